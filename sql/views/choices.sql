@@ -1,0 +1,10 @@
+-- Answers to choice surveys, a row per alternative shown.
+-- study: The survey's name.
+-- respondent_id: Who answered.
+-- task: The question's number.
+-- alternative: The alternative's number within the task.
+-- is_chosen: Whether the respondent picked it.
+-- is_none: Whether it is the option to pick nothing.
+-- signal: The share of friends said to have adopted it, from 0 to 1.
+-- attributes: Its level of each attribute.
+SELECT study, respondent_id, task, alternative, is_chosen, is_none, signal, attributes FROM store.choices

@@ -1,0 +1,103 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from workbench.api.database import open_database
+from workbench.api.sample import generate_sample
+from workbench.cli.main import main
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not SHARED.is_dir():
+        pytest.skip("the real data and reference values are not in ../shared")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+class Shell:
+    """The command line, on one file. Runs in this process for speed; `process` starts a real one."""
+
+    def __init__(self, folder, capfd):
+        self.folder = folder
+        self.path = folder / "workbench.duckdb"
+        self.database = open_database(self.path)
+        self._capfd = capfd
+
+    def run(self, *arguments):
+        self._capfd.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        sys.stdout.flush()
+        return Outcome(stopped.value.code or 0, *self._capfd.readouterr())
+
+    def __call__(self, *arguments):
+        outcome = self.run(*arguments)
+        assert outcome.code == 0, outcome.err
+        return outcome
+
+    def fails(self, *arguments, code=1):
+        """The message of a command that must fail."""
+        outcome = self.run(*arguments)
+        assert outcome.code == code, outcome
+        return outcome.err
+
+    def process(self, *arguments, **options):
+        command = [sys.executable, "-m", "workbench", *map(str, arguments)]
+        return subprocess.run(command, **{"capture_output": True, "text": True, "timeout": 300, **options})
+
+    def query(self, sql):
+        return json.loads(self("query", sql, "--format", "json").out)
+
+    def load(self, kind, name, text, *options):
+        """Import `text` as the file `name`.csv."""
+        file = self.folder / f"{name}.csv"
+        file.write_text(text, encoding="utf-8")
+        return self("import", kind, file, *options)
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch, capfd):
+    """A shell in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("WORKBENCH_DB", raising=False)
+    monkeypatch.setenv("PYTHONPATH", os.fspath(ROOT))
+    return Shell(tmp_path, capfd)
+
+
+@pytest.fixture(scope="session")
+def sample_file(tmp_path_factory):
+    """A freshly generated sample, with no runs. Copy it before changing it."""
+    path = tmp_path_factory.mktemp("sample") / "sample.duckdb"
+    generate_sample(open_database(path))
+    return path
+
+
+@pytest.fixture
+def sample(shell, sample_file):
+    """A shell on its own copy of the sample."""
+    shutil.copy(sample_file, shell.path)
+    return shell
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and reference values. Mark the test `real_data`."""
+    return SHARED

@@ -1,0 +1,1 @@
+"""One folder per analysis, and the declaration that they share."""

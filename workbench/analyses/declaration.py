@@ -1,0 +1,132 @@
+"""What an analysis declares. Its command, form, stored run and report section all derive from this."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.analyses.charts import Chart
+from workbench.analyses.parameters import Parameter, parameters_of
+from workbench.errors import UsageError, describe_unknown
+from workbench.store.results import Column, ResultTable, Table
+from workbench.store.session import Session
+
+if TYPE_CHECKING:
+    import polars as pl
+
+__all__ = ["Analysis", "Column", "Need", "Result", "Table"]
+
+
+class Need:
+    """Data without which an analysis cannot run: an import of any one of these kinds."""
+
+    def __init__(self, *kinds: str) -> None:
+        self.kinds = kinds
+
+    @property
+    def tables(self) -> list[str]:
+        return ["query_logs" if kind == "searches" else kind for kind in self.kinds]
+
+    @property
+    def fix(self) -> str:
+        return " or ".join(f"`workbench import {kind} FILE`" for kind in self.kinds)
+
+    def is_met(self, session: Session) -> bool:
+        # A network may have people and no edge.
+        stored = ["members" if table == "edges" else table for table in self.tables]
+        return any(session.rows(f"SELECT 1 FROM store.{table} LIMIT 1") for table in stored)
+
+
+@dataclass(frozen=True)
+class Result:
+    # A few plain sentences. Reports get forwarded, so they never name a person or a path.
+    verdict: str
+    # A declared table that is left out is stored empty.
+    tables: Mapping[str, pl.DataFrame]
+    charts: Sequence[Chart] = ()
+    subject: str | None = None
+    # The table to print, where this run's differs from the declared one.
+    headline: str | None = None
+    # Saves reusable work in the run's transaction. It is skipped if the data changed meanwhile.
+    keep: Callable[[Session], None] | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    # As typed after `workbench`. The first word names the stored tables.
+    command: str
+    summary: str
+    # A short paragraph on the method and its source, for reports and the reference.
+    method: str
+    options: type
+    needs: tuple[Need, ...]
+    tables: tuple[Table, ...]
+    headline: str
+    # Where the two steps are, as `module:function`, so that a declaration imports nothing heavy.
+    # read(session, options) -> inputs, and compute(inputs, options) -> Result, with the file closed.
+    read: str
+    compute: str
+    # The table that lists what to act on, best first.
+    action: str | None = None
+    # Values that make a good run on the sample, for the demo and the tests.
+    example: Mapping[str, object] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.command.split()[0]
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return parameters_of(self.options)
+
+    def table(self, name: str) -> ResultTable:
+        for table in self.tables:
+            if table.name == name:
+                return ResultTable(self.name, table)
+        raise UsageError(describe_unknown(f"{self.name} table", name, (each.name for each in self.tables), shown=20))
+
+    def parse(self, values: Mapping[str, object]) -> Any:
+        """Check `values`, keyed by parameter name, and return the options. None stands for the default."""
+        known = {parameter.name: parameter for parameter in self.parameters}
+        if unknown := sorted(values.keys() - known.keys()):
+            raise UsageError(describe_unknown(f"{self.command} parameter", unknown[0], known))
+        parsed = {name: known[name].parse(value) for name, value in values.items() if value is not None}
+        for parameter in self.parameters:
+            if parameter.is_required and parsed.get(parameter.name) in (None, ()):
+                raise UsageError(f"{self.command} needs {parameter.flag}: {parameter.help}")
+        return self.options(**parsed)
+
+    def to_json(self, options: Any) -> dict[str, Any]:
+        """The values that `parse` turns back into `options`."""
+        return {parameter.name: _plain(getattr(options, parameter.name)) for parameter in self.parameters}
+
+    def command_line(self, values: Mapping[str, Any]) -> str:
+        """The shell command for parsed or stored `values`, without those that are the default."""
+        words = ["workbench", *self.command.split()]
+        for parameter in self.parameters:
+            value = values.get(parameter.name)
+            if value is None or _plain(value) == _plain(parameter.default):
+                continue
+            if parameter.kind is bool:
+                words.append(parameter.flag if value else parameter.flag.replace("--", "--no-", 1))
+            else:
+                words += [parameter.flag, parameter.spell(value)]
+        return shlex.join(words)
+
+    def steps(self) -> tuple[Callable[[Session, Any], Any], Callable[[Any, Any], Result]]:
+        return _load(self.read), _load(self.compute)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def _load(reference: str) -> Any:
+    module, _, function = reference.partition(":")
+    return getattr(import_module(f"workbench.analyses.{module}"), function)

@@ -1,0 +1,1 @@
+"""The shape of a network, and who is central in it."""

@@ -1,0 +1,83 @@
+"""`workbench network`."""
+
+from dataclasses import dataclass
+
+from workbench.analyses.declaration import Analysis, Column, Need, Table
+from workbench.analyses.parameters import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    network: tuple[str, ...] = option(
+        "The networks to describe. Default: all.", (), suggestions="SELECT network FROM networks"
+    )
+    pivots: int | None = option(
+        "Estimate betweenness and closeness from this many people. Default: exact, unless the network is large.",
+        None,
+        minimum=2,
+    )
+
+
+_NETWORK = Column("network", "VARCHAR", "The network.")
+_DEGREE = Column("degree", "INTEGER", "How many people a person can influence.")
+
+SUMMARY = Table(
+    "summary",
+    "Each network's size and shape.",
+    (
+        _NETWORK,
+        Column("people", "INTEGER", "Its members."),
+        Column("ties", "BIGINT", "Distinct ties, without loops."),
+        Column("components", "INTEGER", "Parts with no tie between them."),
+        Column("largest_component", "INTEGER", "The people in the largest part."),
+        Column("transitivity", "DOUBLE", "The share of two-step paths that a third tie closes."),
+        Column("mean_degree", "DOUBLE", "The mean degree."),
+        Column("max_degree", "INTEGER", "The highest degree."),
+        Column("pivots", "INTEGER", "The sample behind betweenness and closeness. Null where they are exact."),
+    ),
+)
+DEGREES = Table(
+    "degrees",
+    "The degree distribution.",
+    (_NETWORK, _DEGREE, Column("people", "INTEGER", "How many have it.")),
+)
+PEOPLE = Table(
+    "people",
+    "Each person's centralities, the best connected first.",
+    (
+        _NETWORK,
+        Column("person_id", "VARCHAR", "The person.", names="person"),
+        _DEGREE,
+        Column("betweenness", "DOUBLE", "The share of shortest paths between others that pass through them."),
+        Column("closeness", "DOUBLE", "The inverse of their mean distance, times the share of people they reach."),
+        Column("pagerank", "DOUBLE", "PageRank, with damping 0.85."),
+        Column("eigenvector", "DOUBLE", "Eigenvector centrality. Null where it does not settle."),
+        Column("core_number", "INTEGER", "The largest k such that they are in a group where all have k ties."),
+        Column(
+            "collective_influence",
+            "DOUBLE",
+            "(k − 1) times the sum of (k − 1) over those they can influence.",
+        ),
+        Column("component", "INTEGER", "Their part of the network, numbered from the largest."),
+    ),
+)
+
+ANALYSES = (
+    Analysis(
+        command="network",
+        summary="Describe a network, and find who is central in it.",
+        method=(
+            "Ties are counted once, without loops or weights. In a directed network, centralities follow "
+            "influence, from target to source, while components, cores and transitivity ignore direction. "
+            "On large networks, betweenness and closeness are estimated from a random sample of people."
+        ),
+        options=Options,
+        needs=(Need("edges"),),
+        tables=(SUMMARY, DEGREES, PEOPLE),
+        headline="summary",
+        action="people",
+        read="network.steps:read",
+        compute="network.steps:compute",
+        example={},
+    ),
+)

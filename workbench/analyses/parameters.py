@@ -1,0 +1,156 @@
+"""Typed parameters. An analysis lists them once, as the fields of a frozen dataclass."""
+
+import csv
+import math
+import re
+import types
+from collections.abc import Iterable
+from dataclasses import MISSING, dataclass, field, fields
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints
+
+from workbench.errors import UsageError, describe_unknown
+
+# A date, or a distance from the end of the data's last complete month, such as -6m.
+When = NewType("When", str)
+RELATIVE_DATE = re.compile(r"([-+]?\d{1,5})([dwmy])")
+
+_FLAG_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_METAVARS = {str: "TEXT", int: "N", float: "X", Path: "FILE", When: "DATE"}
+
+
+def option(
+    help: str,
+    default: Any = MISSING,
+    *,
+    flag: str | None = None,
+    metavar: str | None = None,
+    minimum: float | None = None,
+    maximum: float | None = None,
+    suggestions: str | None = None,
+    names_people: bool = False,
+) -> Any:
+    """Declare a parameter; without a default it is required.
+
+    The field's type is str, int, float, bool, Path, When or a Literal; or one of those `| None`; or a
+    `tuple[..., ...]` of them. `suggestions` is SQL for the values that the file offers. `names_people` marks
+    values that are person ids.
+    """
+    details = {
+        "minimum": minimum,
+        "maximum": maximum,
+        "suggestions": suggestions,
+        "names_people": names_people,
+    }
+    return field(default=default, metadata={"help": help, "flag": flag, "metavar": metavar, "details": details})
+
+
+def random_seed_option() -> Any:
+    return option("Fixes every random draw.", 0, minimum=0)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    flag: str
+    metavar: str
+    help: str
+    kind: Any
+    choices: tuple[str, ...]
+    is_multiple: bool
+    is_required: bool
+    default: Any
+    minimum: float | None
+    maximum: float | None
+    suggestions: str | None
+    names_people: bool
+
+    def parse(self, given: object) -> Any:
+        """The typed value of what a shell, a form or Python gave. Lists of values are taken as they are."""
+        if not self.is_multiple:
+            return self._parse_one(given)
+        if isinstance(given, str):
+            given = split_commas(given)
+        values = given if isinstance(given, Iterable) else [given]
+        return tuple(dict.fromkeys(self._parse_one(value) for value in values))
+
+    def spell(self, value: Any) -> str:
+        """The text that `parse` reads back as `value`."""
+        if value is None:
+            return ""
+        if not self.is_multiple:
+            return str(value)
+        texts = map(str, value)
+        return ",".join('"' + text.replace('"', '""') + '"' if re.search('[,"]|^ ', text) else text for text in texts)
+
+    def _parse_one(self, given: object) -> Any:
+        text = str(given)
+        if self.choices and text not in self.choices:
+            raise UsageError(describe_unknown(self.flag, text, self.choices, shown=20))
+        if self.kind is bool:
+            if text.lower() not in _FLAG_WORDS:
+                raise UsageError(f"{self.flag} is true or false, not {text!r}.")
+            return _FLAG_WORDS[text.lower()]
+        if self.kind is When:
+            return self._parse_date(text)
+        if self.kind is Path:
+            return Path(text).absolute()
+        return self._parse_number(text) if self.kind in (int, float) else text
+
+    def _parse_date(self, text: str) -> str:
+        if RELATIVE_DATE.fullmatch(text):
+            return text
+        try:
+            return date.fromisoformat(text + "-01" if re.fullmatch(r"\d{4}-\d\d", text) else text).isoformat()
+        except ValueError:
+            raise UsageError(f"{self.flag} takes a date such as 2024-01-31 or -6m, not {text!r}.") from None
+
+    def _parse_number(self, text: str) -> float:
+        try:
+            number: float = self.kind(text)
+        except ValueError:
+            number = math.nan
+        if not abs(number) < 1e18:
+            raise UsageError(f"{self.flag} takes a {'whole ' if self.kind is int else ''}number, not {text!r}.")
+        if self.minimum is not None and number < self.minimum:
+            raise UsageError(f"{self.flag} must be at least {self.minimum:,}, not {text}.")
+        if self.maximum is not None and number > self.maximum:
+            raise UsageError(f"{self.flag} must be at most {self.maximum:,}, not {text}.")
+        return number
+
+
+def split_commas(text: str) -> list[str]:
+    """`a,b` is two values, and `"a,b"` is one."""
+    return [value for row in csv.reader(text.splitlines(), skipinitialspace=True) for value in row if value]
+
+
+@cache
+def parameters_of(options: type) -> tuple[Parameter, ...]:
+    hints = get_type_hints(options)
+    found = []
+    for each in fields(options):
+        kind = hints[each.name]
+        if get_origin(kind) in (Union, types.UnionType):
+            kind = get_args(kind)[0]
+        is_multiple = get_origin(kind) is tuple
+        if is_multiple:
+            kind = get_args(kind)[0]
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        kind = str if choices else kind
+        found.append(
+            Parameter(
+                name=each.name,
+                flag=each.metadata["flag"] or "--" + each.name.rstrip("_").replace("_", "-"),
+                metavar=each.metadata["metavar"] or ("CHOICE" if choices else _METAVARS.get(kind, "")),
+                help=each.metadata["help"],
+                kind=kind,
+                choices=choices,
+                is_multiple=is_multiple,
+                is_required=each.default is MISSING,
+                default=None if each.default is MISSING else each.default,
+                **each.metadata["details"],
+            )
+        )
+    return tuple(found)

@@ -1,0 +1,45 @@
+"""The list of analyses. Each is a folder whose `declaration.py` holds `ANALYSES`."""
+
+from importlib import import_module
+from pathlib import Path
+
+from workbench.analyses.declaration import Analysis
+from workbench.errors import UsageError, describe_unknown
+from workbench.store.results import ResultTable
+
+# An analysis comes after those whose results it can use.
+FOLDERS = (
+    "network",
+    "conjoint",
+    "spread",
+    "seed",
+    "target",
+    "homophily",
+    "viral",
+    "discover",
+    "market",
+    "forecast",
+)
+FOLDERS = tuple(name for name in FOLDERS if (Path(__file__).parent / name / "declaration.py").exists())  # type: ignore[assignment]
+
+
+def in_folder(folder: str) -> tuple[Analysis, ...]:
+    analyses: tuple[Analysis, ...] = import_module(f"workbench.analyses.{folder}.declaration").ANALYSES
+    return analyses
+
+
+def all_analyses() -> list[Analysis]:
+    return [analysis for folder in FOLDERS for analysis in in_folder(folder)]
+
+
+def find_analysis(command: str) -> Analysis:
+    folder = command.partition(" ")[0]
+    for analysis in in_folder(folder) if folder in FOLDERS else ():
+        if analysis.command == command:
+            return analysis
+    raise UsageError(describe_unknown("analysis", command, (each.command for each in all_analyses()), shown=20))
+
+
+def result_tables() -> list[ResultTable]:
+    tables = (ResultTable(analysis.name, table) for analysis in all_analyses() for table in analysis.tables)
+    return list(dict.fromkeys(tables))

@@ -1,0 +1,1 @@
+"""Reading and wording that more than one analysis needs."""

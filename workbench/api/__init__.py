@@ -1,0 +1,1 @@
+"""What both front ends and Python users call."""

@@ -1,0 +1,69 @@
+"""Runs an analysis: one look at the file, the maths with it closed, and one short transaction."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from workbench import progress
+from workbench.analyses.declaration import Analysis
+from workbench.errors import DataError, UsageError
+from workbench.parallel import thread_limit
+from workbench.store.database import Database
+from workbench.store.results import insert_rows
+from workbench.store.runs import Run, insert_run
+from workbench.version import VERSION
+
+
+@dataclass(frozen=True)
+class Finished:
+    run: Run
+    headline: str
+
+
+def run_analysis(
+    database: Database, analysis: Analysis, values: Mapping[str, object], label: str | None = None
+) -> Finished:
+    """Run `analysis` with `values`, keyed by parameter name, and store the result."""
+    options = analysis.parse(values)
+    if label is not None and (label.isdigit() or not label.strip()):
+        raise UsageError(f"The label {label!r} would be taken for a run's id. Give --label a word.")
+    started_at, clock = datetime.now(UTC).replace(tzinfo=None, microsecond=0), time.perf_counter()
+    with thread_limit(database.limits.threads):
+        read, compute = analysis.steps()
+        with progress.task("Reading"), database.read() as session:
+            for need in analysis.needs:
+                if not need.is_met(session):
+                    raise DataError(f"{analysis.command} has no data to work on yet. Run {need.fix} first.")
+                if len(need.tables) == 1:
+                    session.depend_on(*need.tables)
+            inputs = read(session, options)
+            revisions_read = session.revisions_read
+            is_synthetic = bool(session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
+        result = compute(inputs, options)
+    del inputs
+
+    with progress.task("Storing"), database.write() as session:
+        is_stale = any(session.counter(name) != revision for name, revision in revisions_read.items())
+        run = Run(
+            run_id=session.bump("run_id"),
+            analysis=analysis.name,
+            command=analysis.command,
+            subject=result.subject,
+            label=label,
+            parameters=analysis.to_json(options),
+            verdict=result.verdict,
+            charts=[chart.to_json() for chart in result.charts],
+            is_synthetic=is_synthetic,
+            started_at=started_at,
+            seconds=round(time.perf_counter() - clock, 3),
+            version=VERSION,
+            is_stale=is_stale,
+        )
+        insert_run(session, run, revisions_read)
+        for name, rows in result.tables.items():
+            if rows.height:
+                insert_rows(session, analysis.table(name), run.run_id, rows)
+        if result.keep and not is_stale:
+            result.keep(session)
+    return Finished(run, result.headline or analysis.headline)

@@ -1,0 +1,21 @@
+"""The synthetic world, and the demo that runs every analysis on it."""
+
+from collections.abc import Iterator
+
+from workbench.analyses.registry import all_analyses
+from workbench.api.analysis import run_analysis
+from workbench.store.database import Database
+from workbench.store.runs import Run
+
+
+def generate_sample(database: Database, scale: float = 1, seed: int = 0) -> None:
+    from workbench.sample.build import write_sample
+    from workbench.sample.world import World
+
+    write_sample(database, World(scale, seed))
+
+
+def run_examples(database: Database) -> Iterator[Run]:
+    for analysis in all_analyses():
+        if analysis.example is not None:
+            yield run_analysis(database, analysis, analysis.example).run

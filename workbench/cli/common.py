@@ -1,0 +1,65 @@
+"""The options that commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.api.database import open_database
+from workbench.render.formats import Format
+from workbench.store.connection import Limits
+
+FormatOption = Annotated[
+    Format | None,
+    typer.Option("--format", help="Default: table at a terminal, csv in a pipe.", show_default=False),
+]
+
+
+def new_app(help: str | None = None) -> typer.Typer:
+    """What a command's module holds as `app`. With more than one command it is a group, which `help` describes."""
+    return typer.Typer(add_completion=False, help=help, no_args_is_help=help is not None)
+
+
+def keyword(name: str, type_: Any, default: Any, *flags: str, **details: Any) -> inspect.Parameter:
+    """An option, for a command whose signature is put together at run time."""
+    annotation = Annotated[type_, typer.Option(*flags, **details)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+_FILE_OPTIONS = [
+    keyword(name, type_, default, flag, help=help, metavar=metavar, rich_help_panel="The file", **bounds)
+    for name, type_, default, flag, metavar, help, bounds in (
+        ("db", Path | None, None, "--db", "FILE", "Default: WORKBENCH_DB, else ./workbench.duckdb.", {}),
+        ("wait", float, Limits.wait, "--wait", "SECONDS", "How long to wait for a busy file.", {"min": 0}),
+        ("threads", int | None, None, "--threads", "N", "Default: all cores.", {"min": 1, "max": 1024}),
+        (
+            "memory_limit",
+            str | None,
+            None,
+            "--memory-limit",
+            "SIZE",
+            "SQL spills to disk past this, as in 2GB.",
+            {},
+        ),
+    )
+]
+
+
+def with_database(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace the command's first parameter, a `Database`, by the options that name and limit it."""
+
+    @functools.wraps(command)
+    def wrapper(db: Path | None, wait: float, threads: int | None, memory_limit: str | None, **rest: Any) -> None:
+        command(open_database(db, Limits(wait, threads, memory_limit)), **rest)
+
+    own = list(inspect.signature(command).parameters.values())[1:]
+    set_signature(wrapper, [*own, *_FILE_OPTIONS])
+    return wrapper
+
+
+def set_signature(function: Callable[..., None], parameters: list[inspect.Parameter]) -> None:
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

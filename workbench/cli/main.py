@@ -1,0 +1,96 @@
+"""The entry point: finds the command, and turns every expected failure into a message and an exit code."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from workbench.cli.terminal import StatusLine, say
+from workbench.errors import ExitCode, WorkbenchError
+from workbench.progress import listening
+from workbench.version import VERSION
+
+# Each command's module, under workbench.cli, is loaded only when the command is used.
+_MODULES = {
+    "demo": "demo",
+    "import": "importing",
+    "imports": "imports",
+    "reduce": "reduce",
+    "status": "status",
+    "describe": "describe",
+    "query": "query",
+    "views": "views",
+    "runs": "runs",
+    "tui": "tui",
+    "report": "report",
+    "survey": "survey",
+    "sample": "sample",
+    "forget": "forget",
+    "share": "share",
+}
+_MODULES = {
+    name: module
+    for name, module in _MODULES.items()
+    if os.path.exists(f"{os.path.dirname(__file__)}/{module}.py")  # noqa
+}
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        from workbench.analyses.registry import FOLDERS
+
+        return [*_MODULES, *FOLDERS]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name in _MODULES:
+            app, panel = import_module(f"workbench.cli.{_MODULES[cmd_name]}").app, "Commands"
+        elif cmd_name in self.list_commands(ctx):
+            from workbench.cli.analysis import analysis_app
+
+            app, panel = analysis_app(cmd_name), "Analyses"
+        else:
+            # Gives typer the names to suggest from.
+            self.commands = dict.fromkeys(self.list_commands(ctx), self)
+            return None
+        command: Any = typer.main.get_command(app)
+        command.name, command.rich_help_panel = cmd_name, panel
+        return command
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(VERSION)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    """Whom to seed, whom to target, what influence is worth, which items will be hits, and what demand will be."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        with listening(StatusLine()):
+            app(arguments, prog_name="workbench")
+    except WorkbenchError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else "."))
+        sys.exit(ExitCode.BAD_DATA)
+    except MemoryError:
+        say("Error: There is not enough memory. Use less data, or a larger machine.")
+        sys.exit(ExitCode.BAD_DATA)
+    except (KeyboardInterrupt, RuntimeError) as error:
+        # DuckDB reports Ctrl-C as a RuntimeError.
+        if isinstance(error, RuntimeError) and "interrupted" not in str(error):
+            raise
+        sys.exit(ExitCode.INTERRUPTED)

@@ -1,0 +1,76 @@
+"""Everything that goes to stderr: messages and progress."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from workbench.progress import Listener
+from workbench.words import printable
+
+_CLEAR_LINE = "\r\x1b[K"
+_QUIET_SECONDS = 0.3
+_REDRAW_SECONDS = 0.1
+_BAR_WIDTH = 24
+
+
+def say(message: str) -> None:
+    text = printable(message, keep="\n")
+    print((_CLEAR_LINE if _can_redraw() else "") + text, file=sys.stderr, flush=True)
+
+
+def say_paragraphs(text: str) -> None:
+    """Prose, wrapped at a terminal so that no word is split."""
+    if sys.stderr.isatty():
+        from textwrap import fill
+
+        text = "\n".join(fill(line, min(_columns(), 110) - 1, break_on_hyphens=False) for line in text.split("\n"))
+    say(text)
+
+
+def _can_redraw() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _columns() -> int:
+    return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+
+
+class StatusLine(Listener):
+    """One line that shows the task in hand, at a terminal only. It leaves nothing to restore if killed."""
+
+    def __init__(self) -> None:
+        self._next_draw = time.monotonic() + _QUIET_SECONDS
+        self._is_drawn = False
+
+    def advanced(self, label: str, done: float, total: float | None) -> None:
+        now = time.monotonic()
+        if now < self._next_draw or not _can_redraw():
+            return
+        # A task that never advances gets only this one chance to be seen.
+        self._next_draw, self._is_drawn = now + (_REDRAW_SECONDS if done else 0), True
+        line = f"{printable(label)}…"
+        if total:
+            share = min(done / total, 1)
+            filled = round(share * _BAR_WIDTH)
+            line = f"{printable(label)} {'━' * filled}{'·' * (_BAR_WIDTH - filled)} {share:.0%}"
+        print(_CLEAR_LINE + line[: _columns() - 1], end="", file=sys.stderr, flush=True)
+
+    def finished(self, label: str) -> None:
+        if self._is_drawn:
+            self._is_drawn, self._next_draw = False, 0
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+    def noted(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def blocked(self) -> Iterator[None]:
+        # Let the system end the process, which a shell also reports as 130.
+        handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, handler)

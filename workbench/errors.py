@@ -1,0 +1,46 @@
+"""Errors meant for users. Each message names the cause, the place and the fix."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    DONE = 0
+    BAD_DATA = 1
+    BAD_USAGE = 2
+    LOCKED = 3
+    INTERRUPTED = 130
+
+
+class WorkbenchError(Exception):
+    """The base of every error that is shown as a message, without a traceback."""
+
+    exit_code = ExitCode.BAD_DATA
+
+
+class DataError(WorkbenchError):
+    """The data or the query cannot give what was asked."""
+
+
+class UsageError(WorkbenchError):
+    """An option is missing, malformed or at odds with another."""
+
+    exit_code = ExitCode.BAD_USAGE
+
+
+class LockedError(WorkbenchError):
+    """Another process kept the file for longer than we were allowed to wait."""
+
+    exit_code = ExitCode.LOCKED
+
+
+def describe_unknown(noun: str, name: str, known: Iterable[str], *, shown: int = 8) -> str:
+    """Say that `name` does not exist, and offer the nearest names that do."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    if not names:
+        return f"There is no {noun} {name!r}, nor any other."
+    nearest = names if len(names) <= shown else get_close_matches(name, names[:5000], shown, cutoff=0)
+    rest = f" and {len(names) - len(nearest):,} more" if len(names) > len(nearest) else ""
+    return f"There is no {noun} {name!r}. Choose from {', '.join(map(repr, nearest))}{rest}."

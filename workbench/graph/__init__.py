@@ -1,0 +1,1 @@
+"""Graphs, centralities and cascades, on arrays."""

@@ -1,0 +1,1 @@
+"""A synthetic world with planted effects, at any scale."""

@@ -1,0 +1,1 @@
+"""Estimators, samplers and intervals, on arrays."""

@@ -1,0 +1,1 @@
+"""The file: opening, locks, migrations, views and runs."""

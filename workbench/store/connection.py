@@ -1,0 +1,94 @@
+"""Attaches the file to a connection that can reach nothing else."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from workbench.errors import DataError, UsageError
+from workbench.store.locks import Patience
+from workbench.store.quoting import literal
+from workbench.store.session import Session
+
+CATALOG = "workbench"
+# The oldest DuckDB that can read the file.
+STORAGE_VERSION = "v1.5.0"
+
+
+@dataclass(frozen=True)
+class Limits:
+    wait: float = 30.0
+    threads: int | None = None
+    memory_limit: str | None = None
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The other files that SQL may touch during a visit. A folder allows everything under it."""
+
+    paths: Sequence[Path] = ()
+    everything: bool = False
+
+
+@contextmanager
+def attached(path: Path, options: str, limits: Limits, reach: Reach, patience: Patience) -> Iterator[Session]:
+    # A private folder, because spilled rows are the user's data.
+    with (
+        tempfile.TemporaryDirectory(prefix="workbench-") as spill,
+        closing(_connect(spill, limits)) as connection,
+    ):
+        _attach(connection, path, options, patience)
+        connection.execute(f"USE {CATALOG}; SET TimeZone = 'UTC'; SET enable_progress_bar_print = false")
+        if not reach.everything:
+            folders = ", ".join(literal(str(each.absolute())) for each in reach.paths if each.is_dir())
+            files = ", ".join(literal(str(each.absolute())) for each in reach.paths if not each.is_dir())
+            connection.execute(
+                f"SET allowed_directories = [{folders}]; SET allowed_paths = [{files}]; "
+                "SET enable_external_access = false"
+            )
+        connection.execute(
+            "SET allowed_configs = ['enable_progress_bar', 'enable_progress_bar_print', 'progress_bar_time', "
+            "'preserve_insertion_order']; SET lock_configuration = true"
+        )
+        yield Session(connection)
+
+
+def _connect(spill: str, limits: Limits) -> duckdb.DuckDBPyConnection:
+    config: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+        "temp_directory": spill,
+    }
+    if limits.threads:
+        config["threads"] = limits.threads
+    connection = duckdb.connect(config=config)
+    if limits.memory_limit:
+        try:
+            connection.execute(f"SET memory_limit = {literal(limits.memory_limit)}")
+        except duckdb.Error:
+            raise UsageError(f"--memory-limit {limits.memory_limit!r} is not a size such as 2GB.") from None
+    return connection
+
+
+def _attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str, patience: Patience) -> None:
+    while True:
+        try:
+            connection.execute(f"ATTACH {literal(str(path))} AS {CATALOG} (TYPE duckdb, {options})")
+        except duckdb.Error as error:
+            message = str(error)
+            if holder := re.search(r"Conflicting lock is held in (.*?\(PID \d+\))", message):
+                patience.wait_for(holder[1])
+            elif "Could not set lock" in message or "Unique file handle conflict" in message:
+                patience.wait_for("another connection")
+            else:
+                raise DataError(
+                    f"{path} cannot be opened: {message.splitlines()[0]} "
+                    "Name a workbench file with --db, or restore this one from a backup."
+                ) from None
+        else:
+            return

@@ -1,0 +1,73 @@
+"""Views and macros as they are written in SQL files.
+
+A file holds a plain SELECT, which becomes a view named as the file, or a CREATE statement. Its opening
+comment describes it, and comment lines of the form `-- column: text` describe its columns.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from workbench.store.quoting import identifier, literal
+from workbench.store.session import Session
+
+_COLUMN_COMMENT = re.compile(r"([a-z_][a-z0-9_]*): (.+)")
+_CREATE_MACRO = re.compile(r"CREATE\s+(OR\s+REPLACE\s+)?MACRO\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Definition:
+    schema: str
+    name: str
+    description: str
+    columns: dict[str, str]
+    body: str
+
+    @classmethod
+    def from_file(cls, path: Path) -> "Definition":
+        """`name.sql` goes to the schema `main`, and `store.name.sql` to `store`."""
+        lines = path.read_text(encoding="utf-8-sig").strip().splitlines()
+        description, columns = [], {}
+        while lines and lines[0].startswith("--"):
+            comment = lines.pop(0).removeprefix("--").strip()
+            if column := _COLUMN_COMMENT.fullmatch(comment):
+                columns[column[1]] = column[2]
+            else:
+                description.append(comment)
+        schema, _, name = path.stem.rpartition(".")
+        return cls(schema or "main", name, " ".join(description), columns, "\n".join(lines).strip())
+
+    def create(self, session: Session) -> None:
+        name = f"{identifier(self.schema)}.{identifier(self.name)}"
+        if _CREATE_MACRO.match(self.body):
+            session.execute(_CREATE_MACRO.sub("CREATE OR REPLACE MACRO", self.body, count=1))
+            kind = "MACRO TABLE" if re.search(r"\bAS\s+TABLE\b", self.body, re.IGNORECASE) else "MACRO"
+            # A macro's columns cannot carry comments of their own.
+            notes = [self.description, *(f"{column}: {text}" for column, text in self.columns.items())]
+            comment = "\n".join(notes)
+            session.execute(f"COMMENT ON {kind} {name} IS {literal(comment)}")
+        else:
+            session.execute(f"CREATE OR REPLACE VIEW {name} AS {self.body}")
+            comment_on(session, "VIEW", name, self.description, self.columns)
+
+
+def comment_on(session: Session, kind: str, name: str, description: str, columns: dict[str, str]) -> None:
+    statements = [f"COMMENT ON {kind} {name} IS {literal(description)}"]
+    statements += [
+        f"COMMENT ON COLUMN {name}.{identifier(column)} IS {literal(text)}" for column, text in columns.items()
+    ]
+    session.execute(";".join(statements))
+
+
+def in_dependency_order(definitions: Sequence[Definition]) -> list[Definition]:
+    """Each definition after those that it selects from or calls."""
+    by_name = {each.name if each.schema == "main" else f"{each.schema}.{each.name}": each for each in definitions}
+    uses = {name: sorted(_names_used(each.body) & by_name.keys() - {name}) for name, each in by_name.items()}
+    return [by_name[name] for name in TopologicalSorter(uses).static_order()]
+
+
+def _names_used(body: str) -> set[str]:
+    code = re.sub(r"--.*", "", body).lower()
+    return {*re.findall(r"\b(?:from|join)\s+([\w.]+)", code), *re.findall(r"([\w.]+)\(", code)}

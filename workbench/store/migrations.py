@@ -1,0 +1,42 @@
+"""Checks that a file is ours, and brings it up to this release."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from workbench.errors import DataError
+from workbench.resources import bundled
+from workbench.store import built_ins
+from workbench.store.results import ResultTable, ensure_result_table
+from workbench.store.session import Session
+
+
+def _scripts() -> list[Path]:
+    """The nth script takes a file to format version n."""
+    return sorted((bundled("sql") / "schema").glob("*.sql"))
+
+
+def is_current(session: Session, path: Path) -> bool:
+    """Whether the file needs no upgrade. Refuses a file that this release must not touch."""
+    try:
+        [(version, fingerprint)] = session.rows("SELECT format_version, built_ins FROM store.meta")
+    except (duckdb.CatalogException, duckdb.BinderException, ValueError):
+        raise DataError(f"{path} is a DuckDB file, but not a workbench file. Name another with --db.") from None
+    newest = len(_scripts())
+    if version > newest:
+        raise DataError(
+            f"{path} has format {version}, from a newer workbench. This one reads up to format {newest}: upgrade it."
+        )
+    return bool(version == newest and fingerprint == built_ins.fingerprint())
+
+
+def upgrade(session: Session, result_tables: Sequence[ResultTable], *, is_new: bool) -> None:
+    scripts = _scripts()
+    version = 0 if is_new else session.value("SELECT format_version FROM store.meta")
+    for script in scripts[version:]:
+        session.execute(script.read_text(encoding="utf-8"))
+    for table in result_tables:
+        ensure_result_table(session, table)
+    built_ins.install(session)
+    session.execute("UPDATE store.meta SET format_version = ?, built_ins = ?", [len(scripts), built_ins.fingerprint()])

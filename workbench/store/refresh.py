@@ -1,0 +1,46 @@
+"""Rebuilds the ready-made tables after an import, an undo or an erasure."""
+
+from collections.abc import Collection
+
+from workbench.store.session import Session
+from workbench.store.traits import rebuild_traits
+
+
+def refresh(session: Session, tables: Collection[str], network_keys: Collection[int] = ()) -> None:
+    """Bring everything up to date with changes to these public `tables`, and bump their revisions."""
+    for network_key in network_keys:
+        _rebuild_contacts(session, network_key)
+    if "transactions" in tables:
+        _rebuild_adoptions(session)
+    if "people" in tables:
+        rebuild_traits(session, "people")
+    if "items" in tables or "transactions" in tables:
+        rebuild_traits(session, "items")
+    for name in (*tables, "data"):
+        session.bump(name)
+
+
+def _rebuild_contacts(session: Session, network_key: int) -> None:
+    where = f"WHERE network_key = {network_key:d}"
+    session.execute(f"DELETE FROM store.contacts {where}; DELETE FROM store.centralities {where}")
+    ties = f"SELECT source_key, target_key, weight FROM store.edges {where} AND source_key <> target_key"
+    if session.value(f"SELECT count(weight) FROM store.edges {where}"):
+        ties = f"SELECT source_key, target_key, sum(weight) AS weight FROM ({ties}) GROUP BY ALL"
+    if session.value(f"SELECT is_directed FROM store.networks {where}"):
+        ends, both_ways = "source_key AS one, target_key AS other", ""
+    else:
+        ends = "least(source_key, target_key) AS one, greatest(source_key, target_key) AS other"
+        both_ways = f"UNION ALL SELECT {network_key:d}, other, one, weight FROM pairs"
+    session.execute(
+        f"""INSERT INTO store.contacts
+        WITH pairs AS (SELECT {ends}, coalesce(max(weight), 1) AS weight FROM ({ties}) GROUP BY one, other)
+        SELECT {network_key:d}, one, other, weight FROM pairs {both_ways}"""
+    )
+
+
+def _rebuild_adoptions(session: Session) -> None:
+    session.execute(
+        """TRUNCATE store.adoptions;
+        INSERT INTO store.adoptions
+        SELECT person_key, item_key, min(occurred_at) FROM store.transactions WHERE NOT is_return GROUP BY ALL"""
+    )

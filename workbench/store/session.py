@@ -1,0 +1,77 @@
+"""One visit to the file: a connection, and the revisions of what was read through it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Bindings = Mapping[str, Any] | Sequence[Any] | None
+
+
+class Session:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+        self.revisions_read: dict[str, int] = {}
+
+    def execute(self, sql: str, bindings: Bindings = None) -> None:
+        self.connection.execute(sql, bindings)
+
+    def rows(self, sql: str, bindings: Bindings = None) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql, bindings).fetchall()
+
+    def column(self, sql: str, bindings: Bindings = None) -> list[Any]:
+        return [row[0] for row in self.rows(sql, bindings)]
+
+    def value(self, sql: str, bindings: Bindings = None) -> Any:
+        """The first cell, or None where there is no row."""
+        rows = self.rows(sql, bindings)
+        return rows[0][0] if rows else None
+
+    def frame(self, sql: str, bindings: Bindings = None) -> pl.DataFrame:
+        import polars as pl
+
+        return pl.DataFrame(self.connection.sql(sql, params=bindings))
+
+    @contextmanager
+    def lending(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
+        """Let SQL read `frame` as the table `name`, which must not be a name that a view uses."""
+        import polars as pl
+
+        # DuckDB cannot read polars' untyped column of nulls.
+        self.connection.register(name, _ArrowStream(frame.cast({pl.Null: pl.String})))
+        yield
+        self.connection.unregister(name)
+
+    def counter(self, name: str) -> int:
+        return int(self.value("SELECT value FROM store.counters WHERE name = ?", [name]) or 0)
+
+    def bump(self, name: str) -> int:
+        """Raise a counter by one and return it."""
+        value = self.counter(name) + 1
+        self.execute("DELETE FROM store.counters WHERE name = ?", [name])
+        self.execute("INSERT INTO store.counters VALUES (?, ?)", [name, value])
+        return value
+
+    def depend_on(self, *names: str) -> None:
+        """Record that the run being read for is stale once any of these tables changes."""
+        self.revisions_read.update({name: self.counter(name) for name in names})
+
+    def depend_on_view(self, name: str) -> None:
+        """Record that the run reads the analyst's view, table or macro `name`, which may read anything."""
+        self.depend_on("views", "data")
+
+
+class _ArrowStream:
+    """Hides the frame's type: DuckDB asks for pyarrow when it recognises polars."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)

@@ -1,0 +1,32 @@
+"""Small pieces of wording that verdicts and messages share."""
+
+import re
+from collections.abc import Sequence
+
+# C0 and C1 controls drive terminals; the others reorder the text around them.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str, *, keep: str = "") -> str:
+    """Spell out control characters, other than those in `keep`, so that text cannot drive a terminal."""
+    return _CONTROLS.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """`1 network`, `2,000 people`."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")
+
+
+def listed(words: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b and c`."""
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
