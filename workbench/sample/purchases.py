@@ -7,13 +7,21 @@ import polars as pl
 
 from workbench.graph.ties import Ties
 from workbench.sample.world import Dataset, World, numbered_ids
+from workbench.stats.arrays import Floats, Integers
 
 START = datetime(2022, 1, 1)
 DAYS = 1096
 CATEGORIES = ("cafes", "fashion")
 
+# Who bought, which item, and on which day.
+Purchases = tuple[Integers, Integers, Floats]
 
-def datasets(world: World) -> list[Dataset]:
+
+def discoverers(world: World) -> Integers:
+    return world.random("discoverers").choice(world.size, max(world.size // 100, 1), replace=False)
+
+
+def datasets(world: World, *, with_discoverers: bool = True) -> list[Dataset]:
     random = world.random("purchases")
     count = round(1000 * world.scale**0.5)
     born = random.uniform(0, DAYS - 10, count)
@@ -23,31 +31,16 @@ def datasets(world: World) -> list[Dataset]:
     items = np.repeat(np.arange(count), random.poisson(28 * world.scale**0.5 * appeal))
     activity = np.exp(0.8 * world.openness)
     people = random.choice(world.size, len(items), p=activity / activity.sum())
-    days = born[items] + random.gamma(1.3, 80, len(items))
-
-    discoverers = random.choice(world.size, max(world.size // 100, 1), replace=False)
-    hits = np.repeat(np.flatnonzero(appeal > np.quantile(appeal, 0.88)), 3)
-    items = np.concatenate([items, hits])
-    people = np.concatenate([people, random.choice(discoverers, len(hits))])
-    days = np.concatenate([days, born[hits] + random.exponential(5, len(hits))])
-
-    one, other = world.ties
-    ends = np.concatenate([one, other]), np.concatenate([other, one])
-    friends = Ties.from_keys(np.arange(world.size), *ends, None, is_directed=False).contacts
-    told = np.flatnonzero((random.random(len(items)) < 0.3) & (friends.lengths[people] > 0))
-    listeners = friends.others[friends.starts[people[told]] + random.integers(friends.lengths[people[told]])]
-    items = np.concatenate([items, items[told]])
-    people = np.concatenate([people, listeners])
-    days = np.concatenate([days, days[told] + random.exponential(60, len(told))])
+    # Some items are fads and others build slowly, so a quick start is only a hint of success.
+    lifetime = 80 * appeal**0.35 * random.lognormal(0, 0.35, count)
+    purchases = people, items, born[items] + random.gamma(1.2, lifetime[items])
+    if with_discoverers:
+        purchases = _joined(purchases, _discoveries(world, born, appeal))
+    people, items, days = _joined(purchases, _word_of_mouth(world, purchases))
 
     item_ids = numbered_ids("i", count)
     log = pl.DataFrame(
-        {
-            "person_id": world.person_ids[people],
-            "item_id": item_ids[items],
-            "day": days,
-            "amount": price[items],
-        }
+        {"person_id": world.person_ids[people], "item_id": item_ids[items], "day": days, "amount": price[items]}
     )
     transactions = (
         log.filter(pl.col("day") < DAYS)
@@ -61,3 +54,28 @@ def datasets(world: World) -> list[Dataset]:
     )
     catalogue = pl.DataFrame({"item_id": item_ids, "category": random.choice(CATEGORIES, count), "price": price})
     return [Dataset("items", "items", catalogue), Dataset("transactions", "purchases", transactions)]
+
+
+def _discoveries(world: World, born: Floats, appeal: Floats) -> Purchases:
+    """Each discoverer buys about twenty of the most appealing items, soon after their launch."""
+    random = world.random("discoveries")
+    people = np.repeat(discoverers(world), 20)
+    items = random.choice(np.flatnonzero(appeal > np.quantile(appeal, 0.87)), len(people))
+    return people, items, born[items] + random.gamma(1.2, 7, len(items))
+
+
+def _word_of_mouth(world: World, purchases: Purchases) -> Purchases:
+    """Three purchases in ten lead one friend to buy the same item."""
+    random = world.random("word of mouth")
+    people, items, days = purchases
+    one, other = world.ties
+    ends = np.concatenate([one, other]), np.concatenate([other, one])
+    friends = Ties.from_keys(np.arange(world.size), *ends, None, is_directed=False).contacts
+    told = np.flatnonzero((random.random(len(items)) < 0.3) & (friends.lengths[people] > 0))
+    listeners = friends.others[friends.starts[people[told]] + random.integers(friends.lengths[people[told]])]
+    return listeners, items[told], days[told] + random.exponential(60, len(told))
+
+
+def _joined(one: Purchases, other: Purchases) -> Purchases:
+    people, items, days = map(np.concatenate, zip(one, other, strict=True))
+    return people, items, days
