@@ -1,11 +1,18 @@
-"""Shows a stored run: its verdict on stderr and one of its tables on stdout."""
+"""Shows a stored run: its verdict and a chart on stderr, and one of its tables on stdout."""
 
+import os
+import sys
+
+from workbench.analyses.charts import Chart
 from workbench.analyses.registry import find_analysis
 from workbench.api.query import print_query
-from workbench.cli.terminal import say_paragraphs
+from workbench.cli.terminal import say, say_paragraphs
 from workbench.render.formats import Format
 from workbench.store.database import Database
 from workbench.store.runs import Run
+
+# Near the report's colours, and readable on dark and light backgrounds. The last is for baselines.
+_COLOURS = (32, 166, 36, 175, 178, 74, 99, 244)
 
 
 def show_run(database: Database, run: Run, table: str, format: Format | None) -> None:
@@ -13,4 +20,24 @@ def show_run(database: Database, run: Run, table: str, format: Format | None) ->
     select = analysis.table(table).select(run.run_id)
     say_paragraphs(("Synthetic data. " if run.is_synthetic else "") + run.verdict)
     print_query(database, select, format)
+    if run.charts and sys.stderr.isatty() and sys.stderr.encoding.lower().startswith("utf"):
+        sys.stdout.flush()
+        _draw(Chart.from_json(run.charts[0]))
     say_paragraphs(f"Stored as run {run.run_id}. Its tables: {', '.join(each.name for each in analysis.tables)}.")
+
+
+def _draw(chart: Chart) -> None:
+    from workbench.render.chart_text import chart_lines
+
+    width = min(os.get_terminal_size(sys.stderr.fileno()).columns or 80, 100) - 1
+    in_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if width < 39 or not (lines := chart_lines(chart, width, in_colour=in_colour)):
+        return
+    say("")
+    for line in lines:
+        spans = (
+            f"\x1b[38;5;{_COLOURS[series]}m{text}\x1b[0m" if in_colour and series is not None else text
+            for text, series in line
+        )
+        print("".join(spans).rstrip(), file=sys.stderr)
+    say("")

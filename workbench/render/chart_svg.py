@@ -1,0 +1,150 @@
+"""Charts as SVG, in one style that survives colour blindness and a grey printer."""
+
+import io
+import math
+import re
+import warnings
+from textwrap import fill
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from workbench.analyses.charts import Chart
+from workbench.render.chart_points import Plot, Trace, shortened, tick_label, to_plot
+from workbench.words import printable
+
+# Okabe and Ito's palette, without its yellow. Markers and dashes repeat what the colours say.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "os^Dv<>"
+_DASHES = ("-", "-", "-.", ":", "-", "-.", ":", "-.")
+_GREY = "#666666"
+_STYLE: dict[str, Any] = {
+    # Labels stay text, which can be searched and read aloud, and `$x$` is no formula.
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#888888",
+    "axes.axisbelow": True,
+    "grid.color": "#E6E6E6",
+    "legend.frameon": False,
+    "legend.fontsize": 9.5,
+}
+_WIDTH_INCHES = 5.2
+
+
+def chart_svg(chart: Chart, name: str) -> str:
+    """One `<svg>` element, without the chart's title. `name` keeps its ids apart from others on a page."""
+    plot = to_plot(chart, most_series=14, most_bars=48)
+    with matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]), warnings.catch_warnings():
+        # The reader's own fonts draw the text.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        text = io.StringIO()
+        _figure(chart, plot).savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    svg = text.getvalue()
+    return re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
+
+
+def _figure(chart: Chart, plot: Plot) -> Figure:
+    figure = Figure(layout="constrained")
+    axes = figure.add_subplot()
+    is_bar = chart.kind == "bar"
+    keys = [
+        ((_draw_bars if is_bar else _draw_trace)(axes, plot, trace, look), trace.name)
+        for trace, look in zip(plot.traces, _looks(plot), strict=True)
+    ]
+    keys = keys if len(keys) > 1 else []
+    if chart.baseline is not None and (chart.baseline > 0 or not chart.log_y):
+        line = (axes.axvline if is_bar else axes.axhline)(chart.baseline, color="#333333", linestyle=":", lw=1.3)
+        keys += [(line, printable(chart.baseline_label))] if chart.baseline_label else []
+    _set_axes(axes, chart, plot)
+    height = 3.2
+    if is_bar:
+        lines = max((label.get_text().count("\n") + 1 for label in axes.get_yticklabels()), default=1)
+        height = max(1.0 + len(plot.labels) * max(0.14 * len(plot.traces) + 0.1, 0.17 * lines + 0.08), 2.2)
+    if keys:
+        names = [shortened(name, 52) for _, name in keys]
+        columns = max(1, min(len(keys), 62 // (max(map(len, names)) + 7)))
+        figure.legend([key for key, _ in keys], names, loc="outside lower center", ncols=columns, columnspacing=1.2)
+        height += 0.21 * math.ceil(len(keys) / columns)
+    if note := plot.omitted if plot.drawn else "Nothing to draw.":
+        axes.set_title(note, loc="right", fontsize=9, color=_GREY)
+    figure.set_size_inches(_WIDTH_INCHES, height)
+    return figure
+
+
+def _looks(plot: Plot) -> list[tuple[str, str, str]]:
+    """Each trace's colour, marker and dashes."""
+    looks, coloured, grey = [], 0, 0
+    for trace in plot.traces:
+        if trace.style == "baseline":
+            looks.append((("#808080", "#B0B0B0", "#505050")[grey % 3], "", ("--", "-.", ":")[grey % 3]))
+            grey += 1
+        else:
+            looks.append((_COLOURS[coloured % 7], _MARKERS[coloured % 7], _DASHES[coloured % 8]))
+            coloured += 1
+    return looks
+
+
+def _draw_trace(axes: Axes, plot: Plot, trace: Trace, look: tuple[str, str, str]) -> Any:
+    colour, marker, dashes = look
+    x, y, lower, upper = np.array(trace.points).reshape(-1, 4).T
+    if trace.style == "points" or len(x) == 1:
+        axes.vlines(x, lower, upper, color=colour, linewidth=1, alpha=0.7)
+        size, alpha = (5, 1) if len(x) < 60 else (3, 0.55)
+        return axes.plot(x, y, linestyle="", marker=marker or "x", markersize=size, color=colour, alpha=alpha)[0]
+    axes.fill_between(x, lower, upper, color=colour, alpha=0.16, linewidth=0)
+    marker, width = (marker, 1.7) if len(x) <= 25 else ("", 1.7 if len(x) < 150 else 1.2)
+    return axes.plot(x, y, color=colour, linestyle=dashes, linewidth=width, marker=marker, markersize=4)[0]
+
+
+def _draw_bars(axes: Axes, plot: Plot, trace: Trace, look: tuple[str, str, str]) -> Any:
+    """Bars lie on their side, which leaves room for long labels."""
+    x, y, lower, upper = np.array([each for each in trace.points if not math.isnan(each.x)]).reshape(-1, 4).T
+    thickness = 0.76 / len(plot.traces)
+    place = next(index for index, each in enumerate(plot.traces) if each is trace)
+    x = x - 0.38 + thickness * (place + 0.5)
+    axes.hlines(x, lower, upper, color="#111111", linewidth=1.2, zorder=3)
+    return axes.barh(x, y, thickness * 0.92, color=look[0], alpha=0.85)
+
+
+def _set_axes(axes: Axes, chart: Chart, plot: Plot) -> None:
+    is_bar = chart.kind == "bar"
+    across, values = (axes.yaxis, axes.xaxis) if is_bar else (axes.xaxis, axes.yaxis)
+    for axis, label in ((across, chart.x_label), (values, chart.y_label)):
+        axis.set_label_text(fill(printable(label), 44 if axis is axes.xaxis else 34, max_lines=2, placeholder="…"))
+    _set_numbers(axes, values, [point.y for point in plot.drawn], chart.log_y)
+    values.grid(True)
+    if plot.labels:
+        labels = [fill(label, 24, max_lines=2, placeholder="…") for label in plot.labels]
+        across.set_ticks(range(len(labels)), labels, **({} if is_bar else {"rotation": 35, "ha": "right"}))
+        if is_bar:
+            axes.set_ylim(len(labels) - 0.5, -0.5)
+            across.set_tick_params(length=0)
+    elif plot.has_dates:
+        locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+        across.set_major_locator(locator)
+        across.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    else:
+        _set_numbers(axes, across, [point.x for point in plot.drawn], chart.log_x)
+
+
+def _set_numbers(axes: Axes, axis: Axis, values: list[float], is_log: bool) -> None:
+    span = max(values) / min(values) if is_log and values else 0
+    if span:
+        (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
+        axis.set_minor_locator(NullLocator())
+    if span > 8:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 200 else (1,), numticks=8))
+    else:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=all(map(float.is_integer, values))))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: tick_label(value)))

@@ -1,0 +1,63 @@
+"""What a report holds, whatever its format."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbench.analyses.charts import Chart
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The first rows of a table. Cells are numbers, text or None."""
+
+    name: str
+    help: str
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    has_more: bool
+    # SQL for the same rows with their own types, good for the visit that made the excerpt.
+    select: str
+    # What each column means, where that is known.
+    meanings: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    summary: str
+    # The shell command that made it.
+    command: str
+    verdict: str = ""
+    charts: list[Chart] = field(default_factory=list)
+    tables: list[Excerpt] = field(default_factory=list)
+    # What was left out, and why.
+    notes: list[str] = field(default_factory=list)
+    method: str = ""
+    data: str = ""
+    origin: str = ""
+    is_synthetic: bool = False
+    is_stale: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    sections: list[Section]
+    version: str
+    includes_people: bool
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader must know before anything else."""
+        each_warning = (
+            (
+                any(each.is_synthetic for each in self.sections),
+                "Synthetic data. The sections marked so describe a generated world, not real people.",
+            ),
+            (
+                any(each.is_stale for each in self.sections),
+                "Stale results. The data behind the sections marked so has changed since they were computed.",
+            ),
+            (self.includes_people, "This report may name people. Take care whom you send it to."),
+        )
+        return [text for applies, text in each_warning if applies]
