@@ -36,25 +36,41 @@ class Reach:
 
 @contextmanager
 def attached(path: Path, options: str, limits: Limits, reach: Reach, patience: Patience) -> Iterator[Session]:
-    # A private folder, because spilled rows are the user's data.
-    with (
-        tempfile.TemporaryDirectory(prefix="workbench-") as spill,
-        closing(_connect(spill, limits)) as connection,
-    ):
+    with _connected(limits) as connection:
         _attach(connection, path, options, patience)
-        connection.execute(f"USE {CATALOG}; SET TimeZone = 'UTC'; SET enable_progress_bar_print = false")
-        if not reach.everything:
-            folders = ", ".join(literal(str(each.absolute())) for each in reach.paths if each.is_dir())
-            files = ", ".join(literal(str(each.absolute())) for each in reach.paths if not each.is_dir())
-            connection.execute(
-                f"SET allowed_directories = [{folders}]; SET allowed_paths = [{files}]; "
-                "SET enable_external_access = false"
-            )
-        connection.execute(
-            "SET allowed_configs = ['enable_progress_bar', 'enable_progress_bar_print', 'progress_bar_time', "
-            "'preserve_insertion_order']; SET lock_configuration = true"
-        )
+        # Before USE: from then on the file's macros apply, even to the lists in these settings.
+        _confine(connection, reach)
+        connection.execute(f"USE {CATALOG}")
         yield Session(connection)
+
+
+@contextmanager
+def detached() -> Iterator[Session]:
+    """A session on no file, to parse SQL or to format rows."""
+    with _connected(Limits()) as connection:
+        _confine(connection, Reach())
+        yield Session(connection)
+
+
+@contextmanager
+def _connected(limits: Limits) -> Iterator[duckdb.DuckDBPyConnection]:
+    # A private folder, because spilled rows are the user's data.
+    with tempfile.TemporaryDirectory(prefix="workbench-") as spill, closing(_connect(spill, limits)) as connection:
+        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false")
+        yield connection
+
+
+def _confine(connection: duckdb.DuckDBPyConnection, reach: Reach) -> None:
+    if not reach.everything:
+        folders = ", ".join(literal(str(each.absolute())) for each in reach.paths if each.is_dir())
+        files = ", ".join(literal(str(each.absolute())) for each in reach.paths if not each.is_dir())
+        connection.execute(
+            f"SET allowed_directories = [{folders}]; SET allowed_paths = [{files}]; SET enable_external_access = false"
+        )
+    connection.execute(
+        "SET allowed_configs = ['enable_progress_bar', 'enable_progress_bar_print', 'progress_bar_time', "
+        "'preserve_insertion_order']; SET lock_configuration = true"
+    )
 
 
 def _connect(spill: str, limits: Limits) -> duckdb.DuckDBPyConnection:

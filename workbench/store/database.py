@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from workbench.errors import DataError
+from workbench.errors import DataError, UsageError
 from workbench.store import locks, migrations
 from workbench.store.connection import STORAGE_VERSION, Limits, Reach, attached
 from workbench.store.results import ResultTable
@@ -62,6 +62,12 @@ class Database:
                 if is_new:
                     # Closing would checkpoint too, but would hide a failure, and the log is not moved.
                     session.execute("CHECKPOINT")
+
+    def refuse_as_output(self, path: Path) -> None:
+        """No export may take the place of the file, or of the files beside it that belong to it."""
+        own = {Path(f"{self.path}{suffix}") for suffix in ("", ".wal", ".lock", ".new", ".history")}
+        if path.resolve() in own or (path.exists() and self.path.exists() and path.samefile(self.path)):
+            raise UsageError(f"{path} is the workbench file, or belongs to it. Name another file to write.")
 
     @contextmanager
     def _reading(self, reach: Reach) -> Iterator[Session]:

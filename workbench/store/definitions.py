@@ -28,29 +28,37 @@ class Definition:
     @classmethod
     def from_file(cls, path: Path) -> "Definition":
         """`name.sql` goes to the schema `main`, and `store.name.sql` to `store`."""
-        lines = path.read_text(encoding="utf-8-sig").strip().splitlines()
-        description, columns = [], {}
-        while lines and lines[0].startswith("--"):
-            comment = lines.pop(0).removeprefix("--").strip()
-            if column := _COLUMN_COMMENT.fullmatch(comment):
-                columns[column[1]] = column[2]
-            else:
-                description.append(comment)
         schema, _, name = path.stem.rpartition(".")
-        return cls(schema or "main", name, " ".join(description), columns, "\n".join(lines).strip())
+        return cls(schema or "main", name, *header_of(path.read_text(encoding="utf-8-sig")))
 
     def create(self, session: Session) -> None:
         name = f"{identifier(self.schema)}.{identifier(self.name)}"
         if _CREATE_MACRO.match(self.body):
             session.execute(_CREATE_MACRO.sub("CREATE OR REPLACE MACRO", self.body, count=1))
             kind = "MACRO TABLE" if re.search(r"\bAS\s+TABLE\b", self.body, re.IGNORECASE) else "MACRO"
-            # A macro's columns cannot carry comments of their own.
-            notes = [self.description, *(f"{column}: {text}" for column, text in self.columns.items())]
-            comment = "\n".join(notes)
-            session.execute(f"COMMENT ON {kind} {name} IS {literal(comment)}")
+            describe_macro(session, kind, name, self.description, self.columns)
         else:
             session.execute(f"CREATE OR REPLACE VIEW {name} AS {self.body}")
             comment_on(session, "VIEW", name, self.description, self.columns)
+
+
+def header_of(sql: str) -> tuple[str, dict[str, str], str]:
+    """The description, each column's description, and the SQL after them."""
+    lines = sql.strip().splitlines()
+    description, columns = [], {}
+    while lines and lines[0].startswith("--"):
+        comment = lines.pop(0).removeprefix("--").strip()
+        if column := _COLUMN_COMMENT.fullmatch(comment):
+            columns[column[1]] = column[2]
+        else:
+            description.append(comment)
+    return " ".join(description).strip(), columns, "\n".join(lines).strip()
+
+
+def describe_macro(session: Session, kind: str, name: str, description: str, columns: dict[str, str]) -> None:
+    # A macro's columns cannot carry comments of their own.
+    comment = "\n".join([description, *(f"{column}: {text}" for column, text in columns.items())])
+    session.execute(f"COMMENT ON {kind} {name} IS {literal(comment)}")
 
 
 def comment_on(session: Session, kind: str, name: str, description: str, columns: dict[str, str]) -> None:

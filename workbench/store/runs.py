@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from workbench.errors import DataError
+from workbench.store.lineage import results_revision
 from workbench.store.quoting import identifier
 from workbench.store.session import Bindings, Session
 
@@ -40,6 +41,7 @@ def insert_run(session: Session, run: Run, revisions_read: Mapping[str, int]) ->
     for name, revision in revisions_read.items():
         session.execute("INSERT INTO store.run_inputs VALUES (?, ?, ?)", [run.run_id, name, revision])
     session.bump(_revision_name(run.analysis, run.subject))
+    session.bump(results_revision(run.analysis))
 
 
 def delete_run(session: Session, run: Run) -> None:
@@ -50,6 +52,7 @@ def delete_run(session: Session, run: Run) -> None:
     was_newest = _newest(session, run.analysis, run.subject)[0].run_id == run.run_id
     for table in (*(f"results.{identifier(name)}" for name in tables), "store.run_inputs", "store.runs"):
         session.execute(f"DELETE FROM {table} WHERE run_id = ?", [run.run_id])
+    session.bump(results_revision(run.analysis))
     if was_newest:
         session.bump(_revision_name(run.analysis, run.subject))
 

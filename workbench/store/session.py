@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -18,6 +19,11 @@ class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self.revisions_read: dict[str, int] = {}
+
+    @property
+    def scratch(self) -> Path:
+        """A private folder that SQL may use, which is removed when the visit ends."""
+        return Path(self.value("SELECT current_setting('temp_directory')"))
 
     def execute(self, sql: str, bindings: Bindings = None) -> None:
         self.connection.execute(sql, bindings)
@@ -63,8 +69,10 @@ class Session:
         self.revisions_read.update({name: self.counter(name) for name in names})
 
     def depend_on_view(self, name: str) -> None:
-        """Record that the run reads the analyst's view, table or macro `name`, which may read anything."""
-        self.depend_on("views", "data")
+        """Record that the run is stale once the view, table or macro `name`, or anything that it reads, changes."""
+        from workbench.store.lineage import revisions_behind
+
+        self.depend_on(*revisions_behind(self, name))
 
 
 class _ArrowStream:

@@ -1,0 +1,96 @@
+"""Stored runs: finding, repeating, exporting and deleting them. A reference is a run's id or label."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from workbench.analyses.registry import find_analysis
+from workbench.api.analysis import Finished, run_analysis
+from workbench.api.run_diff import RunDiff, diff_runs
+from workbench.errors import DataError
+from workbench.render.formats import Format, suffix_of, write_rows
+from workbench.render.output import replacing
+from workbench.store import runs as stored
+from workbench.store.database import Database
+from workbench.store.runs import Run
+from workbench.store.session import Session
+
+__all__ = ["Run", "RunDiff", "delete_runs", "diff_runs", "export_run", "find_run", "list_runs", "rerun"]
+
+
+def list_runs(database: Database) -> list[Run]:
+    """The newest first."""
+    with database.read() as session:
+        return stored.list_runs(session)
+
+
+def find_run(database: Database, reference: str | int) -> Run:
+    with database.read() as session:
+        return stored.find_run(session, reference)
+
+
+def delete_runs(database: Database, references: Sequence[str | int]) -> list[Run]:
+    """Delete all of them, or none."""
+    with database.write() as session:
+        found = {run.run_id: run for run in (stored.find_run(session, each) for each in references)}
+        for run in found.values():
+            stored.delete_run(session, run)
+    return list(found.values())
+
+
+def rerun(database: Database, reference: str | int, label: str | None = None) -> Finished:
+    """A new run with the same parameters and label, on today's data. Relative dates are resolved anew."""
+    run = find_run(database, reference)
+    return run_analysis(database, find_analysis(run.command), run.parameters, label or run.label)
+
+
+def stale_runs(database: Database) -> list[Run]:
+    """The stale runs that no later run has repeated, the oldest first, since a run may read an earlier one."""
+    newest = {(run.command, run.label, json.dumps(run.parameters)): run for run in reversed(list_runs(database))}
+    return sorted((run for run in newest.values() if run.is_stale), key=lambda run: run.run_id)
+
+
+def filled_tables(session: Session, run: Run) -> dict[str, str]:
+    """The query for each of the run's tables that has rows."""
+    analysis = find_analysis(run.command)
+    selects = {table.name: analysis.table(table.name).select(run.run_id) for table in analysis.tables}
+    return {name: select for name, select in selects.items() if session.rows(f"{select} LIMIT 1")}
+
+
+def headline_of(database: Database, run: Run) -> str:
+    """The table to show first: the declared one, unless this run left it empty."""
+    declared = find_analysis(run.command).headline
+    with database.read() as session:
+        filled = filled_tables(session, run)
+    return declared if declared in filled else next(iter(filled), declared)
+
+
+def export_run(database: Database, reference: str | int, target: Path, format: Format | None = None) -> list[Path]:
+    """Write a workbook if `target` ends in .xlsx, else a folder with run.json and a file per table."""
+    database.refuse_as_output(target)
+    with database.read() as session:
+        run = stored.find_run(session, reference)
+        tables = filled_tables(session, run)
+        record = {**asdict(run), "command_line": find_analysis(run.command).command_line(run.parameters)}
+        del record["charts"]
+        if target.suffix.lower() == ".xlsx":
+            from workbench.render.xlsx import Sheet, sheet_of, write_workbook
+
+            about = [(name, json.dumps(value) if isinstance(value, dict) else value) for name, value in record.items()]
+            sheets = [Sheet("run", ("field", "value"), about), *(sheet_of(session, *each) for each in tables.items())]
+            with replacing(target) as stream:
+                write_workbook(stream, sheets)
+            return [target]
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise DataError(f"{target} is in the way. Name a new or empty folder, or a file that ends in .xlsx.")
+        target.mkdir(parents=True, exist_ok=True)
+        format = format or Format.CSV
+        files = {target / f"{name}{suffix_of(format)}": select for name, select in tables.items()}
+        for path, select in files.items():
+            with replacing(path) as stream:
+                write_rows(session, select, format, to=stream)
+        # Last, so that its presence says that the export is whole.
+        with replacing(target / "run.json") as stream:
+            stream.write((json.dumps(record, indent=2, default=str, ensure_ascii=False) + "\n").encode())
+        return [*files, target / "run.json"]

@@ -1,0 +1,78 @@
+"""A query's rows as text, for the formats that people read."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.store.session import Bindings, Session
+
+Cell = str | None
+_BATCH_ROWS = 10_000
+_SIGNIFICANT_DIGITS = 4
+_MOST_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    kind: Literal["text", "whole", "decimal", "float"]
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind != "text"
+
+
+def headings_of(session: Session, sql: str, bindings: Bindings) -> list[Heading]:
+    relation = session.connection.sql(f"FROM ({sql}\n)", params=bindings)
+    return [Heading(name, _kind(type_.id)) for name, type_ in zip(relation.columns, relation.types, strict=True)]
+
+
+def _kind(type_id: str) -> Literal["text", "whole", "decimal", "float"]:
+    if type_id in ("float", "double"):
+        return "float"
+    if type_id == "decimal":
+        return "decimal"
+    return "whole" if type_id.endswith(("int", "integer")) or type_id == "bignum" else "text"
+
+
+def text_batches(session: Session, sql: str, bindings: Bindings) -> Iterator[list[tuple[Cell, ...]]]:
+    """Values as DuckDB spells them, which is as in CSV."""
+    session.execute(f"SELECT COLUMNS(*)::VARCHAR FROM ({sql}\n)", bindings)
+    while batch := session.connection.fetchmany(_BATCH_ROWS):
+        yield batch
+
+
+def readable(heading: Heading, cells: Sequence[Cell]) -> list[Cell]:
+    """A column's numbers with one count of decimals, so that their points line up."""
+    if heading.kind == "float":
+        return _rounded([None if cell is None else float(cell) for cell in cells])
+    if heading.kind == "decimal":
+        decimals = max((len(cell.partition(".")[2].rstrip("0")) for cell in cells if cell), default=0)
+        return [cell and _trimmed(cell, max(decimals, 2) if decimals else 0) for cell in cells]
+    return list(cells)
+
+
+def _trimmed(number: str, decimals: int) -> str:
+    whole, _, fraction = number.partition(".")
+    return f"{whole}.{fraction[:decimals]}".rstrip(".")
+
+
+def _rounded(values: Sequence[float | None]) -> list[Cell]:
+    sizes = sorted(abs(value) for value in values if value and math.isfinite(value))
+    typical = sizes[len(sizes) // 2] if sizes else 1
+    decimals = min(max(_SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(typical)), 1), _MOST_DECIMALS)
+    while decimals and all(_is_exact(size, decimals - 1) for size in sizes):
+        decimals -= 1
+    return [None if value is None else _spelled(value, decimals) for value in values]
+
+
+def _is_exact(size: float, decimals: int) -> bool:
+    return math.isclose(round(size, decimals), size, rel_tol=1e-12)
+
+
+def _spelled(value: float, decimals: int) -> str:
+    # Neither a wall of digits, nor a small number passed off as zero.
+    if abs(value) >= 1e15 or (value and not round(value, decimals)):
+        return f"{value:.3g}"
+    return f"{value + 0.0:.{decimals}f}"

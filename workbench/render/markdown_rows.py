@@ -1,0 +1,28 @@
+"""A query's rows as a Markdown table, in which data stays text."""
+
+import re
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from workbench.render.cells import Cell, headings_of, text_batches
+from workbench.store.session import Bindings, Session
+from workbench.words import printable
+
+# An underscore inside a word starts no emphasis.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def write_markdown(session: Session, sql: str, bindings: Bindings, stream: BinaryIO) -> int:
+    headings = headings_of(session, sql, bindings)
+    rule = "|" + "|".join(" ---: " if heading.is_number else " --- " for heading in headings) + "|\n"
+    stream.write((_line(heading.name for heading in headings) + rule).encode())
+    count = 0
+    for batch in text_batches(session, sql, bindings):
+        stream.write("".join(map(_line, batch)).encode())
+        count += len(batch)
+    return count
+
+
+def _line(cells: Iterable[Cell]) -> str:
+    texts = (_MARKUP.sub(r"\\\g<0>", printable(cell or "", keep="\n")).replace("\n", "<br>") for cell in cells)
+    return f"| {' | '.join(texts)} |\n"

@@ -1,0 +1,64 @@
+"""The tables, views and macros that a file holds, and which of them are the product's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.store import built_ins
+from workbench.store.quoting import identifier
+from workbench.store.session import Session
+
+Kind = Literal["table", "view", "macro", "table macro"]
+BUILT_IN_SCHEMAS = ("store", "results", "latest")
+
+_RELATIONS = """
+SELECT schema_name, table_name, 'table', comment, sql, table_oid FROM duckdb_tables()
+WHERE database_name = current_database()
+UNION ALL
+SELECT schema_name, view_name, 'view', comment, sql, view_oid FROM duckdb_views()
+WHERE database_name = current_database() AND NOT internal"""
+_MACROS = """
+SELECT schema_name, function_name, replace(function_type, '_', ' '), any_value(comment),
+    string_agg(macro_definition, ';\n' ORDER BY len(parameters), macro_definition), min(function_oid)
+FROM duckdb_functions() WHERE database_name = current_database() AND NOT internal GROUP BY 1, 2, 3"""
+
+
+@dataclass(frozen=True)
+class StoredObject:
+    schema: str
+    name: str
+    kind: Kind
+    comment: str | None
+    # As DuckDB gives it back: a CREATE statement, or for a macro the body of each overload.
+    sql: str
+    # Changes when the object is made anew, within one visit.
+    oid: int
+
+    @property
+    def full_name(self) -> str:
+        """As a user writes it: with its schema, unless that is `main`."""
+        return self.name if self.schema == "main" else f"{self.schema}.{self.name}"
+
+    @property
+    def key(self) -> str:
+        return self.full_name.lower()
+
+    @property
+    def quoted(self) -> str:
+        return f"{identifier(self.schema)}.{identifier(self.name)}"
+
+    @property
+    def is_macro(self) -> bool:
+        return self.kind.endswith("macro")
+
+    @property
+    def sql_kind(self) -> str:
+        """The word for it after DROP or COMMENT ON."""
+        return "MACRO TABLE" if self.kind == "table macro" else self.kind.upper()
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.schema.lower() in BUILT_IN_SCHEMAS or self.key in built_ins.files()
+
+
+def stored_objects(session: Session) -> list[StoredObject]:
+    return [StoredObject(*row) for row in session.rows(f"{_RELATIONS} UNION ALL {_MACROS} ORDER BY 1, 2, 3")]
