@@ -32,10 +32,11 @@ def datasets(world: World, *, with_discoverers: bool = True) -> list[Dataset]:
     activity = np.exp(0.8 * world.openness)
     people = random.choice(world.size, len(items), p=activity / activity.sum())
     # Some items are fads and others build slowly, so a quick start is only a hint of success.
-    lifetime = 80 * appeal**0.35 * random.lognormal(0, 0.35, count)
+    lifetime = 70 * appeal**0.6 * random.lognormal(0, 0.55, count)
     purchases = people, items, born[items] + random.gamma(1.2, lifetime[items])
+    categories = random.integers(len(CATEGORIES), size=count)
     if with_discoverers:
-        purchases = _joined(purchases, _discoveries(world, born, appeal))
+        purchases = _with_discoverers(world, purchases, born, categories)
     people, items, days = _joined(purchases, _word_of_mouth(world, purchases))
 
     item_ids = numbered_ids("i", count)
@@ -52,16 +53,27 @@ def datasets(world: World, *, with_discoverers: bool = True) -> list[Dataset]:
             amount="amount",
         )
     )
-    catalogue = pl.DataFrame({"item_id": item_ids, "category": random.choice(CATEGORIES, count), "price": price})
+    catalogue = pl.DataFrame({"item_id": item_ids, "category": np.array(CATEGORIES)[categories], "price": price})
     return [Dataset("items", "items", catalogue), Dataset("transactions", "purchases", transactions)]
 
 
-def _discoveries(world: World, born: Floats, appeal: Floats) -> Purchases:
-    """Each discoverer buys about twenty of the most appealing items, soon after their launch."""
+def _with_discoverers(world: World, purchases: Purchases, born: Floats, categories: Integers) -> Purchases:
+    """Discoverers take the place of some of each hit's first buyers, so that only who bought changes, not when."""
     random = world.random("discoveries")
-    people = np.repeat(discoverers(world), 20)
-    items = random.choice(np.flatnonzero(appeal > np.quantile(appeal, 0.87)), len(people))
-    return people, items, born[items] + random.gamma(1.2, 7, len(items))
+    people, items, days = purchases
+    cohorts = pl.DataFrame(
+        {
+            "month": born // (DAYS / 36),
+            "category": categories,
+            "buyers": np.bincount(items[days < born[items] + 200], minlength=len(born)),
+        }
+    )
+    is_top = pl.col("buyers").rank("min", descending=True) <= (pl.len() / 10).ceil()
+    is_hit = cohorts.select(is_top.over("month", "category")).to_series().to_numpy()
+    is_early = pl.col("day").rank("ordinal") <= 0.12 * pl.len()
+    early = pl.DataFrame({"item": items, "day": days}).select(is_early.over("item")).to_series().to_numpy()
+    taken = is_hit[items] & early & (random.random(len(items)) < 0.5)
+    return np.where(taken, random.choice(discoverers(world), len(items)), people), items, days
 
 
 def _word_of_mouth(world: World, purchases: Purchases) -> Purchases:

@@ -1,0 +1,1 @@
+"""Which new items will be hits, and whose purchases tell."""

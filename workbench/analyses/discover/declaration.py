@@ -1,0 +1,82 @@
+"""`workbench discover`."""
+
+from dataclasses import dataclass
+
+from workbench.analyses.declaration import Analysis, Need
+from workbench.analyses.discover.tables import TABLES
+from workbench.analyses.parameters import When, option, random_seed_option
+from workbench.errors import UsageError
+
+_ITEM_COLUMNS = "SELECT column_name FROM (DESCRIBE items) WHERE column_name <> 'item_id'"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    train_from: When | None = option(
+        "The start of training. Items seen before it are old. Default: a sixth of the way into the log.", None
+    )
+    validate_from: When | None = option(
+        "The end of training and start of validation. Default: two thirds of the way into the log.", None
+    )
+    until: When | None = option("The end of validation. Default: the end of the last complete month.", None)
+    by: str | None = option(
+        "A column of items. Each of its values is analysed apart.", None, metavar="COLUMN", suggestions=_ITEM_COLUMNS
+    )
+    earliest: int = option("The verdict rests on this many of each item's first customers.", 10, minimum=2, maximum=100)
+    discovery_days: int = option(
+        "A purchase is a discovery up to this many days after an item's birth.", 90, minimum=0, maximum=100_000
+    )
+    discovery_percent: float = option(
+        "In training, discoveries are made in this top percent of each cohort.", 10.0, minimum=0.001, maximum=100
+    )
+    success_percent: float = option(
+        "A success to be predicted is in this top percent of its cohort.", 10.0, minimum=0.001, maximum=99
+    )
+    group_percent: float = option("A group is this top percent of people.", 1.0, minimum=0.001, maximum=100)
+    min_customers: int = option("An item with fewer customers does not count, and is a failure.", 10, minimum=1)
+    tail_months: int = option(
+        "Items born in this many last months of a period are too young to judge.", 2, minimum=1, maximum=120
+    )
+    network: str | None = option(
+        "Find hubs in this network. Default: in the calls of the training period, or else the only network.",
+        None,
+        suggestions="SELECT network FROM networks",
+    )
+    traits: tuple[str, ...] = option(
+        "Columns of items for the model to use besides category. Name only what was known at an item's launch.",
+        (),
+        metavar="COLUMN",
+        suggestions=_ITEM_COLUMNS,
+    )
+    sweep: bool = option("Also vary each of the paper's parameters in turn.", False)
+    repeats: int = option("Draws of the bootstrap null.", 200, minimum=20, maximum=2000)
+    random_seed: int = random_seed_option()
+
+    def __post_init__(self) -> None:
+        if "item_id" in (self.by, *self.traits):
+            raise UsageError("item_id differs for every item. Give --by and --traits columns such as category.")
+
+
+ANALYSES = (
+    Analysis(
+        command="discover",
+        summary="Forecast which new items will be hits, and find whose purchases tell.",
+        method=(
+            "An item succeeds if its customers rank in the top tenth of its category and month of birth. "
+            "Discoverers are the people who bought successes early far more often than chance would have it, in a "
+            "training period (Mariani and others, on the wisdom of the few). They and seven other groups flag the "
+            "later items whose first customers they are among. The fold is the success rate of flagged items over "
+            "that of all. The baseline is pace: how soon an item reached as many customers. A model of pace, "
+            "buyers and item traits, fitted on the training period alone, is judged the same way, and is then "
+            "refitted on everything to rank the youngest items."
+        ),
+        options=Options,
+        needs=(Need("transactions"),),
+        tables=TABLES,
+        headline="signals",
+        action="watchlist",
+        read="discover.reading:read",
+        compute="discover.steps:compute",
+        example={"traits": ("price",)},
+    ),
+)

@@ -1,0 +1,90 @@
+"""Validates each segment of the items, and gathers the tables."""
+
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+
+from workbench import words
+from workbench.analyses.declaration import Result
+from workbench.analyses.discover import profiles
+from workbench.analyses.discover.charts import charts
+from workbench.analyses.discover.declaration import Options
+from workbench.analyses.discover.inputs import Inputs
+from workbench.analyses.discover.reading import WINDOWS
+from workbench.analyses.discover.validation import Validation
+from workbench.analyses.discover.verdict import small_cohorts, verdict
+from workbench.analyses.discover.watchlist import watchlist
+from workbench.errors import DataError
+from workbench.stats.arrays import random_stream
+from workbench.stats.flags import holm
+
+_SWEEP_WINDOWS = (5, 10, 20, 30)
+
+
+def compute(inputs: Inputs, options: Options) -> Result:
+    parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
+    members, skipped = {}, []
+    for segment, name in enumerate(inputs.segments):
+        if not (inputs.trial.training.records["segment"] == segment).any():
+            skipped.append(str(name))
+            continue
+        validation = Validation(inputs, inputs.trial, segment, [*WINDOWS, options.earliest])
+        members[name] = validation.groups.members
+        for table, rows in _tables(inputs, options, segment, validation).items():
+            parts[table].append(rows.with_columns(item_group=pl.lit(name, pl.String)))
+    if not members:
+        settings = inputs.trial.settings
+        raise DataError(
+            f"Nobody bought an item with {words.counted(options.min_customers, 'customer')} between "
+            f"{settings.train_from} and {settings.tail_before(settings.validate_from)}, so there is nothing to learn "
+            "from. Lower --min-customers, or move --train-from and --validate-from to where the purchases are."
+        )
+    tables = {table: pl.concat(frames) for table, frames in parts.items()}
+    tables["signals"] = _judged(tables["signals"])
+    tables["overlap"] = profiles.overlap_table(members)
+    notes = [*small_cohorts(inputs.trial.outcome), *inputs.notes]
+    if skipped:
+        notes.append(f"Left out, with no item that counts in training: {words.listed(skipped)}.")
+    return Result(verdict(tables, inputs.trial.settings, options, notes), tables, charts(tables), subject=options.by)
+
+
+def _tables(inputs: Inputs, options: Options, segment: int, validation: Validation) -> dict[str, pl.DataFrame]:
+    records, groups, person_ids = validation.records, validation.groups, inputs.people.to_series()
+    scores, comparison = validation.scores(), validation.comparison(options.random_seed)
+    people = profiles.people_table(records, groups, person_ids)
+    random = random_stream(options.random_seed, "null", str(inputs.segments[segment]))
+    is_chosen = pl.col("earliest") == options.earliest
+    p_values = validation.p_values(options.earliest)
+    tables = {
+        "signals": scores.filter(is_chosen)
+        .select("signal", "flagged", "hits", "fold", "lower", "upper")
+        .with_columns(p_value=pl.col("signal").replace_strict(p_values, default=None, return_dtype=pl.Float64)),
+        "validation": scores,
+        "comparison": comparison,
+        "pairs": validation.pairs(),
+        "people": people,
+        "groups": profiles.members_table(groups, person_ids),
+        "bootstrap": profiles.bootstrap_table(records, people["surprisal"], options.repeats, random),
+        "profiles": profiles.profiles_table(groups, inputs.people[:, 1:]),
+    }
+    if inputs.refit.judged.is_success[inputs.launches.items["segment"].to_numpy() == segment].any():
+        has_lost = comparison.filter(is_chosen, signal="model")["upper"].item() < 0
+        tables["watchlist"] = watchlist(inputs, segment, options.earliest, pace_only=has_lost)
+    if options.sweep:
+        windows = [*_SWEEP_WINDOWS, options.earliest]
+        tables["sweep"] = pl.concat(
+            Validation(inputs, trial, segment, windows)
+            .scores()
+            .with_columns(parameter=pl.lit(parameter), value=pl.lit(value, pl.String))
+            for (parameter, value), trial in [(("none", None), inputs.trial), *inputs.sweep.items()]
+        )
+    return tables
+
+
+def _judged(signals: pl.DataFrame) -> pl.DataFrame:
+    """Allow for every group that flagged anything, in every segment, having been tried."""
+    p_values = signals["p_value"].to_numpy(writable=True)
+    is_tried = ~np.isnan(p_values) & (signals["flagged"].to_numpy() > 0)
+    p_values[is_tried] = holm(p_values[is_tried])
+    return signals.with_columns(p_value=p_values, predicts=(signals["lower"].to_numpy() > 1) & ~(p_values >= 0.05))
