@@ -1,0 +1,1 @@
+"""When network data can help, in theory."""

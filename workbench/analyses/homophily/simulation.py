@@ -1,0 +1,52 @@
+"""Draws stochastic block models, and adoptions on them, to measure what the theorems predict."""
+
+import numpy as np
+import rustworkx as rx
+from scipy.sparse import csr_array
+from scipy.special import stdtrit
+
+from workbench import progress
+from workbench.analyses.homophily.declaration import Options
+from workbench.analyses.homophily.theory import COUNTS, GROUPS
+from workbench.stats.arrays import Floats, random_stream
+from workbench.stats.intervals import LEVEL
+
+_NETWORKS = 12
+_DRAWS = 100
+# With fewer adopters in a group, or fewer others, its interval cannot be trusted.
+_FEWEST = 30
+
+
+def simulate(options: Options) -> tuple[Floats, Floats, Floats]:
+    """The adoption rate of each of GROUPS and its bounds, which are NaN for a group that is too rare."""
+    counts = np.empty((_NETWORKS, len(GROUPS), 2))
+    with progress.task("Simulating", _NETWORKS) as advance:
+        for index in range(_NETWORKS):
+            counts[index] = _count(options, random_stream(options.random_seed, "homophily", index))
+            advance(1)
+    adopters, people = counts[..., 0], counts[..., 1]
+    totals = np.where(people.any(axis=0), people.sum(axis=0), np.nan)
+    rates = adopters.sum(axis=0) / totals
+    # Only whole networks are independent, so the error is that of a ratio of their totals.
+    errors = (adopters - rates * people).std(axis=0, ddof=1) * _NETWORKS**0.5 / totals
+    margins = errors * stdtrit(_NETWORKS - 1, 1 - (1 - LEVEL) / len(GROUPS) / 2)
+    margins[np.minimum(rates, 1 - rates) * totals < _FEWEST] = np.nan
+    return rates, np.maximum(rates - margins, 0), np.minimum(rates + margins, 1)
+
+
+def _count(options: Options, random: np.random.Generator) -> list[tuple[float, float]]:
+    """The adopters and people in each of GROUPS, over many adoptions on one network."""
+    blocks = len(options.block_rates)
+    size = options.people // blocks
+    chances = np.full((blocks, blocks), options.between / (size * (blocks - 1)))
+    np.fill_diagonal(chances, options.within / (size - 1))
+    graph = rx.undirected_sbm_random_graph([size] * blocks, chances, False, int(random.integers(2**63)))
+    one, other = np.asarray(graph.edge_list(), dtype=np.int64).reshape(-1, 2).T
+    ties = csr_array((np.ones(2 * len(one)), (np.r_[one, other], np.r_[other, one])), shape=(size * blocks,) * 2)
+
+    adopts = random.random((size * blocks, _DRAWS)) < np.repeat(options.block_rates, size)[:, None]
+    exposure = ties @ adopts.astype(float)
+    groups = [*(exposure == count for count in COUNTS), exposure > 0]
+    # Everyone is reached in the first stage, and once more for each adopting contact, as if no two shared any.
+    two_stages = adopts.sum() + exposure[adopts].sum(), adopts.size + exposure.sum()
+    return [*((adopts[group].sum(), group.sum()) for group in groups), two_stages]

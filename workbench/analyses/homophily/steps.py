@@ -1,0 +1,68 @@
+"""Checks the theorems on simulated networks, and sums them up."""
+
+import numpy as np
+import polars as pl
+
+from workbench import words
+from workbench.analyses.charts import Chart, Series
+from workbench.analyses.declaration import Result
+from workbench.analyses.homophily.declaration import Options
+from workbench.analyses.homophily.simulation import simulate
+from workbench.analyses.homophily.theory import COUNTS, GROUPS, Theory
+
+
+def compute(theory: Theory, options: Options) -> Result:
+    simulated, lower, upper = simulate(options)
+    table = pl.DataFrame(
+        {"group": GROUPS, "rate": np.array(theory.rates, float), "simulated": simulated, "lower": lower, "upper": upper}
+    ).fill_nan(None)
+    table = table.with_columns(
+        lift=pl.col("rate") / theory.mean_rate,
+        agrees=pl.col("rate").is_between(pl.col("lower") - 1e-12, pl.col("upper") + 1e-12),
+    )
+    tables = {"theory": table, "grid": theory.grid, "two_stage": theory.two_stage}
+    return Result(_verdict(theory, table), tables, _charts(theory, table))
+
+
+def _verdict(theory: Theory, table: pl.DataFrame) -> str:
+    lift, mean = theory.with_contact / theory.mean_rate, _percent(theory.mean_rate)
+    rate, two_stage_lift = theory.two_stage.filter(contacts=theory.contacts).select("rate", "lift").row(0)
+    opening = "Network data can help" if lift >= 1.05 else "Adopters' contacts are little or no better to target"
+    sentences = [
+        f"{opening}: someone with an adopting contact adopts at {_percent(theory.with_contact)}, "
+        f"{lift:.2f} times the mean rate of {mean}.",
+        f"A two-stage campaign that reaches {theory.contacts:g} contacts of each adopter converts {_percent(rate)}, "
+        f"{two_stage_lift:.2f} times as many as one stage.",
+    ]
+    checked = table.drop_nulls("agrees")
+    if missed := checked.filter(~pl.col("agrees"))["group"].to_list():
+        sentences.append(
+            f"Simulated networks differ from the theory for {words.listed(missed)}. Chance does that in 1 run in 20, "
+            "and so do networks that are small for their number of contacts: try a higher --people."
+        )
+    elif checked.height:
+        sentences.append(f"Simulated networks agree on all {checked.height} rates that are common enough to check.")
+    else:
+        sentences.append("Adoption is too rare for the simulated networks to check this.")
+    return " ".join(sentences)
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:.3g}%"
+
+
+def _charts(theory: Theory, table: pl.DataFrame) -> list[Chart]:
+    skews = {skew: theory.grid.filter(skew=skew) for skew in (2, 4, 6, 8, 10)}
+    grid = tuple(Series(f"keen block at {skew}%", rows["homophily"], rows["rate"]) for skew, rows in skews.items())
+    counts = table.head(len(COUNTS))
+    by_count = (
+        Series("Theorem 1", COUNTS, counts["rate"]),
+        Series("simulated", COUNTS, counts["simulated"], counts["lower"], counts["upper"], style="points"),
+    )
+    stages = (Series("Theorem 2", theory.two_stage["contacts"], theory.two_stage["rate"]),)
+    rate, mean = "adoption rate", theory.mean_rate
+    return [
+        Chart("With an adopting contact, over the paper's grid", "line", "homophily", rate, grid, 0.01, "everyone"),
+        Chart("By adopting contacts", "line", "adopting contacts", rate, by_count, mean, "everyone"),
+        Chart("A two-stage campaign", "line", "contacts per adopter", rate, stages, mean, "one stage"),
+    ]

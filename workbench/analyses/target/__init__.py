@@ -1,0 +1,1 @@
+"""Who will adopt, and whether network data helps to tell."""

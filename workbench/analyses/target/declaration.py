@@ -1,0 +1,88 @@
+"""`workbench target`."""
+
+from dataclasses import dataclass
+
+from workbench.analyses.declaration import Analysis, Need
+from workbench.analyses.parameters import When, option, random_seed_option
+from workbench.analyses.target.tables import TABLES
+from workbench.errors import UsageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    item: tuple[str, ...] = option(
+        "Adoption is a transaction of any of these items. Default: of any item.",
+        (),
+        suggestions="SELECT item_id FROM items",
+    )
+    category: str | None = option(
+        "Adoption is a transaction of any item in this category.",
+        None,
+        suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL",
+    )
+    each: bool = option("Run one campaign for each of the chosen items.", False)
+    from_: When | None = option("The start of period 1, which gives the features. Default: as long as period 2.", None)
+    split: When | None = option("The start of period 2, which gives the outcome. Default: six months long.", None)
+    until: When | None = option("The day after period 2. Default: the end of the last complete month.", None)
+    first_time: bool = option("Leave out those who have adopted before.", False)
+    traits: tuple[str, ...] = option(
+        "Columns of `people` for the baselines. Name only those that were known before the split.",
+        (),
+        suggestions="SELECT DISTINCT trait FROM store.traits WHERE entity = 'people'",
+    )
+    features: str | None = option(
+        "A table macro of (from, until) that gives person_id and your own columns, for one more baseline.",
+        None,
+        metavar="MACRO",
+    )
+    population: str | None = option(
+        "A view whose person_id column says who can be targeted. Default: everyone known by then.", None, metavar="VIEW"
+    )
+    network: str | None = option(
+        "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
+    )
+    without_network: bool = option("Run the baselines alone.", False)
+    share: float = option("The top of the list that the verdict judges, as a share.", 0.1, minimum=0.0001, maximum=0.9)
+    revenue: float | None = option("What an adoption by someone on the list earns.", None, minimum=0)
+    cost: float | None = option("What it costs to reach one person.", None, minimum=0)
+    random_seed: int = random_seed_option()
+
+    def __post_init__(self) -> None:
+        if self.item and self.category is not None:
+            raise UsageError("--item and --category both choose the outcome. Give one of them.")
+        if self.network is not None and self.without_network:
+            raise UsageError("--network and --without-network are at odds. Give one of them.")
+        if (self.revenue is None) != (self.cost is None):
+            raise UsageError("The most profitable list needs both --revenue and --cost. Give both or neither.")
+
+
+ANALYSES = (
+    Analysis(
+        command="target",
+        summary="List who will adopt, and tell whether network data helps.",
+        method=(
+            "Features from period 1 predict adoption in period 2. Each baseline, from a constant to traits, past "
+            "adoption and past spending, is fitted by logistic regression with and without the count of adopting "
+            "contacts, and with the plain number of contacts as a control. Models are compared by the adoption "
+            "rate at the top of their lists on five held-out folds. After Goel and Goldstein, Predicting "
+            "Individual Behavior with Social Networks."
+        ),
+        options=Options,
+        needs=(Need("transactions"),),
+        tables=TABLES,
+        headline="models",
+        action="people",
+        read="target.reading:read",
+        compute="target.steps:compute",
+        example={
+            "item": ["meal_kit"],
+            "network": "town",
+            "split": "2024-07-01",
+            "until": "2025-01-01",
+            "first_time": True,
+            "traits": ["age", "gender"],
+            "revenue": 40,
+            "cost": 10,
+        },
+    ),
+)

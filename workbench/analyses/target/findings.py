@@ -1,0 +1,125 @@
+"""One campaign, from its features to its tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from workbench import words
+from workbench.analyses.target.contest import Contest, hold_contest
+from workbench.analyses.target.declaration import Options
+from workbench.analyses.target.inputs import Campaign, Inputs
+from workbench.analyses.target.ladder import build_ladder
+from workbench.analyses.target.listing import Profit, find_profit, list_people
+from workbench.analyses.target.population import Population, feature, line_up
+from workbench.analyses.target.two_stage import replay
+from workbench.errors import DataError
+from workbench.stats.arrays import Flags
+from workbench.stats.intervals import wilson
+
+# With fewer adopters, or fewer others, the intervals cannot be trusted to make a claim.
+FEWEST_EVENTS = 10
+
+
+class NothingToLearn(DataError):
+    """A campaign has no people, or one outcome for all of them."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    tables: dict[str, pl.DataFrame]
+    share: float
+    # The logistic baselines, the weakest first.
+    baselines: list[str]
+    notes: list[str]
+    profit: Profit | None
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.tables["campaigns"].row(0, named=True)
+
+    def at_share(self, table: str, **where: str) -> dict[str, Any]:
+        return self.tables[table].filter(share=self.share, **where).row(0, named=True)
+
+
+def study(inputs: Inputs, campaign: Campaign, options: Options) -> Findings:
+    population = line_up(inputs, inputs.at_split, campaign.at_split, by_fold=True)
+    adopted = population.among(campaign.early_adopters) | population.among(campaign.late_adopters)
+    events = _count_events(inputs, adopted)
+    ladder = build_ladder(inputs, population, events)
+    contest = hold_contest(population, adopted, ladder, list(inputs.traits), options.share)
+    leader, lifts, gains = contest.leaders["all"], contest.lifts(), contest.gains()
+    summary = {"people": len(population), "adopters": int(adopted.sum())}
+    claim = _claim(gains, list(ladder.rungs), options.share) if gains is not None and events >= FEWEST_EVENTS else {}
+    tables = {
+        "campaigns": pl.DataFrame(summary | claim | {"list_baseline": leader.name[0], "list_model": leader.name[1]}),
+        "rates": _rates(population, adopted) if inputs.network is not None else None,
+        "models": _models(contest, lifts, gains, options.share),
+        "lift": lifts,
+        "gains": gains,
+        "coefficients": contest.coefficients(),
+        "two_stage": replay(population, campaign, contest.leaders["baselines"].held_out, options),
+    }
+    model, notes = contest.models[leader.name], ladder.notes
+    if model.is_penalised and contest.rankings[leader.name].auc > 0.9 and events >= FEWEST_EVENTS:
+        notes.append(
+            "Some terms separate adopters from the rest perfectly, so a ridge holds their effects finite. "
+            "Check that no trait records the outcome."
+        )
+    del contest, population
+    people = tables["people"] = list_people(line_up(inputs, inputs.at_until, campaign.at_until, by_fold=False), model)
+    profit = None
+    if options.revenue is not None and options.cost is not None:
+        profit = find_profit(people["score"].to_numpy(), leader.held_out, adopted, options.revenue, options.cost)
+        tables["profit"] = profit.table
+    made = {name: table for name, table in tables.items() if table is not None}
+    return Findings(made, options.share, list(ladder.rungs), notes, profit)
+
+
+def _count_events(inputs: Inputs, adopted: Flags) -> int:
+    periods, adopters = inputs.periods, int(adopted.sum())
+    if not len(adopted):
+        raise NothingToLearn(
+            f"Nobody is left to target on {periods.split}. Check --population and --first-time, "
+            "or add those who have not adopted with `workbench import people`."
+        )
+    if adopters in (0, len(adopted)):
+        raise NothingToLearn(
+            f"Of the {words.people(len(adopted))} who could be targeted, {'all' if adopters else 'none'} adopted from "
+            f"{periods.split} until {periods.until}, so there is nothing to predict. Choose other items or dates"
+            + (", or add those who have not adopted with `workbench import people`." if adopters else ".")
+        )
+    return min(adopters, len(adopted) - adopters)
+
+
+def _rates(population: Population, adopted: Flags) -> pl.DataFrame:
+    counts = np.minimum(population.frame[feature("adopting_contacts")].to_numpy(), 4)
+    people, adopters = np.bincount(counts, minlength=5), np.bincount(counts[adopted], minlength=5)
+    lower, upper = (np.where(people > 0, bound, np.nan) for bound in wilson(adopters, people))
+    columns = {"adopting_contacts": range(5), "people": people, "adopters": adopters, "lower": lower, "upper": upper}
+    return pl.DataFrame(columns).with_columns(rate=pl.col("adopters") / pl.col("people"))
+
+
+def _models(contest: Contest, lifts: pl.DataFrame, gains: pl.DataFrame | None, share: float) -> pl.DataFrame:
+    models = (
+        lifts.filter(share=share).select("baseline", "model", "lift").hstack(pl.DataFrame([*contest.errors.values()]))
+    )
+    if gains is None:
+        return models
+    over_baseline = gains.filter(share=share, against="baseline").drop("share", "against")
+    return models.join(over_baseline, ["baseline", "model"], "left", maintain_order="left")
+
+
+def _claim(gains: pl.DataFrame, baselines: list[str], share: float) -> dict[str, Any]:
+    """The strongest baseline that the count of adopting contacts clearly improves, and how."""
+    social = gains.filter(model="social", against="baseline")
+    improved = social.filter(pl.col("lower") > 0, share=share)["baseline"].to_list()
+    helps_over = next((baseline for baseline in reversed(baselines) if baseline in improved), None)
+    curve = social.filter(pl.col("share") >= share, baseline=helps_over or baselines[-1])
+    claim = {"helps_over": helps_over, **curve.select("gain", "lower", "upper").row(0, named=True)}
+    if helps_over:
+        beyond_degree = gains.filter(baseline=helps_over, model="social_and_degree", against="degree", share=share)
+        claim["up_to_share"] = curve.filter(pl.col("lower").cum_min() > 0)["share"].max()
+        claim["beats_degree"] = beyond_degree["lower"].item() > 0
+    return claim

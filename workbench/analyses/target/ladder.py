@@ -1,0 +1,101 @@
+"""The ladder of baselines that a population supports, and the models on each rung."""
+
+from dataclasses import dataclass
+from itertools import combinations, product
+
+from workbench import words
+from workbench.analyses.target.inputs import Inputs
+from workbench.analyses.target.population import Population, feature
+from workbench.analyses.target.terms import INTERCEPT, Encoding, Term, encode, logged, plain, positive, ratio
+from workbench.errors import DataError
+
+MOST_TERMS = 200
+# Powers, and then interactions, are added while a model stays within both of these.
+_ADOPTERS_PER_TERM = 20
+_MOST_TERMS_WITH_EXTRAS = 48
+
+
+@dataclass(frozen=True)
+class Ladder:
+    # The terms of each model on each baseline, from the weakest baseline up.
+    rungs: dict[str, dict[str, list[Term]]]
+    notes: list[str]
+
+    @property
+    def widest(self) -> int:
+        return max(len(terms) for models in self.rungs.values() for terms in models.values())
+
+
+def build_ladder(inputs: Inputs, population: Population, events: int) -> Ladder:
+    """`events` is the number of adopters, or of the others if they are fewer."""
+    named = inputs.traits | inputs.own_features
+    encodings = {
+        column: encode(name, population.frame[column]) for column, name in named.items() if population.varies(column)
+    }
+    notes = [each.note for each in encodings.values() if each.note]
+    if unusable := [name for column, name in named.items() if column not in encodings]:
+        notes.append(f"Left out for being the same, or missing, for everyone: {words.listed(unusable)}.")
+    traits = [encodings[column] for column in inputs.traits if column in encodings]
+    own = [encodings[column] for column in inputs.own_features if column in encodings]
+    for extras in (2, 1, 0):
+        ladder = Ladder(_rungs(population, traits, own, has_powers=extras > 0, has_interactions=extras > 1), notes)
+        if ladder.widest <= min(events / _ADOPTERS_PER_TERM, _MOST_TERMS_WITH_EXTRAS):
+            break
+    if ladder.widest > MOST_TERMS:
+        raise DataError(
+            f"The traits and features make {ladder.widest:,} terms, and the limit is {MOST_TERMS}. "
+            "Name fewer, or those with fewer values."
+        )
+    return ladder
+
+
+def _rungs(
+    population: Population, traits: list[Encoding], own: list[Encoding], *, has_powers: bool, has_interactions: bool
+) -> dict[str, dict[str, list[Term]]]:
+    def flat(encodings: list[Encoding]) -> list[Term]:
+        return [term for each in encodings for term in each.main + each.missing + each.powers * has_powers]
+
+    def crossed(ones: list[Term], others: list[Term]) -> list[Term]:
+        return [one * other for one, other in product(ones, others)] if has_interactions else []
+
+    def varying(*names: str) -> list[Term]:
+        return [logged(name) for name in names if population.varies(feature(name))]
+
+    frame = population.frame
+    trait_terms = [term for each in traits for term in each.main]
+    trait_pairs = [term for one, other in combinations(traits, 2) for term in crossed(one.main, other.main)]
+    adopted = [positive("adoptions")] if 0 < (frame[feature("adoptions")] > 0).sum() < len(population) else []
+    volume = varying("purchases", "spending")
+    if not frame[feature("adoptions")].equals(frame[feature("purchases")]) and (frame[feature("adoptions")] > 1).any():
+        volume += varying("adoptions")
+    elif adopted and not (frame[feature("purchases")] != (frame[feature("adoptions")] > 0)).any():
+        # One transaction each says no more than past adoption does.
+        volume = varying("spending")
+    # What each rung adds, and which of that interacts with the network's terms.
+    steps = {
+        "constant": ([INTERCEPT], []),
+        "traits": (flat(traits) + trait_pairs, trait_terms),
+        "past_adoption": (adopted + crossed(adopted, trait_terms), adopted),
+        "past_spending": (volume, []),
+        "own_features": (flat(own), []),
+    }
+    count, contacts = varying("adopting_contacts"), varying("contacts")
+    rungs, terms, partners = {}, list[Term](), list[Term]()
+    for baseline, (added, interacting) in steps.items():
+        if added:
+            terms, partners = terms + added, partners + interacting
+            models = rungs[baseline] = {"baseline": terms}
+            if count:
+                social, degree = count + crossed(count, partners), contacts + crossed(contacts, partners)
+                models |= {"social": terms + social, "degree": terms + degree}
+                models["social_and_degree"] = terms + social + degree
+    if count:
+        models["richer"] = models["social_and_degree"] + _richer_terms(population)
+    return rungs
+
+
+def _richer_terms(population: Population) -> list[Term]:
+    terms = [ratio("adopting_contacts", "contacts"), plain("recency"), logged("second_degree")]
+    if (population.frame[feature("contact_weight")] != population.frame[feature("contacts")]).any():
+        terms += [logged("adopting_weight"), ratio("adopting_weight", "contact_weight")]
+    return terms

@@ -1,0 +1,36 @@
+"""Studies each campaign, and gathers the result."""
+
+import polars as pl
+
+from workbench.analyses.declaration import Result
+from workbench.analyses.target.charts import campaign_charts, overall_charts
+from workbench.analyses.target.declaration import Options
+from workbench.analyses.target.findings import NothingToLearn, study
+from workbench.analyses.target.inputs import Inputs
+from workbench.analyses.target.verdict import campaign_verdict, overall_verdict
+from workbench.errors import DataError
+
+
+def compute(inputs: Inputs, options: Options) -> Result:
+    if options.each:
+        return _compute_each(inputs, options)
+    findings = study(inputs, inputs.campaigns[0], options)
+    return Result(campaign_verdict(findings, inputs), findings.tables, campaign_charts(findings), inputs.network)
+
+
+def _compute_each(inputs: Inputs, options: Options) -> Result:
+    studied, parts = [], dict[str, list[pl.DataFrame]]()
+    for campaign in inputs.campaigns:
+        try:
+            studied.append(study(inputs, campaign, options))
+            tables = studied[-1].tables
+        except NothingToLearn as reason:
+            tables = {"campaigns": pl.DataFrame({"note": str(reason)})}
+        for name, table in tables.items():
+            parts.setdefault(name, []).append(table.with_columns(item_id=pl.lit(campaign.item_id)))
+    tables = {name: pl.concat(frames, how="diagonal_relaxed") for name, frames in parts.items()}
+    campaigns = tables["campaigns"]
+    if not studied:
+        raise DataError(f"No item can be predicted. The first is {campaigns['item_id'][0]!r}: {campaigns['note'][0]}")
+    verdict = overall_verdict(campaigns, studied, inputs)
+    return Result(verdict, tables, overall_charts(campaigns), inputs.network, headline="campaigns")

@@ -1,0 +1,109 @@
+"""The terms of a model. Each is an expression over a population's columns, with the SQL that gives the same."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.target.population import feature
+from workbench.errors import DataError
+from workbench.store.quoting import literal
+
+MOST_LEVELS = 50
+_SMALLEST_LEVEL = 5
+# Numbers with more distinct values than this may have tails that need taming.
+_FEW_VALUES = 12
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    sql: str
+    expression: pl.Expr = field(compare=False)
+
+    def __mul__(self, other: "Term") -> "Term":
+        return Term(f"{self.name} × {other.name}", f"{self.sql} * {other.sql}", self.expression * other.expression)
+
+    def __pow__(self, power: int) -> "Term":
+        return Term(f"{self.name}^{power}", f"pow({self.sql}, {power})", self.expression**power)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The terms that stand for one trait."""
+
+    main: list[Term]
+    powers: list[Term] = field(default_factory=list)
+    missing: list[Term] = field(default_factory=list)
+    note: str | None = None
+
+
+INTERCEPT = Term("intercept", "1", pl.repeat(1.0, pl.len()))
+
+
+def plain(name: str) -> Term:
+    return Term(name, feature(name), pl.col(feature(name)))
+
+
+def logged(name: str) -> Term:
+    column = feature(name)
+    return Term(f"ln(1 + {name})", f"ln(1 + greatest({column}, 0))", pl.col(column).clip(0).cast(float).log1p())
+
+
+def positive(name: str) -> Term:
+    return _indicator(f"{name} > 0", f"{feature(name)} > 0", pl.col(feature(name)) > 0)
+
+
+def ratio(part: str, whole: str) -> Term:
+    sql = f"coalesce({feature(part)} / nullif({feature(whole)}, 0), 0)"
+    return Term(f"{part} / {whole}", sql, (pl.col(feature(part)) / pl.col(feature(whole))).fill_nan(0))
+
+
+def encode(name: str, values: pl.Series) -> Encoding:
+    """Terms for a trait that varies. They depend on its values alone, never on the outcome."""
+    is_null = _indicator(f"{name} is missing", f"{values.name} IS NULL", pl.col(values.name).is_null())
+    missing = [is_null] if values.null_count() >= _SMALLEST_LEVEL else []
+    return (_encode_number if values.dtype.is_numeric() else _encode_text)(name, values.drop_nulls(), missing)
+
+
+def _encode_number(name: str, values: pl.Series, missing: list[Term]) -> Encoding:
+    distinct = values.n_unique()
+    if distinct == 1:
+        return Encoding([], missing=missing)
+    low, median, high = map(float, np.quantile(values.to_numpy(), [0.01, 0.5, 0.99], method="nearest"))
+    sql, expression = f"coalesce({values.name}, {median!r})", pl.col(values.name).fill_null(median)
+    if distinct > _FEW_VALUES and low < high:
+        # A stray 999 must not bend a polynomial.
+        sql, expression = f"least(greatest({sql}, {low!r}), {high!r})", expression.clip(low, high)
+        if low >= 0 and high - median > 4 * (median - low):
+            name, sql, expression, median = f"ln(1 + {name})", f"ln(1 + {sql})", expression.log1p(), np.log1p(median)
+    if distinct > 2:
+        sql, expression = f"({sql} - {float(median)!r})", expression - median
+    term = Term(name, sql, expression)
+    return Encoding([term], [term**power for power in (2, 3) if distinct > 2 * power], missing)
+
+
+def _encode_text(name: str, values: pl.Series, missing: list[Term]) -> Encoding:
+    levels = values.rename("level").value_counts().sort("count", "level", descending=[True, False])
+    kept = levels.filter(pl.col("count") >= _SMALLEST_LEVEL).head(MOST_LEVELS)
+    if levels.height > MOST_LEVELS and kept["count"].sum() < 0.8 * len(values):
+        # Pooling would throw most of it away, and the network would get the credit for what it says.
+        raise DataError(
+            f"{name!r} has {levels.height:,} different values, and a model can use the {MOST_LEVELS} commonest, "
+            "which cover too few people. Leave it out, or group its values in a macro for --features."
+        )
+    column, rest = pl.col(values.name), levels.height - kept.height
+    # The commonest level is the reference, unless the pooled ones are.
+    terms = [
+        _indicator(
+            f"{name} = {level}", f"{values.name} IS NOT DISTINCT FROM {literal(level)}", column.eq_missing(level)
+        )
+        for level in kept["level"][0 if rest else 1 :]
+    ]
+    return Encoding(
+        terms, missing=missing, note=f"The rarest values of {name} ({rest:,}) are pooled." if rest else None
+    )
+
+
+def _indicator(name: str, sql: str, condition: pl.Expr) -> Term:
+    return Term(name, f"({sql})::INTEGER", condition.cast(pl.Float64))

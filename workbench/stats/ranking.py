@@ -1,0 +1,107 @@
+"""How well held-out scores rank people: the lift of the top of the list, and paired gains between two lists.
+
+Each fold is ranked by itself. Pooled, a fold with few adopters would get high scores from the other folds, and
+even a constant would seem worse than chance. A cut through tied scores takes an equal part of everyone tied.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.stats.arrays import Flags, Floats, Integers
+from workbench.stats.intervals import wilson
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """People fall in a few strata, within which every cut treats all alike. Later sums run over those."""
+
+    shares: Floats
+    outcomes: Flags
+    strata: Integers
+    counts: Floats
+    """People by outcome and stratum."""
+    taken: Floats
+    """The part of each stratum that each share takes."""
+    marginal_rates: Floats
+    """The adoption rate of those close to each cut."""
+    auc: float
+
+    @property
+    def adopters(self) -> float:
+        return float(self.counts[1].sum())
+
+    @property
+    def captured(self) -> Floats:
+        """The part of all adopters that each share holds."""
+        return self.counts[1] @ self.taken / self.adopters
+
+    @property
+    def lifts(self) -> Floats:
+        return self.captured / self.shares
+
+    @property
+    def rates(self) -> Floats:
+        return self.lifts * self.adopters / len(self.outcomes)
+
+    @property
+    def influences(self) -> Floats:
+        """What one more person, by outcome and stratum, adds to `captured`, given whom they push over the cut."""
+        displaced = self.marginal_rates * (self.taken - self.shares)
+        return np.stack([-displaced, self.taken - self.captured - displaced]) / self.adopters
+
+    def lift_interval(self) -> tuple[Floats, Floats]:
+        """Wilson's interval for `captured`, with as many trials as give it its variance."""
+        captured = np.clip(self.captured, 0, 1)
+        variance = np.einsum("ys,ysc->c", self.counts, self.influences**2)
+        is_extreme = captured * (1 - captured) < 1e-12
+        trials = np.where(is_extreme, self.adopters, captured * (1 - captured) / np.maximum(variance, 1e-30))
+        lower, upper = wilson(captured * trials, trials)
+        return np.where(self.shares < 1, lower / self.shares, 1), upper / self.shares
+
+
+def rank(scores: Floats, outcomes: Flags, folds: Sequence[slice], shares: Floats) -> Ranking:
+    """Rank each fold's people, the highest score first, and cut the list at each share."""
+    width = 2 * len(shares) + 1
+    strata = np.zeros(len(scores), dtype=np.uint16)
+    near_adopters, near_people, concordant, pairs = np.zeros(len(shares)), np.zeros(len(shares)), 0.0, 0.0
+    reach = np.minimum(shares / 4, 0.05)
+    for index, fold in enumerate(folds):
+        places = -scores[fold]
+        if not len(places):
+            continue
+        everyone, adopters = np.sort(places), np.sort(places[outcomes[fold]])
+        cuts = _at(everyone, shares)
+        strata[fold] = index * width + np.searchsorted(np.union1d(cuts, np.nextafter(cuts, np.inf)), places, "right")
+        band = _at(everyone, shares - reach), _at(everyone, shares + reach)
+        near_adopters += np.searchsorted(adopters, band[1], "right") - np.searchsorted(adopters, band[0])
+        near_people += np.searchsorted(everyone, band[1], "right") - np.searchsorted(everyone, band[0])
+        # Mann and Whitney's count, from the adopters' mid-ranks.
+        ahead = (np.searchsorted(everyone, adopters).sum() + np.searchsorted(everyone, adopters, "right").sum()) / 2
+        fold_pairs = len(adopters) * (len(everyone) - len(adopters))
+        concordant, pairs = concordant + fold_pairs - (ahead - len(adopters) ** 2 / 2), pairs + fold_pairs
+    counts = np.bincount(strata * 2 + outcomes, minlength=2 * width * len(folds)).reshape(-1, 2).T.astype(float)
+    sizes = counts.sum(axis=0).reshape(len(folds), width, 1)
+    room = shares * sizes.sum(axis=1, keepdims=True) - (sizes.cumsum(axis=1) - sizes)
+    taken = np.clip(room / np.maximum(sizes, 1), 0, 1).reshape(-1, len(shares))
+    # Half an adopter at the overall rate keeps a band that has none from seeming certain.
+    marginal_rates = (near_adopters + 0.5) / (near_people + 0.5 / outcomes.mean())
+    return Ranking(shares, outcomes, strata, counts, taken, marginal_rates, concordant / pairs if pairs else np.nan)
+
+
+def _at(ordered: Floats, shares: Floats) -> Floats:
+    return ordered[np.clip((shares * len(ordered)).astype(int), 0, len(ordered) - 1)]
+
+
+def gain(ours: Ranking, theirs: Ranking) -> tuple[Floats, Floats]:
+    """How much higher our lift is at each share, on the same people, and the standard error of that."""
+    width = len(ours.taken)
+    joint = np.bincount((ours.strata.astype(np.intp) * width + theirs.strata) * 2 + ours.outcomes)
+    seen = np.flatnonzero(joint)
+    (our, their), outcome = np.divmod(seen // 2, width), seen % 2
+    observed = joint[seen] @ (ours.influences[outcome, our] - theirs.influences[outcome, their]) ** 2
+    # Where the lists differ in few adopters, that variance can be near 0 by luck. Chance alone would give this one.
+    rate = (ours.marginal_rates + theirs.marginal_rates) / 2
+    expected = rate * (1 - rate) * (joint[seen] @ (ours.taken[our] - theirs.taken[their]) ** 2) / ours.adopters**2
+    return np.round(ours.lifts - theirs.lifts, 12), np.sqrt(np.maximum(observed, expected)) / ours.shares
