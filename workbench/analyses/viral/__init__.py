@@ -1,0 +1,1 @@
+"""What each customer is worth, counting those they influence, and whom it pays to market to."""

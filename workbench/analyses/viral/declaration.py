@@ -1,0 +1,113 @@
+"""`workbench viral`."""
+
+from dataclasses import dataclass
+
+from workbench.analyses.declaration import Analysis, Need
+from workbench.analyses.parameters import option, random_seed_option
+from workbench.analyses.viral.tables import TABLES
+from workbench.errors import UsageError
+
+_NUMERIC_TRAITS = """SELECT column_name FROM (DESCRIBE people) WHERE column_type = 'DOUBLE' ORDER BY column_name"""
+
+
+def as_number(text: str) -> float | None:
+    """The number that an option gives, or None where it names a column."""
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    network: str | None = option(
+        "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
+    )
+    intrinsic: str | None = option(
+        "The chance of buying without influence: a number from 0 to 1, or a column of people. "
+        "Default: the scores of the newest target run.",
+        None,
+        metavar="X|COLUMN",
+        suggestions=_NUMERIC_TRAITS,
+    )
+    category: str | None = option(
+        "Estimate the chance of buying in this category from each person's purchases in the others.",
+        None,
+        suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL ORDER BY category",
+    )
+    target_run: str | None = option("Take the chance of buying from this target run.", None, metavar="ID|LABEL")
+    self_reliance: str = option(
+        "The share of a decision that is a person's own: a number from 0 to 1, or a column of people.",
+        "0.5",
+        metavar="X|COLUMN",
+        suggestions=_NUMERIC_TRAITS,
+    )
+    weighted: bool = option("Share each person's trust by edge weight, instead of equally.", False)
+    boost: float = option("Marketing multiplies the intrinsic chance by this, up to a chance of 1.", 2.0, minimum=1)
+    revenue: float = option("What a sale brings.", 1.0, minimum=0)
+    marketed_revenue: float | None = option(
+        "What a sale to a marketed person brings, after their discount. Default: --revenue.", None, minimum=0
+    )
+    cost: tuple[float, ...] = option(
+        "What marketing to one person costs. Plans are made for each cost; the rest is for the first.",
+        (0.1,),
+        minimum=0,
+    )
+    budget: float | None = option("The most that a plan may spend.", None, minimum=0)
+    continuous: bool = option("Choose how much to spend on each person. --cost is then per unit of effort.", False)
+    response: float = option("With --continuous: how fast a unit of effort approaches the full boost.", 1.0, minimum=0)
+    known_edges: tuple[float, ...] = option(
+        "Also plan on these random shares of the ties, and show the lift that is kept.", (), minimum=0, maximum=1
+    )
+    acquire: int | None = option(
+        "List this many people to ask about their contacts, and test that against asking at random.", None, minimum=1
+    )
+    draws: int = option("How often --known-edges and --acquire are repeated.", 10, minimum=2, maximum=1000)
+    explain: int = option("Show where the value of this many top people comes from.", 20, minimum=0, maximum=10_000)
+    random_seed: int = random_seed_option()
+
+    def __post_init__(self) -> None:
+        if sum(each is not None for each in (self.intrinsic, self.category, self.target_run)) > 1:
+            raise UsageError("--intrinsic, --category and --target-run each set the chance of buying. Give one.")
+        for flag, text in (("--intrinsic", self.intrinsic), ("--self-reliance", self.self_reliance)):
+            if text is not None and (number := as_number(text)) is not None and not 0 <= number <= 1:
+                raise UsageError(f"{flag} must be from 0 to 1, or name a column of people, not {text}.")
+        if not 1 <= len(self.cost) <= 50 or len(self.known_edges) > 50:
+            raise UsageError("--cost takes from 1 to 50 values, and --known-edges at most 50.")
+        if self.discount < 0:
+            raise UsageError(
+                f"--marketed-revenue is what is left after a discount: at most --revenue ({self.revenue})."
+            )
+        if self.continuous and self.discount:
+            raise UsageError("--continuous has no model of a discount. Drop it, or drop --marketed-revenue.")
+        if self.continuous and min(*self.cost, self.response) == 0:
+            raise UsageError("With --continuous, --cost and --response must be above 0.")
+        if self.response != 1 and not self.continuous:
+            raise UsageError("--response applies only with --continuous. Add that, or drop it.")
+
+    @property
+    def discount(self) -> float:
+        return 0.0 if self.marketed_revenue is None else self.revenue - self.marketed_revenue
+
+
+ANALYSES = (
+    Analysis(
+        command="viral",
+        summary="Value each customer with those they influence, and find whom it pays to market to.",
+        method=(
+            "The linear model of Richardson and Domingos (2002): a person's chance of buying mixes their own "
+            "inclination with the mean chance of those they trust, and marketing raises the inclination. Direct "
+            "marketing picks people by their own purchases, viral marketing by all the purchases that follow, and "
+            "mass marketing picks everyone. Each plan is scored on the full model. Self-reliance and the boost are "
+            "assumptions, so the lifts are a model's estimates and not measurements."
+        ),
+        options=Options,
+        needs=(Need("edges"),),
+        tables=TABLES,
+        headline="plans",
+        action="people",
+        read="viral.reading:read",
+        compute="viral.steps:compute",
+        example={"intrinsic": "0.1", "cost": (0.1, 0.07, 0.04), "known_edges": (0.05, 0.25, 0.5), "acquire": 200},
+    ),
+)

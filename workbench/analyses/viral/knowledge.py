@@ -1,0 +1,105 @@
+"""What a planner earns who knows only some of the ties: at random, or from asking people whom they trust."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from workbench import progress
+from workbench.analyses.viral.market import Market, least_value
+from workbench.stats.arrays import Flags, Floats, Integers, random_stream, settled
+from workbench.stats.intervals import percentile_interval
+
+BY_EFFECT, AT_RANDOM = "network effect", "random"
+_BATCH, _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHECKS = 100, 10, 50, 10
+
+
+@dataclass(frozen=True)
+class Planner:
+    """The file's network stands for the truth. Plans are made on a part of it, and scored on all of it."""
+
+    market: Market
+    is_directed: bool
+    direct_lift: float
+    viral_lift: float
+
+    def with_random_ties(self) -> pl.DataFrame:
+        options = self.market.options
+        shares = sorted(options.known_edges)
+        lifts = np.empty((options.draws, len(shares)))
+        with progress.task("Planning on some of the ties", lifts.size) as advance:
+            for draw in range(options.draws):
+                lots = self._lots(draw)
+                for place, share in enumerate(shares):
+                    lifts[draw, place] = self._lift(self._knowing(lots < share))
+                    advance(1)
+        return pl.DataFrame({"known_edges": shares, **self._summary(lifts)})
+
+    def by_asking(self, most: int) -> tuple[pl.DataFrame, Floats]:
+        """The lifts as people are asked, and each draw's final gain over asking at random."""
+        most, draws = min(most, self.market.size), self.market.options.draws
+        batch = max(min(_BATCH, math.ceil(most / _FEWEST_ROUNDS)), math.ceil(most / _MOST_ROUNDS))
+        counts = [*range(batch, most, batch), most]
+        checks = counts[:: -math.ceil(len(counts) / _MOST_CHECKS)][::-1]
+        lifts = {strategy: np.empty((draws, len(checks))) for strategy in (BY_EFFECT, AT_RANDOM)}
+        with progress.task("Asking people", draws) as advance:
+            for draw in range(draws):
+                order = random_stream(self.market.options.random_seed, "viral", "ask", draw).permutation(
+                    self.market.size
+                )
+                lifts[BY_EFFECT][draw] = list(self._ask_by_effect(order, counts, checks))
+                lifts[AT_RANDOM][draw] = [self._lift(self._having_asked(order[:count])) for count in checks]
+                advance(1)
+        tables = (
+            pl.DataFrame({"strategy": name, "asked": checks, **self._summary(each)}) for name, each in lifts.items()
+        )
+        return pl.concat(tables), lifts[BY_EFFECT][:, -1] - lifts[AT_RANDOM][:, -1]
+
+    def _ask_by_effect(self, order: Integers, counts: list[int], checks: list[int]) -> Iterator[float]:
+        """The random `order` settles ties, as at the start, when nothing is known."""
+        asked, waiting = order[:0], order
+        for count in counts:
+            asked, waiting = np.concatenate([asked, waiting[: count - len(asked)]]), waiting[count - len(asked) :]
+            known = self._having_asked(asked)
+            if count in checks:
+                yield self._lift(known)
+            waiting = waiting[np.argsort(-settled(known.influence.network_effects[waiting]), kind="stable")]
+
+    def _having_asked(self, people: Integers) -> Market:
+        is_asked = np.zeros(self.market.size, bool)
+        is_asked[people] = True
+        audiences = self.market.influence.audiences
+        is_known = is_asked[audiences.others]
+        return self._knowing(is_known if self.is_directed else is_known | np.repeat(is_asked, audiences.lengths))
+
+    def _lots(self, draw: int) -> Floats:
+        """A uniform number for each tie. Both directions of an undirected tie get the same."""
+        audiences = self.market.influence.audiences
+        random = random_stream(self.market.options.random_seed, "viral", "known", draw)
+        lots = random.random(len(audiences.others), np.float32)
+        if self.is_directed:
+            return lots
+        # The sum of a tie's two lots is uniform again, once wrapped around.
+        lots += (
+            type(reach := self.market.influence.reach)((lots, reach.indices, reach.indptr), reach.shape).tocsc().data
+        )
+        return lots % 1
+
+    def _knowing(self, is_known: Flags) -> Market:
+        return self.market.on(self.market.influence.knowing(is_known))
+
+    def _lift(self, known: Market) -> float:
+        cost = self.market.options.cost[0]
+        return self.market.lift(known.viral(cost), cost)
+
+    def _summary(self, lifts: Floats) -> dict[str, Floats]:
+        mean, (lower, upper) = lifts.mean(axis=0), percentile_interval(lifts)
+
+        def share(baseline: float) -> Floats:
+            whole = self.viral_lift - baseline
+            return (mean - baseline) / (whole if whole > least_value(abs(self.viral_lift)) else np.nan)
+
+        shares = {"share_of_lift": share(0), "share_of_gain": share(self.direct_lift)}
+        return {"lift": mean, "lower": lower, "upper": upper, **shares}

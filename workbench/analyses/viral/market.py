@@ -1,0 +1,84 @@
+"""Values and plans, where a person is marketed to or not and every sale brings the same."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from workbench.analyses.viral.declaration import Options
+from workbench.graph.influence import Influence
+from workbench.stats.arrays import Flags, Floats, Integers, random_stream, settled
+
+# The effort put into each person: 0 or 1, unless it is continuous.
+Plan = Floats | Flags
+
+
+class Market:
+    def __init__(self, influence: Influence, intrinsic: Floats, options: Options) -> None:
+        self.influence, self.intrinsic, self.options = influence, intrinsic, options
+        self.size = len(intrinsic)
+
+    def on(self, influence: Influence) -> "Market":
+        """The same offer to the same people, under another model of influence."""
+        return type(self)(influence, self.intrinsic, self.options)
+
+    @cached_property
+    def pushes(self) -> Floats:
+        """β·δP0: what marketing adds to each person's own chance, before any influence."""
+        return self.influence.self_reliance * (np.minimum(self.options.boost * self.intrinsic, 1) - self.intrinsic)
+
+    @cached_property
+    def base_profit(self) -> float:
+        own = self.influence.self_reliance * self.intrinsic
+        return self.options.revenue * float((self.influence.network_effects * own).sum())
+
+    def intrinsic_values(self, cost: float) -> Floats:
+        return self.options.revenue * self.pushes - cost
+
+    def total_values(self, cost: float) -> Floats:
+        return self._returns - cost
+
+    def lift(self, plan: Plan, cost: float) -> float:
+        return float((self._returns * plan).sum() - cost * plan.sum())
+
+    def mass(self, cost: float) -> Plan:
+        """Everyone, or as many people at random as the budget allows."""
+        if (places := self.places(cost)) == self.size:
+            return np.ones(self.size, bool)
+        return random_stream(self.options.random_seed, "viral", "mass").permutation(self.size) < places
+
+    def direct(self, cost: float) -> Plan:
+        return self.best(self.intrinsic_values(cost), cost)
+
+    def viral(self, cost: float) -> Plan:
+        return self.best(self.total_values(cost), cost)
+
+    def places(self, cost: float) -> int:
+        """How many people the budget pays for."""
+        budget = self.options.budget
+        # 0.3 / 0.1 is just under 3.
+        return self.size if budget is None or cost == 0 else math.floor(min(budget / cost * (1 + 1e-12), self.size))
+
+    def best(self, values: Floats, cost: float) -> Flags:
+        chosen = values > least_value(cost)
+        if chosen.sum() > (places := self.places(cost)):
+            chosen[highest_first(values)[places:]] = False
+        return chosen
+
+    @cached_property
+    def _returns(self) -> Floats:
+        return self.options.revenue * self.influence.network_effects * self.pushes
+
+
+def least_value(cost: float) -> float:
+    """A smaller value is rounding, and no reason to market."""
+    return max(1e-12, 1e-10 * cost)
+
+
+def highest_first(values: Floats, most: int | None = None) -> Integers:
+    """People from the highest value down, or the first `most` of them. Ties go by id."""
+    people = np.arange(len(values))
+    if most is not None and 0 < most < len(values):
+        cut = np.partition(values, -most)[-most]
+        people = np.flatnonzero(values >= cut - 1e-9 * abs(cut))
+    return people[np.argsort(-settled(values[people]), kind="stable")[:most]]
