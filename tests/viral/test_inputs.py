@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+PAIR = "source,target\nann,bo\nbo,ann\ncy,ann\n"
+
+
+@pytest.mark.parametrize("flag", ["--intrinsic", "--self-reliance"])
+@pytest.mark.parametrize("value", ["1.5", "-0.1", "", "high"])
+def test_a_bad_value_is_refused_with_the_person_named(shell, flag, value):
+    shell.load("edges", "trust", PAIR, "--directed")
+    shell.load("people", "people", f"person_id,share\nann,0.5\nbo,{value}\ncy,0.5\n")
+    message = shell.fails("viral", *(["--intrinsic", 0.1] if flag != "--intrinsic" else []), flag, "share")
+    assert "'bo'" in message and flag in message and (value or "no value") in message
+    assert shell.query("FROM runs") == []
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "expected"),
+    [
+        ("", 2, "workbench target"),
+        ("--intrinsic 2", 2, "from 0 to 1"),
+        ("--intrinsic nan", 2, "from 0 to 1"),
+        ("--intrinsic missing", 1, "no column of people 'missing'"),
+        ("--intrinsic 0.1 --category a", 2, "Give one"),
+        ("--category a", 1, "purchases with categories"),
+        ("--intrinsic 0.1 --marketed-revenue 2", 2, "at most --revenue"),
+        ("--intrinsic 0.1 --continuous --cost 0", 2, "above 0"),
+        ("--intrinsic 0.1 --weighted", 1, "no weights"),
+        ("--intrinsic 0.1 --self-reliance 0", 1, "Raise --self-reliance"),
+        ("--intrinsic 0.1 --self-reliance 1e-7", 1, "Raise --self-reliance"),
+    ],
+)
+def test_refusals_name_the_fix(shell, options, code, expected):
+    shell.load("edges", "trust", PAIR, "--directed")
+    assert expected in shell.fails("viral", *options.split(), code=code)
+
+
+def test_self_reliance_near_zero_converges(shell, town, viral):
+    world = town.random(8, 12)
+    world.self_reliance = np.array([0, 0, *[0.002] * 10])
+    world.load(shell)
+    assert viral("--weighted")[1]["total_value"] == approx([world.lift(one, 0.1) for one in np.eye(12)], abs=1e-8)
+
+
+def test_other_networks_members_are_not_in_the_market_but_loners_are(shell):
+    shell.load("edges", "trust", PAIR, "--directed")
+    shell.load("edges", "elsewhere", "source,target\nann,zed\n")
+    shell.load("people", "people", "person_id,age\nloner,30\n")
+    shell("viral", "--network", "trust", "--intrinsic", 0.1)
+    assert {row["person_id"] for row in shell.query("FROM latest.viral_people")} == {"ann", "bo", "cy", "loner"}
+
+
+@pytest.mark.parametrize("is_planted", [True, False])
+def test_a_category_is_estimated_from_other_purchases_alone(shell, is_planted):
+    random = np.random.default_rng(9)
+    likes_tea = random.random(1000) < 0.3
+    truth = np.where(likes_tea, 0.7, 0.1) if is_planted else np.full(1000, 0.3)
+    bought = {"tea": likes_tea, "cups": random.random(1000) < truth, "socks": random.random(1000) < 0.5}
+    rows = (f"p{i:04},{name},2024-01-01\n" for name, flags in bought.items() for i in np.flatnonzero(flags))
+    shell.load("transactions", "sales", "person_id,item_id,occurred_at\n" + "".join(rows))
+    shell.load("items", "items", "item_id,category\ntea,tea\ncups,cups\nsocks,socks\n")
+    shell.load("edges", "ring", "source,target\n" + "".join(f"p{i:04},p{(i + 1) % 1000:04}\n" for i in range(1000)))
+    verdict = " ".join(shell("viral", "--category", "cups").err.split())
+    found = np.array([row["intrinsic"] for row in shell.query("FROM latest.viral_people ORDER BY person_id")])
+    assert np.abs(found - truth).mean() < 0.04
+    assert ("tell little" in verdict) != is_planted
+
+
+def test_the_newest_target_run_gives_the_chances(sample):
+    from workbench.analyses.registry import find_analysis
+    from workbench.api.analysis import run_analysis
+
+    target = find_analysis("target")
+    run_analysis(sample.database, target, target.example)
+    assert "target run 1" in sample("viral", "--network", "town").err
+    rows = sample.query("SELECT intrinsic, score FROM latest.viral_people LEFT JOIN latest.target_people USING (person_id)")
+    assert [row["intrinsic"] for row in rows] == [row["score"] or 0 for row in rows]
+    assert any(row["score"] for row in rows)
