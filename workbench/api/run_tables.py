@@ -1,0 +1,24 @@
+"""Tables, views and runs' results as sources of rows to page through."""
+
+from workbench.analyses.registry import find_analysis
+from workbench.api.catalog import Entry
+from workbench.api.paging import Source
+from workbench.api.runs import filled_tables
+from workbench.store.database import Database
+from workbench.store.runs import Run
+
+
+def rows_of(entry: Entry) -> Source:
+    # These are joins that would come in no order that a reader could follow.
+    order = " ORDER BY 1" if entry.name in ("people", "items") else ""
+    return Source(f"FROM {entry.quoted}{order}", is_stored=True)
+
+
+def tables_of(database: Database, run: Run) -> tuple[dict[str, Source], str]:
+    """The run's tables that have rows, and the name of its headline table."""
+    analysis = find_analysis(run.command)
+    with database.read() as session:
+        filled = filled_tables(session, run) or {
+            analysis.headline: analysis.table(analysis.headline).select(run.run_id)
+        }
+    return {name: Source(select, is_stored=True) for name, select in filled.items()}, analysis.headline

@@ -1,0 +1,53 @@
+"""What the file offers to someone who is filling in a form or writing SQL."""
+
+from workbench.analyses.declaration import Analysis
+from workbench.store.database import Database
+from workbench.store.quoting import identifier
+from workbench.store.tokens import tokens_of
+
+MOST_VALUES = 5_000
+
+
+def parameter_values(database: Database, analysis: Analysis) -> dict[str, list[str]]:
+    """The values on offer, for each parameter that declares where to find them."""
+    with database.read() as session:
+        return {
+            parameter.name: session.column(
+                f"SELECT #1::VARCHAR FROM ({parameter.suggestions}) WHERE #1 IS NOT NULL LIMIT {MOST_VALUES}"
+            )
+            for parameter in analysis.parameters
+            if parameter.suggestions
+        }
+
+
+def sql_names(database: Database) -> dict[str, list[str]]:
+    """Each table and view with its columns, spelled as SQL needs them."""
+    with database.read() as session:
+        reserved = set(session.column("SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category = 'reserved'"))
+        tables = session.rows(
+            """SELECT schema_name, table_name, list(column_name ORDER BY column_index) FROM duckdb_columns()
+            WHERE database_name = current_database() AND schema_name <> 'store' AND NOT internal
+            GROUP BY schema_name, table_name ORDER BY schema_name <> 'main', schema_name, table_name"""
+        )
+
+    def spelled(name: str) -> str:
+        return name if name.isidentifier() and name.lower() not in reserved else identifier(name)
+
+    return {
+        ("" if schema == "main" else spelled(schema) + ".") + spelled(table): list(map(spelled, columns))
+        for schema, table, columns in tables
+    }
+
+
+def statement_at(sql: str, offset: int) -> str:
+    """Of the statements in an editor, the last that starts at or before the cursor, or else the first."""
+    spans: list[list[int]] = []
+    is_open = False
+    for token in tokens_of(sql):
+        if token.text != ";":
+            spans += [] if is_open else [[token.start, 0]]
+            spans[-1][1] = token.start + len(token.text)
+        is_open = token.text != ";"
+    start, end = next((span for span in reversed(spans) if span[0] <= offset), spans[0] if spans else (0, len(sql)))
+    # The first keeps the comments above it, which describe a view and give parameters their defaults.
+    return sql[0 if spans and start == spans[0][0] else start : end].strip()

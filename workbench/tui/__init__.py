@@ -1,0 +1,1 @@
+"""The terminal interface. Each pane is loaded when it is first shown."""

@@ -1,0 +1,183 @@
+"""The application: the panes, the keys that work everywhere, and noticing changes to the file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.command import Provider
+from textual.containers import Container
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from workbench.api.visits import Errand, SharedDatabase
+from workbench.store.database import Database
+from workbench.tui.chrome import Activity, Hints, Tabs
+from workbench.tui.panes import PANES, Pane, new_pane
+from workbench.tui.text import WithoutControls
+from workbench.tui.themes import DARK, LIGHT
+from workbench.words import printable
+
+if TYPE_CHECKING:
+    from workbench.api.background import Job
+    from workbench.store.runs import Run
+
+# Terminals and tmux drop longer OSC 52 messages without a word.
+_MOST_COPIED_BYTES = 70_000
+
+
+def _places() -> type[Provider]:
+    from workbench.tui.commands import Places
+
+    return Places
+
+
+class Workbench(App[None]):
+    TITLE = "workbench"
+    COMMANDS = App.COMMANDS | {_places}
+    CSS_PATH: ClassVar[Any] = sorted((Path(__file__).parent / "styles").glob("*.tcss"))
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
+    CANCEL = Binding("ctrl+c", "cancel", "Cancel", show=False, priority=True, tooltip="Cancel the query or run in hand")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        CANCEL,
+        Binding("ctrl+p", "command_palette", "Commands", priority=True, tooltip="Find any command, table or run"),
+        Binding("question_mark", "help", "Help"),
+        Binding("colon", "command_palette", show=False),
+        *(Binding(str(key), f"pane('{name}')", f"Go to {name}", show=False) for key, name in enumerate(PANES, 1)),
+        Binding("L", "switch_theme", "Switch between light and dark", show=False),
+        Binding("q", "quit", "Quit", show=False),
+    ]
+
+    def __init__(self, database: Database, *, is_light: bool = False) -> None:
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.writable, self.database = database, SharedDatabase.of(database)
+        self.errands: dict[Errand, Any] = {}
+        self.jobs: dict[Job[Any], str] = {}
+        self.pane_name = "Overview"
+        self.panes = {self.pane_name: new_pane(self.pane_name)}
+        self.animation_level = "none"
+        self._stamp = self.database.stamp()
+        self._guard = WithoutControls()
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = "ansi-dark" if self.no_color else (LIGHT if is_light else DARK).name
+
+    def compose(self) -> ComposeResult:
+        yield Tabs()
+        yield Container(*self.panes.values(), id="panes")
+        yield Activity()
+        yield Hints()
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.action_pane, self.pane_name)
+        self.set_interval(0.5, self.look_for_changes)
+
+    def on_unmount(self) -> None:
+        self.stop_work()
+
+    def stop_work(self) -> None:
+        for errand in list(self.errands):
+            errand.cancel()
+        for job in list(self.jobs):
+            job.stop()
+
+    def look_for_changes(self) -> None:
+        if (stamp := self.database.stamp()) != self._stamp:
+            self._stamp = stamp
+            for pane in self.panes.values():
+                pane.is_outdated = True
+            self._update(self.panes[self.pane_name])
+
+    async def action_pane(self, name: str) -> Any:
+        main = self.screen_stack[0]
+        while self.screen is not main:
+            await self.pop_screen()
+        if name not in self.panes:
+            pane = new_pane(name)
+            await main.query_one("#panes").mount(pane)
+            self.panes[name] = pane
+        self.pane_name = name
+        for other, pane in self.panes.items():
+            pane.display = other == name
+        main.query_one(Tabs).refresh()
+        self._update(self.panes[name])
+        self.panes[name].arrive()
+        return self.panes[name]
+
+    async def open_entry(self, pane_name: str, key: str) -> Any:
+        pane = await self.action_pane(pane_name)
+        pane.open(key)
+        return pane
+
+    async def show_run(self, run_id: int) -> None:
+        await self.open_entry("Results", str(run_id))
+
+    async def open_form(self, command: str, run: Run | None) -> None:
+        (await self.action_pane("Analyses")).fill_from(command, run)
+
+    def open_profile(self, column: str, id_: object) -> None:
+        from workbench.api.profiles import id_columns
+        from workbench.tui.profile import ProfileScreen
+
+        if id_ is not None:
+            self.push_screen(ProfileScreen(id_columns()[column], str(id_)))
+
+    def tell(self, message: str) -> None:
+        self.notify(printable(message, keep="\n"), markup=False)
+
+    def complain(self, message: str) -> None:
+        self.notify(printable(message[:1000], keep="\n"), severity="error", timeout=10, markup=False)
+
+    def copy(self, text: str) -> None:
+        if len(text.encode()) > _MOST_COPIED_BYTES:
+            self.complain(f"Terminals copy at most {_MOST_COPIED_BYTES:,} bytes. Export the rows instead.")
+        else:
+            self.copy_to_clipboard(text)
+            self.tell(f"Copied {text[:60]}{'…' * (len(text) > 60)}")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.jobs or self.errands) if action == "cancel" else True
+
+    def action_cancel(self) -> None:
+        """The queries of what is on screen first, since the user is waiting for those. Then the newest job."""
+        place = self.screen if self.screen.is_modal else self.panes[self.pane_name]
+        in_view = [errand for errand, part in self.errands.items() if place in part.ancestors_with_self]
+        chosen: list[Errand | Job[Any]] = [*in_view] or [*[*self.jobs][-1:]] or [*self.errands]
+        for work in chosen:
+            work.cancel()
+
+    async def action_quit(self) -> None:
+        from workbench.tui.dialogs import Confirm
+
+        if self.jobs:
+            question = f"{', '.join(self.jobs.values())} is still running. Cancel it and quit?"
+            self.push_screen(Confirm("Quit", question), lambda is_sure: self.exit() if is_sure else None)
+        else:
+            self.exit()
+
+    def action_switch_theme(self) -> None:
+        if not self.no_color:
+            self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        from workbench.tui.commands import help_page
+
+        self.push_screen(help_page(self))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from workbench.tui.commands import commands
+
+        return commands(self, screen)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [self._guard, *super().get_line_filters()]
+
+    def _update(self, pane: Pane) -> None:
+        if pane.is_outdated:
+            pane.is_outdated = False
+            pane.reload()

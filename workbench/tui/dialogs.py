@@ -1,0 +1,133 @@
+"""Small windows over the screen: a question, a choice, and a page of text."""
+
+from collections.abc import Collection, Sequence
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+
+from workbench.tui.chrome import Activity, Hints
+from workbench.tui.text import line, plain, prose
+from workbench.tui.working import Part
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None], Part):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as frame:
+            frame.border_title = line(self._heading)
+            yield from self.body()
+        with Vertical(classes="foot"):
+            yield Activity()
+            yield Hints()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+
+class Prompt(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "OK", priority=True)]
+
+    def __init__(self, title: str, hint: str, value: str = "", problem: str = "") -> None:
+        super().__init__(title)
+        self._hint, self._value, self._problem = hint, value, problem
+
+    def body(self) -> ComposeResult:
+        yield Input(self._value, compact=True, select_on_focus=False)
+        yield Static(plain(self._problem, "$text-error") if self._problem else prose(self._hint), classes="hint")
+
+    def action_answer(self) -> None:
+        self.dismiss(self.query_one(Input).value)
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "dismiss(True)", "Yes"), Binding("n", "dismiss", "No")]
+
+    def __init__(self, title: str, question: str) -> None:
+        super().__init__(title)
+        self._question = question
+
+    def body(self) -> ComposeResult:
+        yield Static(plain(self._question))
+
+
+class Page(Dialog[None]):
+    def __init__(self, title: str, text: Content) -> None:
+        super().__init__(title)
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Static(self._text)
+
+
+class Choice(Dialog[list[str]]):
+    """Pick from a list that typing narrows. With `ticked`, several may be picked."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "answer", "Choose", priority=True),
+        Binding("tab", "tick", "Tick", priority=True),
+        Binding("up", "step('cursor_up')", show=False),
+        Binding("down", "step('cursor_down')", show=False),
+        Binding("pageup", "step('page_up')", show=False),
+        Binding("pagedown", "step('page_down')", show=False),
+    ]
+
+    def __init__(self, title: str, values: Sequence[str], ticked: Collection[str] | None = None) -> None:
+        super().__init__(title)
+        self._values = self._matches = list(dict.fromkeys([*values, *(ticked or ())]))
+        self._ticked = None if ticked is None else list(ticked)
+        self._has_ticked = False
+        self._list = OptionList()
+        self._list.can_focus = False
+
+    def body(self) -> ComposeResult:
+        yield Input(placeholder="Type to narrow the list", compact=True)
+        yield self._list
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value)
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_answer() if self._ticked is None else self.action_tick()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "tick" or self._ticked is not None
+
+    async def action_step(self, action: str) -> None:
+        await self._list.run_action(action)
+
+    def action_tick(self) -> None:
+        if (index := self._list.highlighted) is not None and self._ticked is not None:
+            value, self._has_ticked = self._matches[index], True
+            self._ticked.remove(value) if value in self._ticked else self._ticked.append(value)
+            self._list.replace_option_prompt_at_index(index, self._prompt(value))
+
+    def action_answer(self) -> None:
+        if self._has_ticked:
+            self.dismiss(self._ticked)
+        elif self._list.highlighted is not None:
+            self.dismiss([self._matches[self._list.highlighted]])
+
+    def _narrow(self, text: str) -> None:
+        self._matches = [value for value in self._values if text.lower() in value.lower()][:500]
+        self._list.set_options(map(self._prompt, self._matches))
+        self._list.highlighted = 0
+
+    def _prompt(self, value: str) -> Content:
+        mark = "" if self._ticked is None else "● " if value in self._ticked else "○ "
+        return line(mark + " ".join(value[:300].split()))

@@ -1,0 +1,1 @@
+"""Rows of any number, and what can be done with them."""

@@ -1,0 +1,65 @@
+"""One row, a column to a line, with the whole of the chosen value below."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from workbench.api.arrangement import Field
+from workbench.api.paging import CELL_CHARACTERS, Row
+from workbench.api.profiles import id_columns
+from workbench.tui.dialogs import Dialog
+from workbench.tui.text import fit, line, plain
+from workbench.words import printable
+
+_MOST_CHARACTERS = 20_000
+
+
+class RowDetail(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "profile", "Profile"), Binding("y", "copy", "Copy")]
+
+    def __init__(self, index: int, fields: Sequence[Field], row: Row, column: int) -> None:
+        super().__init__(f"Row {index + 1:,}")
+        self._fields, self._row, self._column = fields, row, column
+
+    def body(self) -> ComposeResult:
+        width = min(max(len(field.name) for field in self._fields), 26)
+        yield OptionList(
+            *(
+                Content.assemble(
+                    (fit(printable(field.name), width) + "  ", "dim"),
+                    line("∅" if cell is None else str(cell)[:CELL_CHARACTERS]),
+                )
+                for field, cell in zip(self._fields, self._row, strict=True)
+            )
+        )
+        with VerticalScroll(id="value"):
+            yield Static()
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).highlighted = self._column
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self._column = event.option_index
+        cell = self._row[self._column]
+        text = "No value." if cell is None else str(cell)
+        rest = len(text) - _MOST_CHARACTERS
+        more = plain(f"\n… and {rest:,} more characters. Export the rows to see them." if rest > 0 else "", "dim")
+        self.query_one("#value Static", Static).update(plain(text[:_MOST_CHARACTERS]) + more)
+        self.query_one("#value").border_title = line(self._fields[self._column].type.lower())
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "profile" or self._fields[self._column].name in id_columns()
+
+    def action_profile(self) -> None:
+        self.dismiss()
+        self.bench.open_profile(self._fields[self._column].name, self._row[self._column])
+
+    def action_copy(self) -> None:
+        cell = self._row[self._column]
+        self.bench.copy("" if cell is None else str(cell))

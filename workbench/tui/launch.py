@@ -1,0 +1,31 @@
+"""Runs the application so that nothing outlives it, even when the connection drops."""
+
+import os
+import shutil
+import signal
+import tempfile
+
+from workbench.progress import Listener, listening
+from workbench.store.database import Database
+from workbench.tui.app import Workbench
+
+
+def launch(database: Database, *, is_light: bool) -> int:
+    """Returns the exit code."""
+    # Rows that this process or its children spill go to one private folder, which is removed at the end.
+    with tempfile.TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True) as spill, listening(Listener()):
+        tempfile.tempdir = os.environ["TMPDIR"] = spill
+        app = Workbench(database, is_light=is_light)
+
+        def hang_up(*_: object) -> None:
+            # An orderly exit would wait on a terminal that is gone.
+            app.stop_work()
+            shutil.rmtree(spill, ignore_errors=True)
+            os._exit(128 + signal.SIGHUP)
+
+        signal.signal(signal.SIGHUP, hang_up)
+        signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.exit, None, 128 + signal.SIGTERM))
+        # The signal goes only to some processes of a session, but a closed terminal is one no more.
+        app.call_later(app.set_interval, 1, lambda: None if os.isatty(0) else hang_up())
+        app.run()
+    return app.return_code or 0

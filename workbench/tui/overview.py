@@ -1,0 +1,109 @@
+"""What the file holds, which analyses are ready, and the latest verdicts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from workbench.tui.browser import Listing
+from workbench.tui.panes import Notice, Pane
+from workbench.tui.text import line, plain, run_title, verdict_of
+
+if TYPE_CHECKING:
+    from workbench.api.status import Readiness, Status
+
+_FIRST_STEPS = """
+In another shell, try it on a synthetic town:
+
+    `workbench demo`
+
+or load your own files:
+
+    `workbench import edges friendships.csv`
+    `workbench import transactions purchases.csv`
+
+Add `--db FILE` if you started with it. This screen fills as soon as there is data."""
+
+
+class Overview(Pane):
+    HELP = "What the file holds and what can be asked of it. Open a table, an analysis or a verdict with `enter`."
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._notice = Notice()
+        self._holds, self._ready, self._verdicts = (
+            Listing(id=name, classes="panel") for name in ("holds", "ready", "verdicts")
+        )
+        self._holds.border_title, self._ready.border_title = "Data", "Analyses"
+        self._verdicts.border_title, self._notice.border_title = "Latest verdicts", "Getting started"
+
+    def compose(self) -> ComposeResult:
+        yield self._notice
+        yield Container(self._holds, self._ready, id="state")
+        yield self._verdicts
+
+    def enter(self) -> None:
+        self.screen.set_focus(self._holds)
+
+    def reload(self) -> None:
+        def read() -> Status:
+            from workbench.api.status import file_status
+
+            return file_status(self.bench.database)
+
+        if self.bench.database.path.exists():
+            self.load(read, self._show, self.say)
+        else:
+            self.say(f"There is no file {self.bench.database.path.name} yet.\n{_FIRST_STEPS}")
+
+    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        pane, _, key = (event.option_id or "").partition(":")
+        self.bench.call_later(self.bench.open_entry, pane, key)
+
+    def _show(self, status: Status) -> None:
+        held = [each for each in status.holdings if each.rows]
+        if not held and not status.own_objects:
+            self.say(f"{status.path.name} holds no data yet.\n{_FIRST_STEPS}")
+            return
+        self.unsay()
+        digits = max((len(f"{each.rows:,}") for each in held), default=0)
+        holdings = [
+            Option(
+                Content.assemble(f"{each.table:<13}", (f"{each.rows:>{digits},}  ", "bold"), line(each.detail, "dim")),
+                f"Data:{each.table}",
+            )
+            for each in held
+        ]
+        width = max(len(each.command) for each in status.analyses)
+        analyses = sorted(status.analyses, key=lambda each: not each.is_ready)
+        runs = sorted((each.newest_run for each in analyses if each.newest_run), key=lambda run: -run.run_id)
+        verdicts: list[Option | None] = []
+        for run in runs:
+            text = Content("\n").join([run_title(run).stylize("bold"), verdict_of(run)])
+            verdicts += [Option(text, f"Results:{run.run_id}"), None]
+        _refill(self._holds, holdings)
+        _refill(self._ready, [Option(_readiness(each, width), f"Analyses:{each.command}") for each in analyses])
+        _refill(self._verdicts, verdicts or [Option(plain("None yet. Run an analysis, under 3."), disabled=True)])
+        self.query_one("#state").styles.height = max(len(held), len(analyses)) + 2
+        self._holds.border_subtitle = "synthetic" if status.is_synthetic else ""
+        self._ready.border_subtitle = f"{sum(each.is_ready for each in analyses)} of {len(analyses)} ready"
+
+
+def _readiness(analysis: Readiness, width: int) -> Content:
+    name = f"{analysis.command:<{width}}  "
+    if analysis.is_ready:
+        return Content.assemble(("● ", "$text-success"), name, line(analysis.summary, "dim"))
+    return line(
+        f"○ {name}needs {analysis.lacks[0].replace('`', '').replace('workbench ', '').replace(' FILE', '')}", "dim"
+    )
+
+
+def _refill(listing: Listing, options: list[Option] | list[Option | None]) -> None:
+    place = listing.highlighted or 0
+    listing.set_options(options)
+    listing.highlighted = place

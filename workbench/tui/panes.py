@@ -1,0 +1,57 @@
+"""The six panes, and what they have in common."""
+
+from importlib import import_module
+
+from textual.containers import Container
+from textual.widgets import Static
+
+from workbench.tui.text import prose
+from workbench.tui.working import Part
+
+# Each pane's class has its name, in a module that is loaded when the pane is first shown.
+PANES = {
+    "Overview": "overview",
+    "Data": "data",
+    "Analyses": "analyses",
+    "Results": "results",
+    "Seeding": "seeding",
+    "SQL": "sql",
+}
+
+
+class Notice(Static, can_focus=True):
+    DEFAULT_CLASSES = "notice panel"
+
+
+class Pane(Container, Part):
+    HELP = ""
+    # Whether the file may have changed since the pane last read it.
+    is_outdated = True
+
+    def say(self, message: str) -> None:
+        """Show a message in place of the pane's parts."""
+        self.query_one(Notice).update(prose(message))
+        self.add_class("-empty")
+        self._refocus()
+
+    def unsay(self) -> None:
+        self.remove_class("-empty")
+        self._refocus()
+
+    def _refocus(self) -> None:
+        if self.display and (self.has_class("-empty") or isinstance(self.screen.focused, Notice | None)):
+            self.arrive()
+
+    def arrive(self) -> None:
+        self.screen.set_focus(self.query_one(Notice)) if self.has_class("-empty") else self.enter()
+
+    def reload(self) -> None:
+        """Read the file again, keeping the user's place."""
+
+    def enter(self) -> None:
+        """Take the focus."""
+
+
+def new_pane(name: str) -> Pane:
+    pane: Pane = getattr(import_module(f"workbench.tui.{PANES[name]}"), name)(id=PANES[name])
+    return pane

@@ -1,0 +1,103 @@
+"""Line and scatter charts, drawn by textual-plot."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.markup import escape
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Static
+from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
+
+from workbench.analyses.charts import Chart
+from workbench.render.chart_points import Trace, day_label, shortened, tick_label, to_plot
+from workbench.tui.text import flowed, line
+from workbench.tui.themes import BASELINE_COLOUR, series_colour
+
+_MARKERS = "●×+○◆□*△▪▴◇~"
+
+
+class _Axis(NumericAxisFormatter):  # type: ignore[misc]
+    """The widget knows only linear scales, so a log scale is drawn as its exponents."""
+
+    def __init__(self, is_log: bool, spell: Callable[[float], str]) -> None:
+        self._is_log, self._spell = is_log, spell
+        self.most_ticks = 5
+
+    def placed(self, values: Iterable[float]) -> list[float]:
+        return [(math.log10(value) if value > 0 else math.nan) if self._is_log else value for value in values]
+
+    def get_ticks(self, min_: float, max_: float, max_ticks: int = 8) -> list[float]:
+        ticks: Sequence[float] = super().get_ticks(min_, max_)
+        if self._is_log:
+            steps = (1,) if max_ - min_ > 2 else (1, 2, 5) if max_ - min_ > 0.7 else range(1, 10)
+            ticks = [
+                power + math.log10(step) for power in range(math.floor(min_), math.ceil(max_) + 1) for step in steps
+            ]
+        ticks = [tick for tick in ticks if min_ <= tick <= max_]
+        return ticks[:: math.ceil(len(ticks) / self.most_ticks) or 1]
+
+    def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
+        return [self._spell(10**tick if self._is_log else round(tick, 12)) for tick in ticks]
+
+
+class Plot(Vertical):
+    """Its labels are ordinary text around the widget, which would read its own as markup."""
+
+    def __init__(self, chart: Chart) -> None:
+        super().__init__()
+        self._chart, self._points = chart, to_plot(chart, most_series=len(_MARKERS), most_bars=1000)
+        self._x = _Axis(chart.log_x and not self._points.labels, self._x_label)
+        self._y = _Axis(chart.log_y, lambda value: tick_label(value, 4))
+        self._keys: list[Content] = []
+        self._plot = PlotWidget(allow_pan_and_zoom=False)
+        self._plot.can_focus = False
+        self._legend = Static(classes="legend")
+
+    def compose(self) -> ComposeResult:
+        yield self._plot
+        yield self._legend
+
+    def on_mount(self) -> None:
+        chart, plot = self._chart, self._plot
+        plot.margin_top, plot.margin_bottom, plot.margin_left = 0, 1, 8
+        plot.set_x_formatter(self._x)
+        plot.set_y_formatter(self._y)
+        span = self._x.placed(point.x for point in self._points.drawn)
+        keys = [line(self._points.omitted, "dim")] if self._points.omitted else []
+        if chart.baseline is not None and span:
+            plot.plot([min(span), max(span)], self._y.placed([chart.baseline] * 2), BASELINE_COLOUR, HiResMode.BRAILLE)
+            keys.insert(0, Content.styled("⠒⠒", BASELINE_COLOUR) + line(f" {chart.baseline_label or chart.baseline}"))
+        # The first series is drawn last, on top.
+        for index, trace in reversed(list(enumerate(self._points.traces))):
+            key = self._draw(index, trace) + line(f" {shortened(trace.name, 40)}")
+            keys = [key, *(other for other in keys if other.plain != key.plain)]
+        self._keys = [line(f"↑ {chart.y_label}", "dim"), line(f"→ {chart.x_label}", "dim"), *keys]
+
+    def on_resize(self) -> None:
+        self._x.most_ticks, self._y.most_ticks = max(self.size.width // 14, 2), max((self.size.height - 3) // 2, 2)
+        self._legend.update(flowed(self._keys, self.size.width))
+
+    def _x_label(self, x: float) -> str:
+        if labels := self._points.labels:
+            return escape(shortened(labels[int(x)], 12)) if x in range(len(labels)) else ""
+        return day_label(x) if self._points.has_dates else tick_label(x, 4)
+
+    def _draw(self, index: int, trace: Trace) -> Content:
+        """Returns the series' mark for the legend."""
+        plot, points = self._plot, trace.points
+        x, y = self._x.placed(each.x for each in points), self._y.placed(each.y for each in points)
+        colour = BASELINE_COLOUR if trace.style == "baseline" else series_colour(index, self.app.current_theme)
+        for bound in (self._y.placed(each.lower for each in points), self._y.placed(each.upper for each in points)):
+            # More than two bands could not be told apart.
+            if not all(map(math.isnan, bound)) and (not index or len(self._points.traces) < 3):
+                plot.scatter(x, bound, marker_style=colour, hires_mode=HiResMode.BRAILLE)
+        if trace.style != "points":
+            plot.plot(x, y, colour, HiResMode.BRAILLE)
+        # Without colour, only markers tell lines apart.
+        if trace.style == "points" or (self.app.no_color and trace.style == "line") or len(x) == 1:
+            step = 1 if trace.style == "points" else len(x) // 12 + 1
+            plot.scatter(x[::step], y[::step], _MARKERS[index], colour)
+            return Content.styled(_MARKERS[index], colour)
+        return Content.styled("⠒⠒" if trace.style == "baseline" else "━━", colour)

@@ -1,0 +1,59 @@
+"""Starts the work that is done in a child process, and follows it to its end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from workbench.analyses.declaration import Analysis
+from workbench.api.analysis import Finished, run_analysis
+from workbench.api.background import Job
+from workbench.errors import WorkbenchError
+from workbench.store.runs import Run
+from workbench.tui.working import on_thread
+
+if TYPE_CHECKING:
+    from workbench.tui.app import Workbench
+
+Outcome = TypeVar("Outcome")
+
+
+def start_job(
+    bench: Workbench,
+    title: str,
+    work: Callable[[], Outcome],
+    then: Callable[[Outcome], object],
+    failed: Callable[[str], object] | None = None,
+) -> Job[Outcome]:
+    job = Job(work)
+    bench.jobs[job] = title
+
+    async def follow() -> None:
+        try:
+            outcome = await on_thread(job.wait)
+        except (WorkbenchError, OSError) as error:
+            if not job.is_cancelled:
+                (failed or bench.complain)(str(error))
+        else:
+            bench.look_for_changes()
+            for note in job.notes:
+                if not note.startswith("Waiting for"):
+                    bench.tell(note)
+            then(outcome)
+        del bench.jobs[job]
+
+    bench.run_worker(follow, group="jobs")  # type: ignore[arg-type]
+    return job
+
+
+def run_in_background(
+    bench: Workbench,
+    analysis: Analysis,
+    values: Mapping[str, object],
+    label: str | None,
+    then: Callable[[Run], object],
+    failed: Callable[[str], object] | None = None,
+) -> Job[Finished]:
+    work = partial(run_analysis, bench.writable, analysis, values, label)
+    return start_job(bench, analysis.command, work, lambda finished: then(finished.run), failed)

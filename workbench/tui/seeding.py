@@ -1,0 +1,113 @@
+"""The policies of a `seed` run under each cost, with the chosen one's curve and seeds."""
+
+from functools import partial
+from itertools import groupby
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Static
+
+from workbench.api.seeding import Comparison, Standing, comparison_of, seed_runs
+from workbench.render.chart_points import tick_label
+from workbench.store.runs import Run
+from workbench.tui.browser import Browser
+from workbench.tui.charts import Charts
+from workbench.tui.grid.table import Table
+from workbench.tui.panes import Notice
+from workbench.tui.seeding_settings import Settings
+from workbench.tui.text import fit, line, run_title
+from workbench.words import p_value, printable
+
+_NO_RUN = "No seeding policies have been compared on this file yet.\n\nPress `r` to fill in the form for `seed`."
+_NO_SEEDS = "This run drew respondents onto the network at random, so it names nobody. Rerun it with `--assign id`."
+
+
+class Seeding(Browser[Standing]):
+    HELP = (
+        "The policies under each cost, by their mean rank: 1 is best. Choose one to see its adoption curve and its "
+        "seeds. Changing a setting runs `seed` again and stores the run, unless a fresh run with it is stored already."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("o", "change('product')", "Product", tooltip="Change the product"),
+        Binding("c", "change('cost')", "Cost", tooltip="Change the cost"),
+        Binding("percent_sign", "change('seed_share')", "Share", tooltip="Change the share of people to seed"),
+        Binding("n", "change('network')", "Network", tooltip="Change the network"),
+        Binding("r", "form", "Form", tooltip="Change anything else, in the form"),
+    ]
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self.comparison: Comparison | None = None
+        self.charts, self.seeds, self.settings = Charts(), Table(), Settings(self._follow)
+        self._notice, self._figures = Notice(), Static(classes="caption")
+        self._newest: int | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._notice
+        yield self.settings
+        yield self._figures
+        yield self.listing
+        yield Container(self.charts, self.seeds, id="chosen")
+
+    def reload(self) -> None:
+        self.load(partial(seed_runs, self.bench.database), self._found, self.say, group="runs")
+
+    def display_entry(self, entry: Standing) -> None:
+        assert self.comparison
+        self.charts.show([self.comparison.chart(entry)])
+        self.seeds.border_title = line(f"Seeds of {entry.policy}")
+        self.seeds.show(self.comparison.seeds(entry)) if self.comparison.has_seeds else self.seeds.say(_NO_SEEDS)
+        facts = [f"{tick_label(entry.adopters, 3)} adopters"]
+        facts += [] if entry.spend is None else [f"spends {tick_label(entry.spend, 3)}"]
+        facts += [] if entry.ratio_to_best is None else [f"{entry.ratio_to_best:.0%} of the best"]
+        facts += [] if entry.p_value is None else [f"against the leader {p_value(entry.p_value)}"]
+        self._figures.update(line(f"{entry.policy}: ", "bold") + line(", ".join(facts)))
+
+    def enter_entry(self) -> None:
+        self.screen.set_focus(self.seeds.grid)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.comparison is not None if action == "change" else super().check_action(action, parameters)
+
+    def action_change(self, name: str) -> None:
+        self.settings.ask(name)
+
+    def action_form(self) -> None:
+        run = self.comparison and self.comparison.run
+        self.bench.call_later(self.bench.open_form, "seed", run)
+
+    def _found(self, runs: list[Run]) -> None:
+        self.settings.stored = runs
+        if not runs:
+            self.comparison = None
+            self.say(_NO_RUN)
+            return
+        shown = self.comparison.run.run_id if self.comparison and runs[0].run_id == self._newest else None
+        self._newest = runs[0].run_id
+        self._follow(next((run for run in runs if run.run_id == shown), runs[0]))
+
+    def _follow(self, run: Run) -> None:
+        self.load(partial(comparison_of, self.bench.database, run), self._show, self.say)
+
+    def _show(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.unsay()
+        self.settings.show(comparison.run)
+        self.listing.border_title = run_title(comparison.run)
+        self.listing.border_subtitle = "stale" if comparison.run.is_stale else ""
+        groups: list[Any] = []
+        for cost, members in groupby(comparison.standings, lambda each: each.cost):
+            title = f"{fit(printable(cost) + ' cost', 22)}rank adopt"
+            groups.append((title, [(repr((cost, each.policy)), _label(each), each) for each in members]))
+        self.fill(groups)
+
+
+def _label(standing: Standing) -> Content:
+    return Content.assemble(
+        f" {fit(printable(standing.policy), 21)}",
+        (f"{standing.mean_rank:4.1f}", "bold"),
+        f"{tick_label(standing.adopters, 3):>6}",
+    )
