@@ -74,6 +74,8 @@ def test_the_newest_target_run_gives_the_chances(sample):
     target = find_analysis("target")
     run_analysis(sample.database, target, target.example)
     assert "target run 1" in sample("viral", "--network", "town").err
-    rows = sample.query("SELECT intrinsic, score FROM latest.viral_people LEFT JOIN latest.target_people USING (person_id)")
+    rows = sample.query(
+        "SELECT intrinsic, score FROM latest.viral_people LEFT JOIN latest.target_people USING (person_id)"
+    )
     assert [row["intrinsic"] for row in rows] == [row["score"] or 0 for row in rows]
     assert any(row["score"] for row in rows)

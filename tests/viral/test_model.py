@@ -13,7 +13,9 @@ towns = st.builds(Town.random, st.integers(0, 10**6), st.integers(2, 40), st.flo
 
 def model_of(town):
     trusting, trusted = np.nonzero(town.trust)
-    ties = Ties.from_keys(np.arange(len(town.trust)), trusted, trusting, town.trust[trusting, trusted], is_directed=True)
+    ties = Ties.from_keys(
+        np.arange(len(town.trust)), trusted, trusting, town.trust[trusting, trusted], is_directed=True
+    )
     return Influence.from_audiences(ties.contacts, ties.weights, town.self_reliance)
 
 

@@ -1,15 +1,18 @@
 """Writes runs, views and named queries as a report that can be sent on."""
 
-import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from workbench import progress
 from workbench.analyses.registry import all_analyses
+from workbench.api.named_queries import find_named_query
+from workbench.api.report_excerpts import Excerpts
 from workbench.api.report_sections import Sections
-from workbench.errors import DataError, UsageError
+from workbench.api.statements import explained
+from workbench.errors import DataError, UsageError, describe_unknown
+from workbench.render.output import replacing
 from workbench.render.report import Report
 from workbench.store.database import Database
 from workbench.store.runs import Run, find_run, list_runs
@@ -17,7 +20,7 @@ from workbench.store.session import Session
 from workbench.version import VERSION
 
 DEFAULT_TITLE = "Adoption report"
-MOST_ROWS = 100_000
+MOST_ROWS = 10_000
 _FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown", ".xlsx": "xlsx"}
 
 
@@ -39,21 +42,31 @@ def write_report(
     format = _format_of(output)
     if rows is not None and not 1 <= rows <= MOST_ROWS:
         raise UsageError(f"--rows must be from 1 to {MOST_ROWS:,}. For more, use `workbench query --output`.")
+    database.refuse_as_output(output)
+    named = list(map(find_named_query, queries))
+    values = {name.lower(): value for name, value in (parameters or {}).items()}
+    wanted = sorted({parameter.name for query in named for parameter in query.parameters})
+    if unknown := sorted(values.keys() - wanted):
+        raise UsageError(describe_unknown("query parameter", unknown[0], wanted))
     # On one thread, a view without ORDER BY gives the same rows in the same order each time.
     database = replace(database, limits=replace(database.limits, threads=database.limits.threads or 1))
-    with progress.task("Writing the report"), TemporaryDirectory(prefix=".report-", dir=output.parent) as folder:
-        draft = Path(folder) / output.name
-        with database.read() as session:
-            is_workbook = format == "xlsx"
-            rows = rows or (1000 if is_workbook else 30)
-            make = Sections(session, database.path, rows, include_people, not_people, every_table=is_workbook)
+    with progress.task("Writing the report"), replacing(output) as stream:
+        with database.read() as session, explained():
+            is_workbook, excerpts = format == "xlsx", Excerpts(session, database.path, include_people)
+            make = Sections(
+                session, excerpts, rows or (1000 if is_workbook else 30), include_people, not_people, is_workbook
+            )
             sections = [*map(make.of_run, _chosen(session, runs)), *map(make.of_view, views)]
+            sections += [make.of_query(query, values) for query in named]
             if not sections:
                 raise DataError("There is nothing to report yet. Run an analysis first, or add --view or --query.")
             report = Report(title, sections, VERSION, include_people)
+            if is_workbook:
+                from workbench.render.report_workbook import write_report_workbook
+
+                write_report_workbook(session, report, stream)
         if not is_workbook:
-            _write_page(report, draft, format)
-        _publish(draft, output)
+            stream.write(_page(report, output, format).encode())
     return report
 
 
@@ -64,10 +77,8 @@ def is_report(path: Path) -> bool:
 
 
 def _format_of(output: Path) -> str:
-    if output.suffix.lower() not in _FORMATS or output.is_dir():
+    if output.suffix.lower() not in _FORMATS:
         raise UsageError(f"The format follows the extension, so --output must be an .html, .md or .xlsx file: {output}")
-    if not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
-        raise DataError(f"The folder {output.parent} is missing or read-only. Choose another with --output.")
     return _FORMATS[output.suffix.lower()]
 
 
@@ -78,23 +89,19 @@ def _chosen(session: Session, references: Sequence[str | int]) -> list[Run]:
     return [newest[analysis.command] for analysis in all_analyses() if analysis.command in newest]
 
 
-def _write_page(report: Report, draft: Path, format: str) -> None:
+def _page(report: Report, output: Path, format: str) -> str:
+    """The page's text. Markdown's figures go to a folder beside it, in place of an earlier report's."""
     from workbench.render.report_pages import html_page, markdown_page
 
-    folder = draft.with_name(f"{draft.stem}-figures")
-    page, figures = (html_page(report), {}) if format == "html" else markdown_page(report, folder.name)
-    for path, text in {draft: page, **{folder / name: svg for name, svg in figures.items()}}.items():
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
-
-
-def _publish(draft: Path, output: Path) -> None:
-    """Nothing is replaced until all of the report is written. The page goes last, after its figures."""
-    figures = output.with_name(f"{output.stem}-figures")
-    if _FORMATS[output.suffix.lower()] == "markdown":
-        for earlier in figures.glob("figure-[0-9]*-[0-9]*.svg"):
+    if format == "html":
+        return html_page(report)
+    folder = output.with_name(f"{output.stem}-figures")
+    page, figures = markdown_page(report, folder.name)
+    for name, svg in figures.items():
+        folder.mkdir(exist_ok=True)
+        with replacing(folder / name) as stream:
+            stream.write(svg.encode())
+    for earlier in folder.glob("*.svg"):
+        if re.fullmatch(r"figure-\d+-\d+", earlier.stem) and earlier.name not in figures:
             earlier.unlink()
-    for figure in draft.parent.glob("*/*.svg"):
-        figures.mkdir(exist_ok=True)
-        figure.replace(figures / figure.name)
-    draft.replace(output)
+    return page

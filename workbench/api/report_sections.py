@@ -2,28 +2,26 @@
 
 import shlex
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import count
-from pathlib import Path, PurePath
+from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from workbench import words
 from workbench.analyses.charts import Chart
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.registry import find_analysis
 from workbench.api import report_privacy as privacy
-from workbench.errors import DataError, describe_unknown
-from workbench.render.report import Excerpt, Section
-from workbench.store.quoting import identifier, literal
-from workbench.store.runs import Run
-from workbench.store.session import Session
+from workbench.api.named_queries import NamedQuery
+from workbench.api.report_excerpts import Excerpts
+from workbench.api.statements import checked_read
+from workbench.errors import DataError, UsageError, describe_unknown
+from workbench.render.report import Section
+from workbench.store.lineage import Lineage, analyses_among
+from workbench.store.objects import stored_objects
+from workbench.store.runs import Run, newest_run
+from workbench.store.session import Bindings, Session
 
-_NUMBERS = {
-    *("float", "double", "decimal"),
-    *(sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")),
-}
 _ACTION_ROWS = 10
 _MOST_SOURCES = 8
-_HOW_TO_INCLUDE = "The option --include-people adds it."
 
 
 @dataclass
@@ -31,33 +29,34 @@ class Sections:
     """Makes sections during one visit to the file."""
 
     session: Session
-    database_path: Path
+    excerpts: Excerpts
     rows: int
     include_people: bool
     not_people: Collection[str] = ()
     # A workbook takes all of a run's tables, and a page only the headline and the list to act on.
     every_table: bool = False
-    _numbers: "count[int]" = field(default_factory=count)
 
     def of_run(self, run: Run) -> Section:
         analysis = find_analysis(run.command)
-        tables, notes = [], []
+        tables, left_out = [], []
         for name, rows in self._tables_to_show(analysis, run).items():
             result = analysis.table(name)
             if result.table.names_people and not self.include_people:
-                notes.append(f"The table “{name}” names people, so it is left out. {_HOW_TO_INCLUDE}")
+                left_out.append(name)
                 continue
-            excerpt = self._excerpt(result.name, result.table.help, result.select(run.run_id), rows)
-            tables.append(replace(excerpt, meanings={column.name: column.help for column in result.table.columns}))
-        label = f" ({self._safe(run.label)})" if run.label else ""
+            excerpt = self.excerpts.of(result.name, result.select(run.run_id), rows)
+            meanings = {column.name: column.help for column in result.table.columns}
+            tables.append(replace(excerpt, title=result.table.help.rstrip("."), meanings=meanings))
+        label = f" ({self.excerpts.safe(run.label)})" if run.label else ""
+        command = privacy.safe_command(self.session, analysis, run.parameters, self.include_people)
         return Section(
             title=run.command.capitalize() + (f": {run.subject}" if run.subject else "") + label,
             summary=analysis.summary,
-            command=words.printable(privacy.safe_command(self.session, analysis, run.parameters, self.include_people)),
+            command=self.excerpts.without_paths(command),
             verdict=run.verdict,
             charts=[Chart.from_json(chart) for chart in run.charts],
             tables=tables,
-            notes=notes,
+            left_out=[f"the table “{name}”, which names people" for name in left_out],
             method=analysis.method,
             data=self._data(run),
             origin=f"Run {run.run_id}, on {run.started_at:%Y-%m-%d at %H:%M} UTC, by workbench {run.version}.",
@@ -66,101 +65,69 @@ class Sections:
         )
 
     def of_view(self, name: str) -> Section:
-        listed = self.session.rows(
-            """SELECT schema_name, view_name, comment, sql FROM duckdb_views() WHERE NOT internal AND NOT temporary
-            UNION ALL SELECT schema_name, table_name, comment, '' FROM duckdb_tables() WHERE NOT temporary"""
-        )
-        known = {(f"{row[0]}.{row[1]}".removeprefix("main.")).lower(): row for row in listed if row[0] != "store"}
-        if (found := known.get(name.lower().removeprefix("main."))) is None:
-            raise DataError(describe_unknown("view", name, sorted(known)))
-        schema, view, comment, definition = found
-        select = f"SELECT * FROM {identifier(schema)}.{identifier(view)}"
-        return self._own(name, comment or "A table from the file.", f"FROM {select[14:]}", select, definition)
+        known = {
+            each.key: each for each in stored_objects(self.session) if not each.is_macro and each.schema != "store"
+        }
+        if (view := known.get(name.lower().removeprefix("main."))) is None:
+            raise DataError(describe_unknown("view or table", name, known, shown=5))
+        select = f"FROM {view.quoted}"
+        return self._own(view.full_name, view.comment or "A table from the file.", select, None, [select])
 
-    def of_query(self, name: str, description: str, sql: str, values: Mapping[str, object]) -> Section:
-        return self._own(name, description, name, sql, sql, values)
+    def of_query(self, query: NamedQuery, given: Mapping[str, str]) -> Section:
+        given = {each.name: given[each.name] for each in query.parameters if each.name in given}
+        values, arguments = query.values(given), [query.name]
+        if missing := [each.name for each in query.parameters if each.name not in values]:
+            raise UsageError(f"The query {query.name} needs a value: give --param {missing[0]}=VALUE.")
+        for name, value in given.items():
+            is_hidden = not self.include_people and privacy.known_people(self.session, privacy.pieces_of(value))
+            arguments += ["--param", f"{name}={privacy.HIDDEN if is_hidden else value}"]
+        select = checked_read(self.session, query.sql)
+        return self._own(query.name, query.description or "A named query.", select, values or None, arguments)
 
-    def _own(
-        self, name: str, help: str, asked: str, select: str, definition: str, values: Mapping[str, object] | None = None
-    ) -> Section:
-        excerpt = self._excerpt(name, "", select, self.rows, values)
-        notes = []
-        if not self.include_people and (
-            column := privacy.person_column(self.session, excerpt, definition, self.not_people)
-        ):
-            place = f"the column “{column}”" if self._safe(column) == column and not column.isdigit() else "a column"
-            notes.append(
-                f"The table “{self._safe(name)}” is left out, since {place} appears to hold person ids. "
-                f"{_HOW_TO_INCLUDE} If it holds none, --not-people COLUMN says so."
-            )
-        command = ["workbench", "query", asked]
-        for parameter, value in (values or {}).items():
-            is_person = not self.include_people and privacy.may_name_person(self.session, parameter, str(value))
-            command += ["--param", f"{parameter}={privacy.HIDDEN if is_person else value}"]
+    def _own(self, name: str, summary: str, select: str, bindings: Bindings, arguments: list[str]) -> Section:
+        from workbench.api.report_columns import person_column
+
+        name, lineage = self.excerpts.safe(name), Lineage(self.session)
+        excerpt, behind = self.excerpts.of(name, select, self.rows, bindings), lineage.closure(lineage.named_in(select))
+        column = None if self.include_people else person_column(self.session, excerpt, select, behind, self.not_people)
+        is_nameable = column and not privacy.known_people(self.session, privacy.pieces_of(column))
+        place = f"the column “{column}”" if is_nameable else "a column's name"
+        runs_read = [newest_run(self.session, analysis) for analysis in analyses_among(behind)]
         return Section(
-            title=self._safe(name),
-            summary=self._safe(help),
-            command=words.printable(self._safe(shlex.join(command))),
-            tables=[] if notes else [excerpt],
-            notes=notes,
+            title=name,
+            summary=self.excerpts.safe(summary),
+            command=self.excerpts.safe(shlex.join(["workbench", "query", *arguments])),
+            tables=[] if column else [excerpt],
+            left_out=[f"this table, since {place} appears to hold person ids"] if column else [],
             is_synthetic=bool(self.session.value("SELECT bool_or(is_synthetic) FROM store.imports")),
+            is_stale=any(run.is_stale for run in runs_read if run),
         )
 
     def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
-        filled = [
-            table.name
-            for table in analysis.tables
-            if self.session.rows(f"{analysis.table(table.name).select(run.run_id)} LIMIT 1")
-        ]
+        names = [table.name for table in analysis.tables]
+        filled = [name for name in names if self.session.rows(f"{analysis.table(name).select(run.run_id)} LIMIT 1")]
         headline = [analysis.headline] if analysis.headline in filled else filled[:1]
-        if self.every_table:
-            return dict.fromkeys([*headline, *filled], self.rows)
-        shown = dict.fromkeys(headline, self.rows)
+        shown = dict.fromkeys([*headline, *filled] if self.every_table else headline, self.rows)
         if analysis.action in filled:
             shown.setdefault(analysis.action, max(self.rows // 3, min(self.rows, _ACTION_ROWS)))
         return shown
 
-    def _excerpt(
-        self, name: str, help: str, select: str, rows: int, values: Mapping[str, object] | None = None
-    ) -> Excerpt:
-        """The rows are copied first, so that what is checked for people is exactly what is written."""
-        kept = f"temp.report_rows_{next(self._numbers)}"
-        self.session.execute(
-            f"CREATE TEMP TABLE {kept} AS FROM (\n{select.strip().rstrip(';')}\n) LIMIT {rows + 1:d}", values or None
-        )
-        shape = self.session.connection.sql(f"FROM {kept}")
-        typed, shown = [], []
-        for column, type_ in zip(map(identifier, shape.columns), shape.types, strict=True):
-            text = column if type_.id in _NUMBERS else self._without_folders(f"{column}::VARCHAR")
-            shown.append(text)
-            typed.append(f"{column if type_.id in ('boolean', 'date', 'timestamp') else text} AS {column}")
-        found = self.session.rows(f"SELECT {', '.join(shown)} FROM {kept}")
-        select = f"SELECT {', '.join(typed)} FROM {kept} LIMIT {rows:d}"
-        return Excerpt(name, help, shape.columns, found[:rows], len(found) > rows, select)
-
-    def _without_folders(self, text_sql: str) -> str:
-        pattern = literal(privacy.folders_pattern(self.session, self.database_path))
-        return rf"regexp_replace({text_sql}, {pattern}, '\1', 'g')"
-
-    def _safe(self, text: str) -> str:
-        text = self.session.value(f"SELECT {self._without_folders('?')}", [text])
-        return text if self.include_people else privacy.without_people(self.session, text)
-
     def _data(self, run: Run) -> str:
-        read = self.session.column("SELECT name FROM store.run_inputs WHERE run_id = ?", [run.run_id])
+        read = self.session.column("SELECT name FROM store.run_inputs WHERE run_id = ? ORDER BY name", [run.run_id])
         imports = self.session.rows(
             """SELECT kind, source, rows, imported_at::DATE FROM store.imports
-            WHERE date_trunc('second', imported_at) <= ? ORDER BY import_id""",
-            [run.started_at],
+            WHERE date_trunc('second', imported_at) <= ? AND (name = ? OR kind NOT IN (
+                SELECT kind FROM store.imports WHERE name = ?
+            )) ORDER BY import_id""",
+            [run.started_at, run.subject, run.subject],
         )
         sources = [
-            f"{self._safe(PurePath(source).name)} ({words.counted(rows, 'row')} of {kind}, imported {day})"
+            f"{self.excerpts.safe(PurePath(source).name)} ({words.counted(rows, 'row')} of {kind}, imported {day})"
             for kind, source, rows, day in imports
             if "data" in read or Need(kind).tables[0] in read
         ]
         if len(sources) > _MOST_SOURCES:
             sources[_MOST_SOURCES - 1 :] = [f"{len(sources) - _MOST_SOURCES + 1:,} more files"]
         sentences = [words.listed(sources) + "." if sources else ""]
-        sentences += [f"It builds on the newest {name.split()[2]} run." for name in read if name.startswith("runs of ")]
         sentences += ["What this run read has changed since."] * run.is_stale
         return " ".join(sentences).strip()

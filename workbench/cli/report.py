@@ -10,7 +10,7 @@ from workbench.analyses.parameters import split_commas
 from workbench.api.report import DEFAULT_TITLE, is_report, write_report
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say_paragraphs
-from workbench.errors import DataError
+from workbench.errors import DataError, UsageError
 from workbench.store.database import Database
 
 app = new_app()
@@ -51,6 +51,7 @@ def report(
         _each(runs),
         views=_each(view),
         queries=_each(query),
+        parameters=_pairs(param),
         include_people=include_people,
         not_people=_each(not_people),
         rows=rows,
@@ -59,10 +60,19 @@ def report(
     for section in written.sections:
         if section.is_stale:
             say_paragraphs(f"{section.title} is stale, and is marked so. Refresh it with `workbench runs rerun`.")
-        for note in section.notes:
-            say_paragraphs(f"{section.title}: {note}")
+        if section.left_out:
+            say_paragraphs(f"{section.title}: left out {'; '.join(section.left_out)}.")
+    if any(section.left_out for section in written.sections):
+        mistaken = " If a column of your own holds none, name it with --not-people." if view or query else ""
+        say_paragraphs(f"To keep tables with person ids, add --include-people.{mistaken}")
     say_paragraphs(f"Wrote {words.counted(len(written.sections), 'section')} to {output}.")
 
 
 def _each(given: Names) -> list[str]:
     return [name for text in given or () for name in split_commas(text)]
+
+
+def _pairs(given: Names) -> dict[str, str]:
+    if malformed := [text for text in given or () if "=" not in text]:
+        raise UsageError(f"--param takes NAME=VALUE, not {malformed[0]!r}.")
+    return dict(text.split("=", 1) for text in given or ())

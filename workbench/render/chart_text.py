@@ -57,6 +57,8 @@ def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[Line]:
     if chart.baseline is not None and chart.baseline_label:
         rows.append((printable(chart.baseline_label), "", chart.baseline, tick_label(chart.baseline, 3), -1))
     sizes = [min(max(cell_len(str(row[part])) for row in rows), width // 4) for part in (0, 1)]
+    if sum(sizes) + max(len(row[3]) for row in rows) > width - 15:
+        rows = [(*row[:3], row[3].split()[0], row[4]) for row in rows]
     room = max(width - sum(sizes) - max(len(row[3]) for row in rows) - 5, 2)
     scale = _Scale(min(0, *(row[2] for row in rows)), max(0, *(row[2] for row in rows)), False)
     zero = round(scale.share(0) * room) if scale.low else 0

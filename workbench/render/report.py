@@ -1,19 +1,19 @@
 """What a report holds, whatever its format."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from workbench.analyses.charts import Chart
+from workbench.render.cells import Cell, Heading
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The first rows of a table. Cells are numbers, text or None."""
+    """The first rows of a table."""
 
     name: str
-    help: str
-    columns: list[str]
-    rows: list[tuple[Any, ...]]
+    title: str
+    headings: list[Heading]
+    rows: list[tuple[Cell, ...]]
     has_more: bool
     # SQL for the same rows with their own types, good for the visit that made the excerpt.
     select: str
@@ -30,13 +30,17 @@ class Section:
     verdict: str = ""
     charts: list[Chart] = field(default_factory=list)
     tables: list[Excerpt] = field(default_factory=list)
-    # What was left out, and why.
-    notes: list[str] = field(default_factory=list)
+    # What was left out and why, each as a phrase.
+    left_out: list[str] = field(default_factory=list)
     method: str = ""
     data: str = ""
     origin: str = ""
     is_synthetic: bool = False
     is_stale: bool = False
+
+    @property
+    def note(self) -> str:
+        return f"Left out so that this report can be forwarded: {'; '.join(self.left_out)}." if self.left_out else ""
 
 
 @dataclass(frozen=True)

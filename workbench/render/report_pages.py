@@ -1,17 +1,16 @@
 """A report as one HTML page, or as Markdown with its figures beside it."""
 
-import math
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from workbench.analyses.charts import Chart
+from workbench.render.cells import Cell, Heading, readable
 from workbench.render.chart_points import shortened
 from workbench.render.chart_svg import chart_svg
 from workbench.render.report import Excerpt, Report
@@ -22,6 +21,12 @@ _LONGEST_CELL = 300
 _LABEL_COLUMN = re.compile(r"(^|_)(id|year|code|zip)$", re.IGNORECASE)
 # What opens a tag, a link, emphasis, code, a formula, an entity or a cell, and what makes a bare link or a list.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=](?!\d)")
+
+
+class _Column(NamedTuple):
+    name: str
+    is_number: bool
+    cells: list[str]
 
 
 def html_page(report: Report) -> str:
@@ -58,31 +63,21 @@ def _render(template: str, report: Report, figure: Callable[[Chart, str], Markup
         keep_trailing_newline=True,
         **settings,
     )
-    environment.filters.update(cells=_cells, numeric=_numeric)
+    environment.filters.update(columns=_columns)
     return environment.get_template(template).render(report=report, figure=figure)
 
 
-def _numeric(table: Excerpt) -> list[bool]:
-    return [any(isinstance(row[at], int | float | Decimal) for row in table.rows) for at in range(len(table.columns))]
+def _columns(table: Excerpt) -> list[_Column]:
+    """A result's column that this run left empty is dropped."""
+    each_cells = [[row[at] for row in table.rows] for at in range(len(table.headings))]
+    return [
+        _Column(heading.name, heading.is_number, [_shown(heading, cell) for cell in readable(heading, cells)])
+        for heading, cells in zip(table.headings, each_cells, strict=True)
+        if any(cells) or not table.meanings
+    ]
 
 
-def _cells(table: Excerpt) -> list[tuple[str, ...]]:
-    return list(zip(*map(_column, table.columns, zip(*table.rows, strict=True)), strict=True))
-
-
-def _column(name: str, values: tuple[Any, ...]) -> list[str]:
-    """Floats share their decimals down a column: enough for four digits of the largest."""
-    floats = [abs(value) for value in values if isinstance(value, float) and math.isfinite(value)]
-    is_whole = all(value.is_integer() for value in floats)
-    decimals = 0 if is_whole else max(3 - math.floor(math.log10(max(floats))), 0)
-    decimals = min(decimals, 3) if floats and max(floats) >= 0.1 else decimals
-
-    def cell(value: Any) -> str:
-        if isinstance(value, float):
-            is_plain = decimals <= 7 and (value == 0 or 0.5 * 10**-decimals <= abs(value) < 1e15)
-            return f"{value + 0.0:,.{decimals}f}" if is_plain else f"{value:.2g}"
-        if isinstance(value, int | Decimal) and not _LABEL_COLUMN.search(name):
-            return f"{value:,}"
-        return "" if value is None else shortened(str(value), _LONGEST_CELL)
-
-    return list(map(cell, values))
+def _shown(heading: Heading, cell: Cell) -> str:
+    if cell and heading.is_number and not _LABEL_COLUMN.search(heading.name):
+        return re.sub(r"^-?\d{4,}", lambda whole: f"{int(whole[0]):,}", cell)
+    return shortened(cell or "", _LONGEST_CELL)

@@ -28,9 +28,10 @@ def verdict(tables: Tables, options: Options, account: str, asking_gains: Floats
         )
     if asking_gains is not None:
         lower, upper = map(float, percentile_interval(asking_gains))
+        outcome = "beats" if lower > 1e-9 else "loses to" if upper < -1e-9 else "does not reliably beat"
         sentences.append(
             f"From no known ties, asking {words.people(tables['acquisition']['asked'][-1])} by network effect "
-            f"{'beats' if lower > 1e-9 else 'does not reliably beat'} asking at random: "
+            f"{outcome} asking at random: "
             f"a gain of {_amount(float(asking_gains.mean()))} ({_amount(lower)} to {_amount(upper)})."
         )
     return " ".join(filter(None, sentences))
@@ -67,7 +68,7 @@ def _sensitivity(sensitivity: pl.DataFrame) -> str:
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 9) + 0.0:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 7) + 0.0:.3g}"
 
 
 def charts(tables: Tables, network_values: Floats) -> list[Chart]:

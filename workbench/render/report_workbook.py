@@ -1,0 +1,45 @@
+"""A report as a workbook: the findings first, then a sheet per table."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+from zipfile import ZipFile
+
+from workbench.render.report import Report
+from workbench.render.xlsx import Sheet, sheet_of, write_workbook
+from workbench.store.session import Session
+
+
+def write_report_workbook(session: Session, report: Report, stream: BinaryIO) -> None:
+    book = io.BytesIO()
+    write_workbook(book, _sheets(session, report))
+    # The time of writing is all that would differ between two reports of the same runs.
+    with ZipFile(book) as dated, ZipFile(stream, "w") as undated:
+        for part in dated.infolist():
+            content = dated.read(part)
+            if part.filename == "docProps/core.xml":
+                content = re.sub(rb"<dcterms:(\w+) .*?</dcterms:\1>", b"", content)
+            undated.writestr(part, content)
+
+
+def _sheets(session: Session, report: Report) -> Iterator[Sheet]:
+    yield Sheet("findings", ("section", "part", "text"), _findings(report))
+    for number, section in enumerate(report.sections, start=1):
+        for table in section.tables:
+            yield sheet_of(session, f"{number} {table.name}", table.select)
+
+
+def _findings(report: Report) -> Iterator[tuple[str, str, str]]:
+    yield from ((report.title, "warning", warning) for warning in report.warnings)
+    titles = [f"{number}. {section.title}" for number, section in enumerate(report.sections, start=1)]
+    for title, section in zip(titles, report.sections, strict=True):
+        marks = "Synthetic data. " * section.is_synthetic + "Stale. " * section.is_stale
+        yield title, "verdict", marks + (section.verdict or section.summary)
+    for title, section in zip(titles, report.sections, strict=True):
+        for table in section.tables:
+            extent = f"The first {len(table.rows):,} rows" if table.has_more else "All rows"
+            yield title, f"sheet {table.name}", f"{table.title}. {extent}."
+        parts = {"method": section.method, "command": section.command, "data": section.data, "run": section.origin}
+        yield from ((title, part, text) for part, text in {"note": section.note, **parts}.items() if text)
+    yield report.title, "version", f"Written by workbench {report.version}."
