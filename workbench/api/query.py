@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from workbench.store.session import Session
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["Query", "checked_read", "explained", "export_query", "print_query", "query_frame"]
+__all__ = ["Query", "checked_read", "explained", "export_query", "is_name", "print_query", "query_frame"]
 
 _RESULT = '"the result"'
 
@@ -44,6 +45,11 @@ class _Rows(NamedTuple):
     session: Session
     select: str
     bindings: Mapping[str, object] | None
+
+
+def is_name(sql: str) -> bool:
+    """Whether this is the name of a query rather than SQL. No statement of one word is of any use here."""
+    return re.fullmatch(r"[\w./-]+", sql) is not None
 
 
 def print_query(

@@ -78,7 +78,7 @@ def _table_diff(session: Session, result: ResultTable, before: Run, after: Run) 
         f"coalesce(new.{identifier(name)}, old.{identifier(name)}) AS {identifier(alias)}, "
         for name, alias in zip(key, shown, strict=True)
     )
-    [counts] = session.rows(
+    [(rows_before, rows_after, added, removed, changed)] = session.rows(
         f"""SELECT count(old."the row"), count(new."the row"), count(*) FILTER ({change} = 'added'),
             count(*) FILTER ({change} = 'removed'), count(*) FILTER ({change} = 'changed' AND len({changed_values}) > 0)
         FROM {pairs}"""
@@ -87,7 +87,7 @@ def _table_diff(session: Session, result: ResultTable, before: Run, after: Run) 
         SELECT {key_columns}{change} AS change, (new."the row", old."the row") AS place,
             unnest(CASE WHEN {change} = 'changed' THEN {changed_values} ELSE [{no_value}] END) AS value
         FROM {pairs}) ORDER BY place, list_position({[each.name for each in result.table.columns]}, value."column")"""
-    return TableDiff(result.table.name, tuple(shown), *counts, changes_sql=changes_sql)
+    return TableDiff(result.table.name, tuple(shown), rows_before, rows_after, added, removed, changed, changes_sql)
 
 
 def _changed_value(column: Column) -> str:

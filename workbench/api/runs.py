@@ -1,11 +1,11 @@
 """Stored runs: finding, repeating, exporting and deleting them. A reference is a run's id or label."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from workbench.analyses.registry import find_analysis
+from workbench.analyses.registry import FOLDERS, find_analysis
 from workbench.api.analysis import Finished, run_analysis
 from workbench.api.run_diff import RunDiff, diff_runs
 from workbench.errors import DataError
@@ -19,10 +19,12 @@ from workbench.store.session import Session
 __all__ = ["Run", "RunDiff", "delete_runs", "diff_runs", "export_run", "find_run", "list_runs", "rerun"]
 
 
-def list_runs(database: Database) -> list[Run]:
-    """The newest first."""
+def list_runs(database: Database, analysis: str | None = None) -> list[Run]:
+    """The newest first, and only those of `analysis` if given."""
+    if analysis is not None and analysis not in FOLDERS:
+        find_analysis(analysis)
     with database.read() as session:
-        return stored.list_runs(session)
+        return [run for run in stored.list_runs(session) if analysis in (None, run.analysis, run.command)]
 
 
 def find_run(database: Database, reference: str | int) -> Run:
@@ -45,10 +47,15 @@ def rerun(database: Database, reference: str | int, label: str | None = None) ->
     return run_analysis(database, find_analysis(run.command), run.parameters, label or run.label)
 
 
-def stale_runs(database: Database) -> list[Run]:
-    """The stale runs that no later run has repeated, the oldest first, since a run may read an earlier one."""
+def rerun_stale(database: Database) -> Iterator[tuple[Run, Run]]:
+    """Repeat each stale run that has no later repeat, and yield it with its repeat.
+
+    An analysis goes after those whose results it can use, since their repeats make it stale in turn.
+    """
     newest = {(run.command, run.label, json.dumps(run.parameters)): run for run in reversed(list_runs(database))}
-    return sorted((run for run in newest.values() if run.is_stale), key=lambda run: run.run_id)
+    for run in sorted(newest.values(), key=lambda run: (FOLDERS.index(run.analysis), run.run_id)):
+        if find_run(database, run.run_id).is_stale:
+            yield run, rerun(database, run.run_id).run
 
 
 def filled_tables(session: Session, run: Run) -> dict[str, str]:

@@ -82,7 +82,8 @@ def find_view(database: Database, name: str) -> View:
 
 def drop_views(database: Database, names: Sequence[str]) -> list[str]:
     """Drop all or none, and none that another still uses."""
-    with database.write() as session, changing_own(session):
+    with database.write(dropping=[name.lower() for name in names]) as session, changing_own(session):
+        names = [name for name in names if name.lower() not in session.dropped_hazards]
         lineage = Lineage(session)
         own = [each for each in lineage.objects if each.kind != "table" and not each.is_built_in]
         for name in names:
@@ -95,7 +96,7 @@ def drop_views(database: Database, names: Sequence[str]) -> list[str]:
                     f"{each.full_name} is used by {listed(users)}. Drop them together, or change them first."
                 )
             session.execute(f"DROP {each.sql_kind} {each.quoted}")
-    return [each.full_name for each in doomed]
+    return [*session.dropped_hazards, *(each.full_name for each in doomed)]
 
 
 def export_views(database: Database, folder: Path) -> list[Path]:

@@ -2,15 +2,19 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import re
+import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from workbench.api.database import open_database
+from workbench.errors import WorkbenchError
 from workbench.render.formats import Format
 from workbench.store.connection import Limits
+from workbench.store.database import Database
 
 FormatOption = Annotated[
     Format | None,
@@ -21,6 +25,25 @@ FormatOption = Annotated[
 def new_app(help: str | None = None) -> typer.Typer:
     """What a command's module holds as `app`. With more than one command it is a group, which `help` describes."""
     return typer.Typer(add_completion=False, help=help, no_args_is_help=help is not None)
+
+
+def completing(names: Callable[[Database], Iterable[str]]) -> Callable[..., list[str]]:
+    """Shell completion from the file. It never waits or fails, and offers only names that no shell could run."""
+
+    def complete(ctx: typer.Context, incomplete: str) -> list[str]:
+        try:
+            found = list(names(open_database(ctx.params.get("db"), Limits(wait=0))))
+        except (WorkbenchError, OSError):
+            return []
+        return [name for name in dict.fromkeys(found) if name.startswith(incomplete) and re.fullmatch(r"[\w.-]+", name)]
+
+    return complete
+
+
+def run_references(database: Database) -> list[str]:
+    from workbench.api.runs import list_runs
+
+    return [name for run in list_runs(database) for name in (str(run.run_id), run.label) if name]
 
 
 def keyword(name: str, type_: Any, default: Any, *flags: str, **details: Any) -> inspect.Parameter:
@@ -63,3 +86,8 @@ def with_database(command: Callable[..., None]) -> Callable[..., None]:
 def set_signature(function: Callable[..., None], parameters: list[inspect.Parameter]) -> None:
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+
+
+def is_for_reading(format: Format | None) -> bool:
+    """Whether the output will be a table, which a person reads, so that fewer and friendlier columns serve better."""
+    return format is Format.TABLE or (format is None and sys.stdout.isatty())

@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every expected failure into a message and an exit code."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -8,7 +9,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from workbench.cli.terminal import StatusLine, say
+from workbench.cli.terminal import StatusLine, enforce_interrupts, say
 from workbench.errors import ExitCode, WorkbenchError
 from workbench.progress import listening
 from workbench.version import VERSION
@@ -59,6 +60,16 @@ class _Commands(TyperGroup):
         command.name, command.rich_help_panel = cmd_name, panel
         return command
 
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # As after `| head`: the reader has all it wants. Python must not try to flush once more.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        return result
+
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -77,6 +88,20 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is not None:
+        _run(arguments)
+        return
+    # Loading modules makes many objects and no garbage, and a quick command spends a tenth of its time looking.
+    gc.set_threshold(200_000)
+    if sys.argv[1:2] != ["tui"]:
+        enforce_interrupts()
+    try:
+        _run(None)
+    finally:
+        gc.freeze()
+
+
+def _run(arguments: list[str] | None) -> None:
     try:
         with listening(StatusLine()):
             app(arguments, prog_name="workbench")

@@ -1,4 +1,4 @@
-"""Everything that goes to stderr: messages and progress."""
+"""Messages, progress and Ctrl-C at the terminal."""
 
 import os
 import signal
@@ -6,7 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Thread
 
+from workbench.errors import ExitCode
 from workbench.progress import Listener
 from workbench.words import printable
 
@@ -14,6 +16,7 @@ _CLEAR_LINE = "\r\x1b[K"
 _QUIET_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1
 _BAR_WIDTH = 24
+_GRACE_SECONDS = 1.5
 
 
 def say(message: str) -> None:
@@ -28,6 +31,29 @@ def say_paragraphs(text: str) -> None:
 
         text = "\n".join(fill(line, min(_columns(), 110) - 1, break_on_hyphens=False) for line in text.split("\n"))
     say(text)
+
+
+def print_sql(sql: str) -> None:
+    """To stdout: exact in a pipe, and harmless at a terminal."""
+    print((printable(sql, keep="\n\t") if sys.stdout.isatty() else sql).rstrip("\n"))
+
+
+def enforce_interrupts() -> None:
+    """End the process soon after Ctrl-C, even if a library is in a call that does not listen.
+
+    That is as safe for the file as a kill is. Most commands have cleaned up and left long before.
+    """
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+
+    def watch() -> None:
+        while os.read(reader, 1)[0] != signal.SIGINT:
+            pass
+        time.sleep(_GRACE_SECONDS)
+        os._exit(ExitCode.INTERRUPTED)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def _can_redraw() -> bool:

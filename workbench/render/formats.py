@@ -75,7 +75,10 @@ def write_rows(
 
 @contextmanager
 def _stream(given: BinaryIO | None) -> Iterator[BinaryIO]:
+    if given is not None:
+        yield given
+        return
     sys.stdout.flush()
-    stream = given or sys.stdout.buffer
-    yield stream
-    stream.flush()
+    # Python's own stream may be unbuffered, and then writes only part of what a full disk is given, silently.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        yield stream

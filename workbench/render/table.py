@@ -17,6 +17,10 @@ def write_table(session: Session, sql: str, bindings: Bindings, stream: BinaryIO
     headings = headings_of(session, sql, bindings)
     batches = text_batches(session, sql, bindings)
     first = next(batches, [])
+    if [heading.name for heading in headings] == ["explain_key", "explain_value"]:
+        # A plan is a drawing already.
+        stream.write("".join(printable(plan or "", keep="\n") for _, plan in first).encode())
+        return len(first)
     if not stream.isatty():
         return _write_whole(headings, chain([first], batches), stream)
     rows = list(first)
@@ -50,7 +54,8 @@ def _columns(headings: Sequence[Heading], rows: Batch, keep: str = "") -> list[C
 
 def _write_whole(headings: Sequence[Heading], batches: Iterator[Batch], stream: BinaryIO) -> int:
     """The first batch sets the widths. A longer value after it pushes its line out, and is never cut."""
-    count, widths = 0, []
+    count = 0
+    widths: list[int] = []
     for batch in batches:
         columns, lines = _columns(headings, batch), []
         if not widths:

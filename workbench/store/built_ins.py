@@ -18,7 +18,8 @@ def files() -> dict[str, Path]:
 @cache
 def fingerprint() -> str:
     """Differs from the file's own when its copies are out of date."""
-    return f"{VERSION} {crc32(b''.join(path.read_bytes() for path in files().values())):08x}"
+    scripts = [*sorted((bundled("sql") / "schema").glob("*.sql")), *files().values()]
+    return f"{VERSION} {crc32(b''.join(path.read_bytes() for path in scripts)):08x}"
 
 
 def install(session: Session, *names: str) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 
 from workbench.errors import DataError, UsageError
+from workbench.store.failures import damaged, is_damage
 from workbench.store.locks import Patience
 from workbench.store.quoting import literal
 from workbench.store.session import Session
@@ -36,11 +37,13 @@ class Reach:
 
 @contextmanager
 def attached(path: Path, options: str, limits: Limits, reach: Reach, patience: Patience) -> Iterator[Session]:
+    """The caller must `USE` the catalog. Until then, none of the file's macros apply."""
+    for log in (Path(f"{path}.wal{ending}") for ending in ("", ".checkpoint", ".recovery")):
+        if log.is_symlink():
+            raise DataError(f"{log} is a link, through which DuckDB would write to another file. Remove it.")
     with _connected(limits) as connection:
         _attach(connection, path, options, patience)
-        # Before USE: from then on the file's macros apply, even to the lists in these settings.
         _confine(connection, reach)
-        connection.execute(f"USE {CATALOG}")
         yield Session(connection)
 
 
@@ -101,6 +104,8 @@ def _attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str, pat
                 patience.wait_for(holder[1])
             elif "Could not set lock" in message or "Unique file handle conflict" in message:
                 patience.wait_for("another connection")
+            elif is_damage(message):
+                raise damaged(path, "part of it cannot be read") from None
             else:
                 raise DataError(
                     f"{path} cannot be opened: {message.splitlines()[0]} "

@@ -1,16 +1,15 @@
 """The file, and the two ways to visit it. Between visits nothing is open and nothing is locked."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import duckdb
-
 from workbench.errors import DataError, UsageError
-from workbench.store import locks, migrations
-from workbench.store.connection import STORAGE_VERSION, Limits, Reach, attached
+from workbench.store import familiar, locks, migrations
+from workbench.store.connection import CATALOG, STORAGE_VERSION, Limits, Reach, attached
+from workbench.store.failures import plain_errors
 from workbench.store.results import ResultTable
 from workbench.store.session import Session
 
@@ -27,41 +26,85 @@ class Database:
     @contextmanager
     def read(self, reach: Reach = _NOTHING_ELSE) -> Iterator[Session]:
         """One consistent, read-only look. Temporary tables are allowed."""
-        with _plain_errors():
+        with plain_errors(self.path):
             self._require_file()
-            with self._reading(reach) as session:
-                if migrations.is_current(session, self.path):
-                    yield session
-                    return
-            with self.write():
-                pass
-            with self._reading(reach) as session:
-                yield session
+            for is_upgraded in (False, True):
+                patience = locks.Patience(self.path, self.limits.wait)
+                locks.queue_behind_writer(self.path, patience)
+                with self._inspected(reach, patience) as (session, is_current):
+                    if is_current:
+                        yield session
+                        return
+                if is_upgraded:
+                    raise _beyond_repair(self.path)
+                self._require_writable("Its built-in views must be brought up to date, but ")
+                with self.write():
+                    pass
 
     @contextmanager
     def write(
-        self, reach: Reach = _NOTHING_ELSE, *, create: bool = False, block_size: int = 262_144
+        self,
+        reach: Reach = _NOTHING_ELSE,
+        *,
+        create: bool = False,
+        block_size: int = 262_144,
+        dropping: Collection[str] = (),
     ) -> Iterator[Session]:
-        """One transaction: all of it is stored, or none. With `create`, a missing file is made."""
+        """One transaction: all of it is stored, or none. With `create`, a missing file is made.
+
+        `dropping` names hazards to remove, for which the file would otherwise be refused.
+        """
+        with self.turn(create=create) as patience, self.writing(patience, reach, block_size, dropping) as session:
+            yield session
+
+    @contextmanager
+    def turn(self, *, create: bool = False) -> Iterator[locks.Patience]:
+        """Keeps other writers and new readers waiting."""
         if not create:
             self._require_file()
         self._require_writable()
         patience = locks.Patience(self.path, self.limits.wait)
-        with _plain_errors(), locks.writers_turn(self.path, patience):
-            is_new = not self.path.exists()
-            options = f"STORAGE_VERSION '{STORAGE_VERSION}', BLOCK_SIZE {block_size}" if is_new else "READ_WRITE"
-            with (
-                self._draft() if is_new else nullcontext(self.path) as target,
-                attached(target, options, self.limits, reach, patience) as session,
-            ):
-                if is_new or not migrations.is_current(session, self.path):
-                    with _transaction(session):
-                        migrations.upgrade(session, self.result_tables(), is_new=is_new)
+        with plain_errors(self.path), locks.writers_turn(self.path, patience):
+            yield patience
+
+    @contextmanager
+    def writing(
+        self,
+        patience: locks.Patience,
+        reach: Reach = _NOTHING_ELSE,
+        block_size: int = 262_144,
+        dropping: Collection[str] = (),
+    ) -> Iterator[Session]:
+        """The transaction of `write`, for a caller whose turn it is."""
+        is_new = not self.path.exists()
+        is_current = not is_new and familiar.knows(familiar.stamp(self.path))
+        if not is_new and not is_current:
+            # Read-only, so that a file that is refused stays as it is.
+            with self._inspected(_NOTHING_ELSE, patience, dropping) as (_, is_current):
+                pass
+        options = f"STORAGE_VERSION '{STORAGE_VERSION}', BLOCK_SIZE {block_size}" if is_new else "READ_WRITE"
+        with (
+            self._draft() if is_new else nullcontext(self.path) as target,
+            attached(target, options, self.limits, reach, patience) as session,
+        ):
+            if dropping and not is_current:
+                from workbench.store.trust import hazards
+
+                found = hazards(session)
+                session.execute(";".join(["BEGIN", *(each.drop_sql for each in found), "COMMIT"]))
+                session.dropped_hazards = sorted({each.name.lower() for each in found})
+            session.execute(f"USE {CATALOG}")
+            if not is_current:
                 with _transaction(session):
-                    yield session
-                if is_new:
-                    # Closing would checkpoint too, but would hide a failure, and the log is not moved.
-                    session.execute("CHECKPOINT")
+                    migrations.upgrade(session, self.result_tables(), is_new=is_new)
+            with _transaction(session):
+                yield session
+            if is_new:
+                # Closing would checkpoint too, but would hide a failure, and the log is not moved.
+                session.execute("CHECKPOINT")
+        # An upgraded file is inspected once more, since an upgrade cannot mend everything.
+        if is_new or is_current:
+            familiar.remember(familiar.stamp(self.path))
 
     def refuse_as_output(self, path: Path) -> None:
         """No export may take the place of the file, or of the files beside it that belong to it."""
@@ -70,11 +113,23 @@ class Database:
             raise UsageError(f"{path} is the workbench file, or belongs to it. Name another file to write.")
 
     @contextmanager
-    def _reading(self, reach: Reach) -> Iterator[Session]:
-        patience = locks.Patience(self.path, self.limits.wait)
-        locks.queue_behind_writer(self.path, patience)
+    def _inspected(
+        self, reach: Reach, patience: locks.Patience, dropping: Collection[str] = ()
+    ) -> Iterator[tuple[Session, bool]]:
+        """A read-only session on a file that is safe to use, and whether that needs no upgrade."""
+        stamp = familiar.stamp(self.path)
         with attached(self.path, "READ_ONLY", self.limits, reach, patience) as session:
-            yield session
+            is_unchanged = stamp == familiar.stamp(self.path)
+            if is_unchanged and familiar.knows(stamp):
+                session.execute(f"USE {CATALOG}")
+                yield session, True
+                return
+            from workbench.store.inspection import inspect
+
+            is_current = inspect(session, self.path, self.result_tables, dropping)
+            if is_current and is_unchanged:
+                familiar.remember(stamp)
+            yield session, is_current
 
     @contextmanager
     def _draft(self) -> Iterator[Path]:
@@ -97,13 +152,13 @@ class Database:
                 "Make one with `workbench import` or `workbench demo`, or name another with --db."
             )
 
-    def _require_writable(self) -> None:
+    def _require_writable(self, reason: str = "") -> None:
         folder = self.path.parent
         if not folder.is_dir():
             raise DataError(f"The folder {folder} does not exist. Make it, or name another file with --db.")
         for place in (folder, self.path):
             if place.exists() and not os.access(place, os.W_OK):
-                raise DataError(f"{place} is read-only. Copy the file to a place you can write, and use --db.")
+                raise DataError(f"{reason}{place} is read-only. Copy the file to a place you can write, and use --db.")
 
 
 @contextmanager
@@ -114,13 +169,5 @@ def _transaction(session: Session) -> Iterator[None]:
     session.execute("COMMIT")
 
 
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except duckdb.OutOfMemoryException as error:
-        raise DataError(
-            f"{str(error).splitlines()[0]} Raise --memory-limit, lower --threads, or free space in TMPDIR."
-        ) from error
-    except duckdb.Error as error:
-        raise DataError(str(error).strip()) from error
+def _beyond_repair(path: Path) -> DataError:
+    return DataError(f"The built-in tables of {path} were changed by another program. Restore it from a backup.")

@@ -102,7 +102,7 @@ def _schemas(given: str | None, home: str, is_macro: bool) -> tuple[str, ...]:
 def as_query(reader: StoredObject) -> str:
     if reader.kind == "view":
         return query_in(reader.sql)
-    return reader.sql if reader.kind == "table macro" else f"SELECT {reader.sql}"
+    return reader.sql if reader.kind == "table macro" else f"SELECT {', '.join(reader.texts)}"
 
 
 def own_revision(key: str) -> str:
@@ -124,7 +124,7 @@ def revisions_behind(session: Session, name: str) -> set[str]:
     lineage = Lineage(session)
     starts = [each for each in lineage.objects if name.lower() in (each.key, f"main.{each.key}")]
     behind = lineage.closure(starts or lineage.named_in(f"FROM {name}"))
-    if not behind or any(functions_called(each.sql) & {"query", "query_table"} for each in behind):
+    if not behind or any(functions_called(each.sql) & {"query_table"} for each in behind):
         return {"views", "data"}
     own = [each for each in behind if not each.is_built_in]
     named_directly = {*starts, *(read for each in own for read in lineage.read_by(each))}

@@ -17,12 +17,16 @@ def _scripts() -> list[Path]:
     return sorted((bundled("sql") / "schema").glob("*.sql"))
 
 
+def not_ours(path: Path) -> DataError:
+    return DataError(f"{path} is a DuckDB file, but not a workbench file. Name another with --db.")
+
+
 def is_current(session: Session, path: Path) -> bool:
     """Whether the file needs no upgrade. Refuses a file that this release must not touch."""
     try:
-        [(version, fingerprint)] = session.rows("SELECT format_version, built_ins FROM store.meta")
+        [(version, fingerprint)] = session.rows("SELECT format_version, built_ins FROM workbench.store.meta")
     except (duckdb.CatalogException, duckdb.BinderException, ValueError):
-        raise DataError(f"{path} is a DuckDB file, but not a workbench file. Name another with --db.") from None
+        raise not_ours(path) from None
     newest = len(_scripts())
     if version > newest:
         raise DataError(
@@ -32,11 +36,14 @@ def is_current(session: Session, path: Path) -> bool:
 
 
 def upgrade(session: Session, result_tables: Sequence[ResultTable], *, is_new: bool) -> None:
+    from workbench.store.name_clashes import clear_built_in_names
+
     scripts = _scripts()
     version = 0 if is_new else session.value("SELECT format_version FROM store.meta")
     for script in scripts[version:]:
         session.execute(script.read_text(encoding="utf-8"))
     for table in result_tables:
         ensure_result_table(session, table)
+    clear_built_in_names(session)
     built_ins.install(session)
     session.execute("UPDATE store.meta SET format_version = ?, built_ins = ?", [len(scripts), built_ins.fingerprint()])

@@ -11,15 +11,16 @@ Kind = Literal["table", "view", "macro", "table macro"]
 BUILT_IN_SCHEMAS = ("store", "results", "latest")
 
 _RELATIONS = """
-SELECT schema_name, table_name, 'table', comment, sql, table_oid FROM duckdb_tables()
+SELECT schema_name, table_name, 'table', comment, [sql], table_oid FROM duckdb_tables()
 WHERE database_name = current_database()
 UNION ALL
-SELECT schema_name, view_name, 'view', comment, sql, view_oid FROM duckdb_views()
+SELECT schema_name, view_name, 'view', comment, [sql], view_oid FROM duckdb_views()
 WHERE database_name = current_database() AND NOT internal"""
 _MACROS = """
 SELECT schema_name, function_name, replace(function_type, '_', ' '), any_value(comment),
-    string_agg(macro_definition, ';\n' ORDER BY len(parameters), macro_definition), min(function_oid)
-FROM duckdb_functions() WHERE database_name = current_database() AND NOT internal GROUP BY 1, 2, 3"""
+    list(macro_definition ORDER BY place), min(function_oid)
+FROM (SELECT *, row_number() OVER () AS place FROM duckdb_functions() WHERE database_name = current_database())
+WHERE NOT internal GROUP BY 1, 2, 3"""
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,13 @@ class StoredObject:
     kind: Kind
     comment: str | None
     # As DuckDB gives it back: a CREATE statement, or for a macro the body of each overload.
-    sql: str
+    texts: tuple[str, ...]
     # Changes when the object is made anew, within one visit.
     oid: int
+
+    @property
+    def sql(self) -> str:
+        return ";\n".join(self.texts)
 
     @property
     def full_name(self) -> str:
@@ -61,4 +66,7 @@ class StoredObject:
 
 
 def stored_objects(session: Session) -> list[StoredObject]:
-    return [StoredObject(*row) for row in session.rows(f"{_RELATIONS} UNION ALL {_MACROS} ORDER BY 1, 2, 3")]
+    rows = session.rows(f"{_RELATIONS} UNION ALL {_MACROS} ORDER BY 1, 2, 3")
+    return [
+        StoredObject(schema, name, kind, comment, tuple(texts), oid) for schema, name, kind, comment, texts, oid in rows
+    ]

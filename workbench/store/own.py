@@ -35,20 +35,20 @@ class OwnChanges:
 def changing_own(session: Session) -> Iterator[OwnChanges]:
     """Refuse changes to anything built in, and mark the runs that read what did change as stale."""
     before, changes = set(stored_objects(session)), OwnChanges(session)
-    signatures = {each: source_of(session, each, as_written=False) for each in before if _is_own_macro(each)}
+    signatures = {each: rendered(session, each) for each in before if _is_own_macro(each)}
     yield changes
-    trust.refuse_shadows(session, "Nothing was changed. Choose another name.")
+    if hazards := trust.hazards(session):
+        raise DataError(f"{hazards[0].problem} Rename or rewrite it. Nothing was changed.")
     after = set(stored_objects(session))
     if taken := sorted({each.full_name for each in before ^ after if each.is_built_in}):
         raise DataError(
             f"{listed(taken)} cannot be changed: built-in names, and the schemas {listed(BUILT_IN_SCHEMAS)}, are "
             "workbench's. Nothing was changed. Choose another name."
         )
-    trust.refuse_dynamic_sql({each.full_name: each.sql for each in after - before}, "Nothing was changed.")
     changed = changes.written & {each.key for each in after}
     # A view or macro that is made again with the same text has not changed.
     old = {(each.key, each.kind, signatures.get(each, each.sql)) for each in before - after}
-    new = {(each.key, each.kind, _rendered(session, each)) for each in after - before}
+    new = {(each.key, each.kind, rendered(session, each)) for each in after - before}
     changed |= {key for key, _, _ in old ^ new} | {key for key, kind, _ in new if kind == "table"}
     for key in sorted(changed):
         session.bump(own_revision(key))
@@ -61,17 +61,15 @@ def changing_own(session: Session) -> Iterator[OwnChanges]:
 def keep_source(session: Session, stored: StoredObject, source: str) -> None:
     session.execute("DELETE FROM store.definitions WHERE name = ?", [stored.key])
     session.execute(
-        "INSERT INTO store.definitions VALUES (?, false, ?, ?)", [stored.key, source, _rendered(session, stored)]
+        "INSERT INTO store.definitions VALUES (?, false, ?, ?)", [stored.key, source, rendered(session, stored)]
     )
 
 
-def source_of(session: Session, stored: StoredObject, *, as_written: bool = True) -> str:
+def source_of(session: Session, stored: StoredObject) -> str:
     """The SQL that makes the object: as its author wrote it, if that is known and still holds."""
-    rendered = _rendered(session, stored)
-    if not as_written:
-        return rendered
-    kept = session.value("SELECT source FROM store.definitions WHERE name = ? AND rendered = ?", [stored.key, rendered])
-    return str(kept or rendered)
+    now = rendered(session, stored)
+    kept = session.value("SELECT source FROM store.definitions WHERE name = ? AND rendered = ?", [stored.key, now])
+    return str(kept or now)
 
 
 def problem_with(session: Session, stored: StoredObject) -> str | None:
@@ -106,16 +104,12 @@ def _is_own_macro(stored: StoredObject) -> bool:
     return stored.is_macro and not stored.is_built_in
 
 
-def _rendered(session: Session, stored: StoredObject) -> str:
+def rendered(session: Session, stored: StoredObject) -> str:
+    """The CREATE statement, in DuckDB's spelling."""
     if not stored.is_macro:
         return stored.sql
-    bodies = session.column(
-        """SELECT macro_definition FROM duckdb_functions()
-        WHERE database_name = current_database() AND schema_name = ? AND function_name = ? AND function_type = ?""",
-        [stored.schema, stored.name, stored.kind.replace(" ", "_")],
-    )
     table = "TABLE " if stored.kind == "table macro" else ""
-    pairs = zip(macro_signatures(session, stored), bodies, strict=True)
+    pairs = zip(macro_signatures(session, stored), stored.texts, strict=False)
     overloads = ", ".join(f"{signature} AS {table}({body})" for signature, body in pairs)
     name = identifier(stored.name) if stored.schema == "main" else stored.quoted
     return f"CREATE MACRO {name}{overloads};"

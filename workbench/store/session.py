@@ -19,6 +19,7 @@ class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self.revisions_read: dict[str, int] = {}
+        self.dropped_hazards: list[str] = []
 
     @property
     def scratch(self) -> Path:

@@ -1,46 +1,47 @@
-"""Checks on a file that someone else may have made, before any of its SQL can run."""
+"""What a file may not hold, because its mere presence could change results or other files."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 
-from workbench.errors import DataError
+from workbench.store.quoting import identifier
 from workbench.store.session import Session
 from workbench.store.tokens import functions_called
-from workbench.words import listed
 
-# This calls no function or operator by a bare name, since the file could have replaced it.
-_SHADOWS = """
-SELECT '{noun}', system.main.lower({kind}_name) AS name FROM system.main.duckdb_{kind}s() GROUP BY name
-HAVING system.main.bool_or(internal) AND system.main.bool_or(database_name = 'workbench' AND NOT internal)"""
-
-
-def refuse_shadows(session: Session, fix: str) -> None:
-    """A stored macro or type with the name of one of DuckDB's is used in its place, by every query."""
-    found = session.rows(
-        " UNION ALL ".join(
-            _SHADOWS.format(noun=noun, kind=kind) for noun, kind in (("macro", "function"), ("type", "type"))
-        )
-    )
-    if found:
-        names = listed([f"the {noun} {name!r}" for noun, name in sorted(found)])
-        raise DataError(f"DuckDB has its own by the name of {names}, so results could change unseen. {fix}")
+# These call no function or operator by a bare name, since the file could have replaced it.
+_FUNCTIONS = """SELECT CASE function_type WHEN 'table_macro' THEN 'MACRO TABLE' ELSE 'MACRO' END,
+    database_name, schema_name, function_name, internal, CASE WHEN NOT internal THEN macro_definition END
+FROM system.main.duckdb_functions() GROUP BY ALL"""
+_OTHERS = """SELECT 'TYPE', database_name, schema_name, type_name, internal, NULL FROM system.main.duckdb_types()
+UNION SELECT 'VIEW', database_name, schema_name, view_name, internal, sql FROM system.main.duckdb_views()
+WHERE NOT internal
+UNION SELECT 'TRIGGER', database_name, schema_name, trigger_name, false, table_name
+FROM system.main.duckdb_triggers()"""
+# SQL that is put together at run time can hide a COPY over any file that the visit may read.
+_SQL_RUNNERS = {"query", "json_execute_serialized_sql"}
 
 
-def refuse_dynamic_sql(definitions: Mapping[str, str], fix: str) -> None:
-    """SQL that is put together at run time can hide a COPY over any file that the visit may read."""
-    for name, sql in definitions.items():
-        if calls := functions_called(sql) & {"query", "json_execute_serialized_sql"}:
-            raise DataError(
-                f"{name} runs SQL through {min(calls)}(), which cannot be checked and could overwrite files. "
-                f"Write the query out, or use query_table(). {fix}"
-            )
+@dataclass(frozen=True)
+class Hazard:
+    name: str
+    problem: str
+    drop_sql: str
 
 
-def stored_sql(session: Session) -> dict[str, str]:
-    rows = session.rows(
-        """SELECT view_name, sql FROM duckdb_views() WHERE NOT internal
-        UNION ALL SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal"""
-    )
-    found: dict[str, str] = {}
-    for name, sql in rows:
-        found[name] = f"{found.get(name, '')}\n{sql}"
-    return found
+def hazards(session: Session) -> list[Hazard]:
+    rows = [*session.rows(_FUNCTIONS), *session.rows(_OTHERS)]
+    taken = {(kind == "TYPE", name.lower()) for kind, _, _, name, is_internal, _ in rows if is_internal}
+    found = []
+    for kind, catalog, schema, name, is_internal, sql in rows:
+        if is_internal or catalog != "workbench":
+            continue
+        place = f"workbench.{identifier(schema)}"
+        drop, noun = f"DROP {kind} IF EXISTS {place}.{identifier(name)}", kind.split()[0].lower()
+        if kind == "TRIGGER":
+            drop = f"DROP TRIGGER {identifier(name)} ON {place}.{identifier(sql)}"
+            found.append(Hazard(name, f"The trigger {name!r} would change data unseen.", drop))
+        elif kind != "VIEW" and (kind == "TYPE", name.lower()) in taken:
+            problem = f"The {noun} {name!r} would take the place of DuckDB's own, and change results unseen."
+            found.append(Hazard(name, problem, drop))
+        elif runners := functions_called(sql or "") & _SQL_RUNNERS:
+            problem = f"The {noun} {name!r} runs text as SQL, through {min(runners)}(), and so could overwrite files."
+            found.append(Hazard(name, problem, drop))
+    return sorted(found, key=lambda hazard: hazard.name)
