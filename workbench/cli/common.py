@@ -18,7 +18,12 @@ from workbench.store.database import Database
 
 FormatOption = Annotated[
     Format | None,
-    typer.Option("--format", help="Default: table at a terminal, csv in a pipe.", show_default=False),
+    typer.Option(
+        "--format",
+        metavar="FORMAT",
+        help=f"One of {', '.join(Format)}. Default: table at a terminal, csv in a pipe.",
+        show_default=False,
+    ),
 ]
 
 

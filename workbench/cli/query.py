@@ -76,7 +76,7 @@ def query(
     write: Annotated[bool, typer.Option("--write", help="Allow changes to your own tables and views.")] = False,
     allow_files: Annotated[bool, typer.Option("--allow-files", help="Let SQL read and write other files.")] = False,
     timeout: Annotated[
-        float | None, typer.Option(min=0.001, max=1e9, metavar="SECONDS", help="Stop the query after this long.")
+        float | None, typer.Option(min=0, max=86400, metavar="SECONDS", help="Stop the query after this long.")
     ] = None,
     list_: Annotated[bool, typer.Option("--list", help="List the named queries, or show the SQL of NAME.")] = False,
     fail_if_empty: Annotated[

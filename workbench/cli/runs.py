@@ -69,7 +69,9 @@ def export(
     database: Database,
     reference: RunArgument,
     target: Annotated[Path, typer.Argument(metavar="DIR|FILE.xlsx", help="A new folder, or a workbook.")],
-    format: Annotated[Format | None, typer.Option(help="For the files in a folder. Default: csv.")] = None,
+    format: Annotated[
+        Format | None, typer.Option("--format", metavar="FORMAT", help="For the files in a folder. Default: csv.")
+    ] = None,
 ) -> None:
     """Write a run's verdict, parameters and all its tables."""
     written = runs.export_run(database, reference, target, format)

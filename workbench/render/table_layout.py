@@ -1,7 +1,7 @@
 """Fits columns of text to a terminal's width.
 
 In turn, until it fits: names wrap at their underscores, long text wraps, and the columns that are left go into
-further blocks below, each led by the first column. Whatever is left out is named.
+further blocks below, each led by a column that tells the rows apart. Whatever is left out is named.
 """
 
 import re
@@ -19,7 +19,7 @@ NULL = "∅"
 _NARROWEST_TEXT = 24
 _NARROWEST_NAME = 14
 _MOST_LINES_PER_CELL = 8
-_MOST_FOLDED_LINES = 60
+_MOST_FOLDED_LINES = 100
 _BOLD, _DIM, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 
 
@@ -83,7 +83,7 @@ def fitted(columns: Sequence[Column], width: int, notes: Sequence[str], *, is_st
                 cells = [_cut(cell, each) for cell, each in zip(cells, widths, strict=True)]
             new += [line.replace(NULL, styled(NULL, _DIM)) for line in _stacked(cells, block, widths)]
         if index and (left_out or len(lines) + len(new) > _MOST_FOLDED_LINES):
-            left_out += [column.name for column in block if column is not columns[0]]
+            left_out += [column.name for column in block if column is not _leader(columns)]
         else:
             lines += ["", *new] if index else new
             is_text_cut |= cuts
@@ -100,11 +100,16 @@ def _span(widths: Sequence[int]) -> int:
     return sum(widths) + len(GAP) * (len(widths) - 1)
 
 
+def _leader(columns: Sequence[Column]) -> Column:
+    return next((column for column in columns[:3] if len(set(column.cells)) == len(column.cells)), columns[0])
+
+
 def _blocks(columns: Sequence[Column], width: int) -> list[list[Column]]:
-    blocks = [[columns[0]]]
+    blocks, leader = [[columns[0]]], _leader(columns)
     for column in columns[1:]:
         if _span([each.least for each in (*blocks[-1], column)]) > width:
-            blocks.append([columns[0]] if _span([columns[0].least, column.least]) <= width else [])
+            is_led = any(each is leader for each in blocks[0]) and _span([leader.least, column.least]) <= width
+            blocks.append([leader] if is_led else [])
         blocks[-1].append(column)
     return blocks
 
