@@ -1,0 +1,46 @@
+-- Every real forecast of a stored run whose outcome has since arrived.
+-- run_id: The run that made it.
+-- command: That run's command.
+-- series: The series.
+-- item_id: The item, where the series has one line per item.
+-- period: The period's first day, or the day of the launch.
+-- lead: How far ahead it was made.
+-- model: The model.
+-- is_recommended: Whether the run recommended this model.
+-- forecast: The forecast.
+-- lower: The lower end of its interval.
+-- upper: The upper end.
+-- actual: The outcome, at its newest revision. An item that left a chart ranks one below its last place.
+-- error: The forecast minus the outcome.
+-- is_covered: Whether the interval held the outcome.
+WITH made AS (
+    SELECT runs.command, runs.subject AS series, forecasts.*
+    FROM results.forecast_next AS forecasts
+    JOIN store.runs AS runs USING (run_id)
+),
+openings AS (
+    SELECT series, item_id, arg_min(value, period) AS value FROM outcomes GROUP BY ALL
+),
+charts AS (
+    SELECT series, period, max(value) + 1 AS off_chart FROM outcomes GROUP BY ALL
+),
+scored AS (
+    SELECT
+        made.*,
+        CASE command
+            WHEN 'forecast launch' THEN openings.value
+            WHEN 'forecast chart' THEN coalesce(figures.value, charts.off_chart)
+            ELSE figures.value
+        END AS actual
+    FROM made
+    LEFT JOIN outcomes AS figures
+        ON figures.series = made.series AND figures.period = made.period AND figures.item_id IS NOT DISTINCT FROM made.item_id
+    LEFT JOIN openings ON openings.series = made.series AND openings.item_id = made.item_id
+    LEFT JOIN charts ON charts.series = made.series AND charts.period = made.period
+)
+SELECT
+    run_id, command, series, item_id, period, lead, model, is_recommended, forecast, lower, upper, actual,
+    forecast - actual AS error,
+    actual BETWEEN lower AND upper AS is_covered
+FROM scored
+WHERE actual IS NOT NULL

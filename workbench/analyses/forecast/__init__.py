@@ -1,0 +1,1 @@
+"""Demand forecast from search volume, judged against a baseline."""

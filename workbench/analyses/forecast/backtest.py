@@ -1,0 +1,114 @@
+"""One lead's forecasts, past and real, in the form that all three kinds share."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from workbench.stats.arrays import Flags, Floats, Integers
+from workbench.stats.forecast_errors import FEWEST_STEPS, SIGNIFICANCE, Comparison, compare_losses
+
+SIMPLE_MODELS = ("baseline", "naive", "seasonal_naive")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How outcomes are modelled, and the bounds that a real forecast keeps to."""
+
+    log_shift: float | None = None
+    lowest: float = -math.inf
+    highest: float = math.inf
+
+    def modelled(self, values: Floats) -> Floats:
+        return values if self.log_shift is None else np.log(values + self.log_shift)
+
+    def in_units(self, values: Floats) -> Floats:
+        return values if self.log_shift is None else np.exp(np.minimum(values, 700)) - self.log_shift
+
+
+@dataclass(frozen=True)
+class Backtest:
+    lead: int
+    # The columns item_id and period, and perhaps segment, of each tested forecast.
+    rows: pl.DataFrame
+    # Orders the rows in time. Errors at one step are summed before any test, as they need not be independent.
+    steps: Integers
+    # The steps from the last known outcome to the forecast one. None for launches, which are independent.
+    overlap: int | None
+    actual: Floats
+    predicted: dict[str, Floats]
+    # 1 where the interval from earlier errors held the outcome, 0 where it did not, NaN where there was none.
+    held: dict[str, Floats]
+    # The real forecasts: item_id, period, model, forecast and half_width, on the modelled scale.
+    upcoming: pl.DataFrame
+
+    @cached_property
+    def losses(self) -> dict[str, Floats]:
+        return {model: (values - self.actual) ** 2 for model, values in self.predicted.items()}
+
+    def compare(self, model: str, rival: str = "baseline", among: Flags | None = None, tries: int = 1) -> Comparison:
+        ours, theirs = self.losses[model], self.losses[rival]
+        kept = ~np.isnan(ours + theirs) & (True if among is None else among)
+        if not kept.any():
+            return Comparison(math.nan)
+        steps = self.steps[kept]
+        is_tested = np.bincount(steps) > 0
+        ours, theirs = (np.bincount(steps, losses[kept])[is_tested] for losses in (ours, theirs))
+        # A perfect fit leaves rounding errors, and these must not win or lose a test.
+        dust = 1e-22 * np.bincount(steps, self.actual[kept] ** 2).max()
+        return compare_losses(ours * (ours > dust), theirs * (theirs > dust), self.overlap, tries)
+
+    @cached_property
+    def contenders(self) -> list[str]:
+        """The models that add search to the baseline, the best first."""
+        models = [model for model in ("combined", "many_terms") if model in self.predicted]
+        return sorted(models, key=lambda model: float(self.losses[model].mean()))
+
+    @cached_property
+    def gain(self) -> Comparison:
+        """The best contender against the baseline, allowing for its having been picked."""
+        return self.compare(self.contenders[0], tries=len(self.contenders)) if self.contenders else Comparison(math.nan)
+
+    @property
+    def does_search_help(self) -> bool:
+        return self.gain.p_value < SIGNIFICANCE
+
+    @cached_property
+    def early_and_late(self) -> tuple[Comparison, Comparison] | None:
+        """The gain in the first two thirds of the steps and in the last third, if there are enough."""
+        steps = np.flatnonzero(np.bincount(self.steps))
+        if not self.contenders or len(steps) < 3 * FEWEST_STEPS:
+            return None
+        is_late = self.steps >= steps[-(len(steps) // 3)]
+        return self.compare(self.contenders[0], among=~is_late), self.compare(self.contenders[0], among=is_late)
+
+    @property
+    def has_faded(self) -> bool:
+        if not self.early_and_late:
+            return False
+        early, late = self.early_and_late
+        if not 0 < early.ratio < min(late.ratio, 1):
+            return False
+        return math.log(late.ratio / early.ratio) > 1.645 * math.hypot(early.log_error, late.log_error)
+
+    @cached_property
+    def preferred(self) -> list[str]:
+        """The models to act on, the best first. Search has to have proved itself, and not to have lost its gain."""
+        is_gone = self.has_faded and self.early_and_late is not None and self.early_and_late[1].ratio >= 1
+        models = self.contenders[:1] if self.does_search_help and not is_gone else []
+        models += [each for each in SIMPLE_MODELS if each in self.losses and not np.isnan(self.losses[each]).any()]
+        return sorted(models, key=lambda model: float(self.losses[model].mean()))
+
+
+def upcoming_rows(rows: pl.DataFrame, forecasts: dict[str, Floats], widths: dict[str, Floats]) -> pl.DataFrame:
+    """`Backtest.upcoming`, from each model's values for `rows`. Forecasts that lack an input are dropped."""
+    return pl.concat(
+        rows.select("item_id", "period").with_columns(
+            model=pl.lit(model),
+            forecast=pl.Series(values, dtype=pl.Float64),
+            half_width=pl.Series(np.broadcast_to(widths[model], values.shape).copy(), dtype=pl.Float64),
+        )
+        for model, values in forecasts.items()
+    ).filter(pl.col("forecast").is_not_nan())

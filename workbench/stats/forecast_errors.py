@@ -1,0 +1,87 @@
+"""Whether one forecast's errors are smaller than another's."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from workbench.stats.arrays import Floats
+
+SIGNIFICANCE = 0.05
+FEWEST_STEPS = 8
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A model's RMSE over its rival's, with a 90% interval and the one-sided p-value that it is below 1."""
+
+    ratio: float
+    lower: float = math.nan
+    upper: float = math.nan
+    p_value: float = math.nan
+    # The standard error of ln(ratio).
+    log_error: float = math.nan
+
+
+def compare_losses(ours: Floats, theirs: Floats, overlap: int | None, tries: int = 1) -> Comparison:
+    """Diebold and Mariano's test on squared errors, one per step, with the correction of Harvey and others (1997).
+
+    `overlap` is how many steps ahead the forecasts reach, or None for independent cases. The interval holds the
+    ratios that the same test would not reject (Fieller). Both allow for `ours` being the best of `tries` models.
+    """
+    count, (mine, rival) = len(ours), (float(ours.mean()), float(theirs.mean()))
+    if rival <= 0:
+        return Comparison(1.0 if mine <= 0 else math.nan)
+    ratio, reach = mine / rival, overlap or 1
+    if count < max(FEWEST_STEPS, 2 * reach):
+        return Comparison(math.sqrt(ratio))
+    lags = 0 if overlap is None else max(2 * (reach - 1), int(4 * (count / 100) ** (2 / 9)))
+    correction = count / (count + 1 - 2 * reach + reach * (reach - 1) / count)
+    # With d for the difference and b for the rival's loss, both over b's mean: variances of their means.
+    (dd, db), (_, bb) = _newey_west(np.stack([ours - theirs, theirs]) / rival, lags) * correction
+    gain = ratio - 1
+    if dd < 1e-20:
+        return Comparison(math.sqrt(ratio), math.sqrt(ratio), math.sqrt(ratio), float(gain > -1e-9), 0.0)
+    critical = student_quantile(1 - SIGNIFICANCE / tries, count - 1) ** 2
+    a, b, c = 1 - critical * bb, gain - critical * db, gain**2 - critical * dd
+    # Where a few huge errors leave Fieller's set unbounded, the rival's loss is taken as given.
+    middle, half = (b / a, math.sqrt(max(b * b - a * c, 0)) / a) if a > 0 else (gain, math.sqrt(critical * dd))
+    return Comparison(
+        math.sqrt(ratio),
+        math.sqrt(max(1 + middle - half, 0)),
+        math.sqrt(max(1 + middle + half, 0)),
+        min(1.0, tries * student_below(gain / math.sqrt(dd), count - 1)),
+        math.sqrt(max(dd - 2 * gain * db + gain**2 * bb, 0)) / (2 * ratio) if ratio else math.nan,
+    )
+
+
+def _newey_west(series: Floats, lags: int) -> Floats:
+    """The covariance of the rows' means, with Bartlett's weights."""
+    centred = series - series.mean(axis=1, keepdims=True)
+    total: Floats = centred @ centred.T
+    for lag in range(1, lags + 1):
+        products = centred[:, lag:] @ centred[:, :-lag].T
+        total += (1 - lag / (lags + 1)) * (products + products.T)
+    return total / series.shape[1] ** 2
+
+
+def student_below(t: float, freedom: int) -> float:
+    """Student's distribution, by Abramowitz and Stegun 26.7.3-4. Loading scipy takes longer than a whole backtest."""
+    angle, is_odd = math.atan(t / math.sqrt(freedom)), freedom % 2
+    powers = np.arange(2 + is_odd, freedom - 1, 2)
+    series = 1 + float(np.cumprod((powers - 1) / powers * math.cos(angle) ** 2).sum())
+    if is_odd:
+        within = (angle + (freedom > 1) * math.sin(angle) * math.cos(angle) * series) * 2 / math.pi
+    else:
+        within = math.sin(angle) * series
+    return min(max((1 + within) / 2, 0.0), 1.0)
+
+
+@cache
+def student_quantile(share: float, freedom: int) -> float:
+    low, high = 0.0, 64.0
+    for _ in range(40):
+        middle = (low + high) / 2
+        low, high = (middle, high) if student_below(middle, freedom) < share else (low, middle)
+    return high

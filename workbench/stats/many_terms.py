@@ -1,0 +1,131 @@
+"""One forecast from many search terms: an average of ridge regressions, weighted by their evidence in the window.
+
+Each candidate regresses the outcome on its own lags, without a penalty, and on the terms, with one. Candidates differ
+in scale (plain or logs), in what they take from a term (changes, levels), in how many terms they take, and in the
+penalty. The candidate with no term at all holds half of the prior weight, so that noise is mostly ignored.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.stats.arrays import Floats, settled
+
+# The prior scale of each term's latest change, the change before it, and its level.
+_MIXES = ((1.0, 0.5, 0.0), (1.0, 0.5, 1.0))
+# The prior variance of all the terms together, over that of the noise.
+_SIGNAL_TO_NOISE = np.geomspace(0.1, 1000, 13)
+_SHORTLISTS = (1, 2, 4, 8)
+# Added before a log, as a share of the window's mean, so that zeros and units do not matter.
+_CUSHION = 0.1
+# In standard deviations. A spike in one term cannot move the forecast further than this.
+_CLIP = 5.0
+# Real errors are neither independent nor of one size, so a window holds less evidence than its length suggests.
+_TRUST = 0.5
+
+
+class Forecast(NamedTuple):
+    value: float
+    # How far each term moved it, on the outcome's scale.
+    moves: Floats
+
+
+class _Candidates(NamedTuple):
+    log_weights: Floats
+    values: Floats
+    moves: Floats
+
+
+def forecast_from_terms(outcome: Floats, lags: Floats, volumes: Floats, *, is_logged: bool = False) -> Forecast:
+    """Fit on the n rows of `outcome`, and forecast row n + 1 of the rest.
+
+    `lags` is rows × lags. `volumes` is rows × terms × 3: the latest volume, that of the last reported period, and
+    the one before it. A missing volume counts as a typical one.
+    """
+    found = list(_candidates(outcome, lags, _features(volumes, in_logs=False)))
+    baseline = found[0].values
+    in_logs = _features(volumes, in_logs=True)
+    if not is_logged and min(outcome.min(), lags.min()) >= 0 and outcome.max() > 0:
+        without_terms, *others = _candidates_in_logs(outcome, lags, in_logs)
+        # Where the terms do not help, the answer is the baseline's, on whichever scale that was found.
+        found += [without_terms._replace(values=baseline), *others]
+    else:
+        found += _candidates(outcome, lags, in_logs)
+    evidence, values, moves = map(np.concatenate, zip(*found, strict=True))
+    weights = np.exp(evidence - evidence.max())
+    weights /= weights.sum()
+    return Forecast(float(weights @ values), weights @ moves)
+
+
+def standardised(values: Floats) -> Floats:
+    """Scaled by all rows but the last, which is the one to forecast. Missing and constant values become 0."""
+    is_known = ~np.isnan(values)
+    count = np.maximum(is_known[:-1].sum(axis=0), 1)
+    mean = np.where(is_known, values, 0)[:-1].sum(axis=0) / count
+    centred = np.where(is_known, values - mean, 0)
+    spread = np.sqrt((centred[:-1] ** 2).sum(axis=0) / count)
+    scaled: Floats = centred / np.where(spread > 1e-12 * np.abs(mean), spread, np.inf)
+    return scaled
+
+
+def _features(volumes: Floats, *, in_logs: bool) -> Floats:
+    if in_logs:
+        known = np.nan_to_num(volumes)
+        mean = known[:-1, :, 0].mean(axis=0)
+        can_log = (known.min(axis=(0, 2)) >= 0) & (mean > 0)
+        volumes = volumes.copy()
+        volumes[:, can_log] = np.log(volumes[:, can_log] + _CUSHION * mean[can_log, None])
+    latest, reported, earlier = np.moveaxis(volumes, 2, 0)
+    return np.clip(standardised(np.stack([latest - reported, reported - earlier, latest], axis=2)), -_CLIP, _CLIP)
+
+
+def _candidates_in_logs(outcome: Floats, lags: Floats, features: Floats) -> Iterator[_Candidates]:
+    shift = 0.0 if min(outcome.min(), lags.min()) > 0 else _CUSHION * float(outcome.mean())
+    # Times the geometric mean, which makes the evidence comparable across scales (Box and Cox, 1964).
+    unit = float(np.exp(np.log(outcome + shift).mean()))
+    for evidence, values, moves in _candidates(unit * np.log(outcome + shift), unit * np.log(lags + shift), features):
+        levels = np.exp(np.minimum(values / unit, 100))
+        yield _Candidates(evidence, levels - shift, moves * levels[:, None] / unit)
+
+
+def _candidates(target: Floats, lags: Floats, features: Floats) -> Iterator[_Candidates]:
+    """The candidate with no terms, then a group with every penalty for each mix and shortlist."""
+    rows, terms = len(target), features.shape[1]
+    own = np.column_stack([np.ones(rows + 1), standardised(lags)])
+    flat = features.reshape(rows + 1, -1)
+    inverse = np.linalg.pinv(own[:-1], 1e-8)
+    fitted = own @ (inverse @ target)
+    residual, freedom = target - fitted[:-1], rows - own.shape[1]
+    beyond_lags = (flat - own @ (inverse @ flat[:-1])).reshape(features.shape)
+    total = max(float(residual @ residual), 1e-200)
+    yield _Candidates(np.array([-_TRUST * freedom / 2 * math.log(total)]), fitted[-1:], np.zeros((1, terms)))
+
+    sizes = [size for size in _SHORTLISTS if size < terms] + [terms]
+    for mix in _MIXES:
+        mixed = (beyond_lags * mix)[:, :, np.flatnonzero(mix)]
+        promise = np.tensordot(residual, mixed[:-1], 1) ** 2 / ((mixed[:-1] ** 2).sum(axis=0) + 1e-9)
+        order = np.argsort(-settled(promise.max(axis=1)), kind="stable")
+        for size in sizes:
+            chosen = mixed[:, order[:size]].reshape(rows + 1, -1)
+            explained, complexity, slopes = _ridge_path(chosen[:-1], residual)
+            fit = -(freedom * np.log(np.maximum(total - explained, total * 1e-12)) + complexity) / 2
+            # A shortlist pays for having been picked from so many.
+            choices = math.comb(terms, size) * len(sizes) * len(_MIXES) * len(_SIGNAL_TO_NOISE)
+            moves = np.zeros((len(slopes), terms))
+            moves[:, order[:size]] = (slopes * chosen[-1]).reshape(len(slopes), size, -1).sum(axis=2)
+            yield _Candidates(_TRUST * fit - math.log(choices), fitted[-1] + moves.sum(axis=1), moves)
+
+
+def _ridge_path(design: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each penalty: the penalised sum of squares explained, ln det(I + X'X / penalty), and the slopes."""
+    is_wide = design.shape[1] > design.shape[0]
+    gram = design @ design.T if is_wide else design.T @ design
+    penalties = max(float(np.trace(gram)) / len(design), 1e-9) / _SIGNAL_TO_NOISE[:, None]
+    eigenvalues, vectors = np.linalg.eigh(gram)
+    moments = design.T @ target
+    slopes = ((target if is_wide else moments) @ vectors / (eigenvalues + penalties)) @ vectors.T
+    if is_wide:
+        slopes = slopes @ design
+    return slopes @ moments, np.log1p(eigenvalues / penalties).sum(axis=1), slopes
