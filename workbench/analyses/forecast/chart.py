@@ -38,8 +38,8 @@ def read(session: Session, options: ChartOptions) -> Entries:
     stored = session.frame("FROM store.outcomes WHERE series = ? ORDER BY period, item_id", [study.series])
     if stored["item_id"].has_nulls() or ((stored["value"] < 1) | (stored["value"] % 0.5 != 0)).any():
         raise DataError(
-            f"The series {study.series!r} is not a chart, where every row has an item_id and a rank of 1 or more as its "
-            "value. For amounts, use `forecast series`."
+            f"The series {study.series!r} is not a chart, where every row has an item_id, and a rank of 1 or more "
+            "as its value. For amounts, use `forecast series`."
         )
     if stored["known_at"].is_not_null().any():
         study.caveats.append("The backtest has only the final ranks.")
@@ -54,7 +54,8 @@ def read(session: Session, options: ChartOptions) -> Entries:
                 {SEARCH_ARGUMENTS})
             GROUP BY ALL
         ), charts AS (
-            SELECT period AS lagged_period, max(value) + 1 AS off_chart FROM outcomes WHERE series = $series GROUP BY ALL
+            SELECT period AS lagged_period, max(value) + 1 AS off_chart
+            FROM outcomes WHERE series = $series GROUP BY ALL
         )
         SELECT item_id, lagged_period AS period, value AS rank, search_now, search_before, is_doubled,
             coalesce(lagged_value, off_chart) AS outcome

@@ -36,8 +36,8 @@ def compute(inputs: tuple[Study, Launches], options: LaunchOptions) -> Result:
     backtests = [each for each in attempts.values() if each]
     if not backtests:
         raise DataError(
-            f"Too few launches have an outcome, every trait and a full week of searches: a fit needs {_SPARE_ROWS} more "
-            "than it has traits, in each group of --by. Use fewer --traits, no --by or another --lead, or import more."
+            f"Too few launches have an outcome, every trait and a full week of searches: a fit needs {_SPARE_ROWS} "
+            "more than it has traits, in each group. Use fewer --traits, no --by or another --lead, or import more."
         )
     first, caveats = backtests[0], study.caveats
     if lacking := [str(lead) for lead, each in attempts.items() if not each]:

@@ -37,7 +37,8 @@ def read_launches(session: Session, options: LaunchOptions, study: Study) -> Lau
         columns.append(f"coalesce(items.{identifier(options.by)}::VARCHAR, '(none)') AS segment")
     items = session.frame(
         f"""WITH openings AS (
-            SELECT item_id, arg_min(value, period) AS value, count(*) AS figures FROM outcomes WHERE series = ? GROUP BY ALL
+            SELECT item_id, arg_min(value, period) AS value, count(*) AS figures
+            FROM outcomes WHERE series = ? GROUP BY ALL
         ), reported AS (
             SELECT items.category, items.released_on FROM items SEMI JOIN openings USING (item_id)
         )
@@ -99,7 +100,8 @@ def _encode(trait: str, values: pl.Series, item_ids: pl.Series, *, is_logged: bo
     if is_logged or len(levels) > MOST_LEVELS:
         problem = "has no logarithm" if is_logged else f"has {len(levels):,} values, where the limit is {MOST_LEVELS}"
         raise DataError(
-            f"The trait {trait!r} is text, such as {levels[-1]!r}, and {problem}. Import it as numbers, or leave it out."
+            f"The trait {trait!r} is text, such as {levels[-1]!r}, and {problem}. "
+            "Import it as numbers, or leave it out."
         )
     return np.column_stack([(values == level).cast(pl.Float64).to_numpy() for level in levels])
 

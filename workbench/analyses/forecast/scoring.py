@@ -46,11 +46,13 @@ def _models(backtest: Backtest) -> Iterator[dict[str, Any]]:
             if not kept.any():
                 continue
             losses, against_baseline = backtest.losses[model][kept], backtest.compare(model, among=kept)
+            # The mean of all the others falls as an item's own outcome rises, which says nothing about accuracy.
+            is_mean = model == "naive" and backtest.overlap is None
             yield {
                 "model": model,
                 "lead": backtest.lead,
                 "n": len(losses),
-                "correlation": _correlation(predicted[kept], backtest.actual[kept]),
+                "correlation": math.nan if is_mean else _correlation(predicted[kept], backtest.actual[kept]),
                 "rmse": math.sqrt(losses.mean()),
                 "mae": float(np.sqrt(losses).mean()),
                 "relative_rmse": against_baseline.ratio,

@@ -50,7 +50,7 @@ def _gain(backtest: Backtest, wording: Wording) -> str:
         answer = "Search makes the forecast worse"
     else:
         answer = "Search does not clearly beat the baseline" if gain.ratio < 1 else "Search does not beat the baseline"
-    interval = f"{1 - 2 * SIGNIFICANCE:.0%} interval {_change(gain.lower)} to {_change(gain.upper)}"
+    interval = f"{1 - 2 * SIGNIFICANCE:.0%} interval {_between(gain.lower, gain.upper)}"
     doubt = "" if math.isnan(gain.p_value) else f" ({interval}; {words.p_value(gain.p_value)})"
     return (
         f"{answer}: over {wording.tested}{ahead}, the {model} model's error (RMSE) is {_change(gain.ratio)} than the "
@@ -120,6 +120,12 @@ def _record(record: pl.DataFrame | None) -> str:
 def _change(ratio: float) -> str:
     size = abs(ratio - 1)
     return f"{size:,.{1 if size < 0.095 else 0}%} {'lower' if ratio < 1 else 'higher'}"
+
+
+def _between(lower: float, upper: float) -> str:
+    if upper < 1:
+        return f"{_change(upper).removesuffix(' lower')} to {_change(lower)}"
+    return f"{_change(lower).removesuffix(' higher')} to {_change(upper)}"
 
 
 def _amount(value: float) -> str:

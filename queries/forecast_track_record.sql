@@ -1,0 +1,12 @@
+-- How each model's real forecasts fared, once their outcomes arrived.
+-- series: the series, or % for all (default: %)
+SELECT
+    series, command, model, lead,
+    count(*) AS forecasts, sqrt(avg(error * error)) AS rmse, avg(error) AS bias, avg(is_covered::INTEGER) AS coverage
+FROM (
+    FROM forecast_record
+    QUALIFY run_id = max(run_id) OVER (PARTITION BY series, command, item_id, period, lead)
+)
+WHERE series = $series OR $series = '%'
+GROUP BY ALL
+ORDER BY series, command, lead, rmse
