@@ -21,7 +21,20 @@ CREATE TABLE store.imports (
     rejected BIGINT NOT NULL,
     is_synthetic BOOLEAN NOT NULL,
     imported_at TIMESTAMP NOT NULL,
-    version VARCHAR NOT NULL
+    version VARCHAR NOT NULL,
+    -- Rows that were stored already, and stored rows that made way for this import's.
+    skipped BIGINT NOT NULL DEFAULT 0,
+    replaced BIGINT NOT NULL DEFAULT 0
+);
+
+-- What --skip-bad set aside. The content is the whole row, so it may name people.
+CREATE TABLE store.rejected_rows (
+    import_id INTEGER NOT NULL,
+    line BIGINT NOT NULL,
+    column_name VARCHAR,
+    value VARCHAR,
+    reason VARCHAR NOT NULL,
+    content VARCHAR
 );
 
 CREATE TABLE store.people (person_key INTEGER NOT NULL, person_id VARCHAR NOT NULL);
@@ -117,6 +130,9 @@ CREATE TABLE store.query_logs (
     volume DOUBLE NOT NULL,
     frequency VARCHAR NOT NULL
 );
+
+-- The terms that came on a scale of their own export, from 0 to 100.
+CREATE TABLE store.search_scales (import_id INTEGER NOT NULL, query VARCHAR NOT NULL, region VARCHAR);
 
 -- A revision is one more row for the same period. A first value has no known_at unless its import gave one.
 CREATE TABLE store.outcomes (

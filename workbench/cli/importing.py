@@ -1,28 +1,106 @@
 """`workbench import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from workbench.api.importing import import_files
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say
-from workbench.ingest.request import ImportRequest
+from workbench.errors import UsageError
+from workbench.ingest.kinds import KINDS
+from workbench.ingest.request import Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit
 from workbench.store.database import Database
 
 app = new_app()
+
+_FIELDS, _READING, _TIMES, _STORING = "Fields and rows", "Reading", "Times", "Storing"
+
+
+def _option(panel: str, help: str, metavar: str | None = None, *flags: str) -> Any:
+    return typer.Option(*flags, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
 @app.command("import")
 @with_database
 def import_(
     database: Database,
-    kind: Annotated[str, typer.Argument(help="What the files hold.")],
-    files: Annotated[list[Path], typer.Argument(help="The files.")],
-    name: Annotated[str | None, typer.Option(help="The network, study or series. Default: the file's stem.")] = None,
-    directed: Annotated[bool, typer.Option("--directed", help="An edge runs one way.")] = False,
+    kind: Annotated[str, typer.Argument(help=f"What the files hold: {', '.join(KINDS)}.")],
+    files: Annotated[list[Path] | None, typer.Argument(help="The files, or - for standard input.")] = None,
+    *,
+    query: Annotated[str | None, _option(_READING, "A SELECT or a view to import, in place of files.", "SQL")] = None,
+    name: Annotated[
+        str | None, _option(_STORING, "The network, study, series or table. Default: the file's stem.", "NAME")
+    ] = None,
+    map: Annotated[
+        list[str] | None, _option(_FIELDS, "A field's column or SQL, as in amount=Quantity*Price.", "FIELD=COLUMN")
+    ] = None,
+    set: Annotated[list[str] | None, _option(_FIELDS, "A constant for a field.", "FIELD=VALUE")] = None,
+    columns: Annotated[
+        list[str] | None, _option(_FIELDS, "The traits, attributes, terms or series to keep.", "NAMES")
+    ] = None,
+    where: Annotated[str | None, _option(_FIELDS, "Keep the rows whose columns meet this condition.", "SQL")] = None,
+    id_prefix: Annotated[str | None, _option(_FIELDS, "Put this before every person's id.", "TEXT")] = None,
+    id_map: Annotated[
+        Path | None,
+        _option(_FIELDS, "A table of two columns: a person's id in the files, and the id to store.", "FILE"),
+    ] = None,
+    directed: Annotated[
+        bool | None,
+        _option(
+            _STORING,
+            "Whether an edge runs one way. Default: as the file says, else not.",
+            None,
+            "--directed/--undirected",
+        ),
+    ] = None,
+    encoding: Annotated[str | None, _option(_READING, "Such as cp1252 or utf-16. Default: UTF-8.", "NAME")] = None,
+    delimiter: Annotated[str | None, _option(_READING, "A character, tab or space. Default: found.", "MARK")] = None,
+    header: Annotated[
+        bool | None, _option(_READING, "Whether a line names the columns. Without, they are column1, column2…")
+    ] = None,
+    sheet: Annotated[str | None, _option(_READING, "The workbook's sheet.", "NAME")] = None,
+    layout: Annotated[Layout | None, _option(_READING, "Whether edges are a list or a matrix. Default: found.")] = None,
+    design: Annotated[Path | None, _option(_READING, "The design that Sawtooth's answers refer to.", "FILE")] = None,
+    decimal: Annotated[DecimalMark | None, _option(_READING, "The decimal mark, where it is unclear.")] = None,
+    date_format: Annotated[str | None, _option(_TIMES, "Such as %d/%m/%Y, where it is unclear.", "PATTERN")] = None,
+    time_origin: Annotated[str | None, _option(_TIMES, "The moment that numeric times count from.", "DATE")] = None,
+    time_unit: Annotated[TimeUnit | None, _option(_TIMES, "What they count. Default: seconds.")] = None,
+    timezone: Annotated[str | None, _option(_TIMES, "The zone of times that name none. Default: UTC.", "ZONE")] = None,
+    dated: Annotated[Dated | None, _option(_TIMES, "Whether a week is dated by its first day or its last.")] = None,
+    as_of: Annotated[
+        str | None, _option(_TIMES, "When these outcomes became known. Default for revisions: now.", "DATE")
+    ] = None,
+    on_overlap: Annotated[Overlap | None, _option(_STORING, "What to do with rows that are stored already.")] = None,
+    replace: Annotated[
+        bool,
+        _option(_STORING, "First remove the network, study or series, or else the table's rows.", None, "--replace"),
+    ] = False,
+    skip_bad: Annotated[
+        bool, _option(_STORING, "Go on past bad rows, and keep them in rejected_rows.", None, "--skip-bad")
+    ] = False,
+    dry_run: Annotated[
+        bool, _option(_STORING, "Show what would happen, and store nothing.", None, "--dry-run")
+    ] = False,
 ) -> None:
-    """Load your files."""
-    for summary in import_files(database, ImportRequest(kind, tuple(files), name=name, directed=directed)):
+    """Load CSV, TSV, Parquet, JSON Lines, xlsx, network and survey files."""
+    options = {option: value for option, value in locals().items() if option != "database"}
+    options |= {"files": tuple(files or ()), "columns": tuple(columns or ())}
+    options |= {"map": _pairs("--map", map), "set": _pairs("--set", set)}
+    for summary in import_files(database, ImportRequest(**options)):
         say(summary)
+
+
+def _pairs(option: str, entries: list[str] | None) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for entry in entries or ():
+        # Several plain pairs may share one option. A comma in SQL or in a value stays.
+        parts = entry.split(",")
+        is_list = all(part.count("=") == 1 and part.partition("=")[0].strip().isidentifier() for part in parts)
+        for part in parts if is_list and "(" not in entry else [entry]:
+            field, _, value = (text.strip() for text in part.partition("="))
+            if not field or not value or field in pairs:
+                raise UsageError(f"{option} {part!r}: give each field once, as in {option} item=sku.")
+            pairs[field] = value
+    return pairs

@@ -1,65 +1,164 @@
 """The kinds of data that can be imported, each a list of fields."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Meaning = Literal["person", "id", "text", "number", "money", "volume", "time", "date", "flag"]
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case, spacing or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
-    type: str
-    aliases: tuple[str, ...] = ()
-    # SQL for the value where the file has no such column. Without one the field is required.
-    default: str | None = None
+    meaning: Meaning
+    # Usual names, in the form of `plain_name`. The fallbacks count only where no usual name is there.
+    aliases: str = ""
+    fallbacks: str = ""
+    is_required: bool = False
+    # What to call rows that lack a value, where those are left out and counted.
+    when_blank: str | None = None
+    bounds: tuple[float, float] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [plain_name(self.name), *self.aliases.split()]
 
 
-_PERSON = Field("person_id", "VARCHAR", ("person", "customer", "customer_id", "user", "user_id"))
-_ITEM = Field("item_id", "VARCHAR", ("item",))
-_SOME_ITEM = Field("item_id", "VARCHAR", ("item",), "NULL")
-_TIME = Field("occurred_at", "TIMESTAMP", ("time", "date", "timestamp"))
+@dataclass(frozen=True)
+class Kind:
+    table: str
+    fields: tuple[Field, ...]
+    # The field that --name fills.
+    subject: str | None = None
+    # Whether columns that are no field are kept, as traits or attributes.
+    keeps_others: bool = False
+    # Whether rows are checked against each other, and so must know their place. That costs parallel reading.
+    is_ordered: bool = True
+
+
+def _ids(nouns: str) -> str:
+    return " ".join(f"{noun} {noun}id" for noun in nouns.split())
+
+
+_PERSON_NAMES = _ids("person user customer client member respondent") + " custid uid customerno customernumber"
+_PERSON = Field("person_id", "person", _PERSON_NAMES, _ids("buyer account subscriber visitor node"), True)
+_ITEM_NAMES = "item productid sku stockcode articleid"
+_ITEM = Field("item_id", "id", _ITEM_NAMES, "product article asin " + _ids("movie film song venue business"), True)
+_SOME_ITEM = Field("item_id", "id", _ITEM_NAMES)
+_TIME = Field(
+    "occurred_at",
+    "time",
+    "time date timestamp datetime ts invoicedate orderdate purchasedate transactiondate eventtime querytime adoptedat",
+    "createdat purchasedat orderedat starttime unixtime day week weekstart month quarter period year",
+    True,
+)
+_PERIOD_NAMES = "date time timestamp observationdate weekstart weekending weekend"
+_CATEGORY = Field("category", "text", "", "categoryid productcategory itemcategory categoryname")
+_SOURCES = _ids("source src from fromnode") + " ego node1 id1 user1 usera follower sender truster"
+_TARGETS = _ids("target dst to tonode") + " tgt dest destination alter node2 id2 user2 userb followee receiver trustee"
+_STUDY = Field("study", "id")
+_FREQUENCY = Field("frequency", "text")
 
 KINDS = {
-    "people": (_PERSON,),
-    "items": (_ITEM,),
-    "edges": (
-        Field("source_id", "VARCHAR", ("source",)),
-        Field("target_id", "VARCHAR", ("target",)),
-        Field("weight", "DOUBLE", (), "NULL"),
+    "people": Kind("people", (replace(_PERSON, fallbacks=f"id {_PERSON.fallbacks}"),), keeps_others=True),
+    "items": Kind(
+        "items",
+        (
+            replace(_ITEM, fallbacks=f"id {_ITEM.fallbacks}"),
+            _CATEGORY,
+            Field("released_on", "date", "released releasedate release launchdate launchedon launched"),
+        ),
+        keeps_others=True,
     ),
-    "calls": (
-        Field("caller_id", "VARCHAR", ("source",)),
-        Field("callee_id", "VARCHAR", ("target",)),
-        _TIME,
-        Field("antenna_id", "VARCHAR", (), "NULL"),
-        Field("latitude", "DOUBLE", (), "NULL"),
-        Field("longitude", "DOUBLE", (), "NULL"),
+    "edges": Kind(
+        "edges",
+        (
+            Field("source_id", "person", _SOURCES, _ids("person user caller") + " u i", True),
+            Field("target_id", "person", _TARGETS, _ids("contact friend callee") + " v j", True),
+            Field("weight", "number", "weights strength"),
+            Field("network", "id"),
+        ),
+        subject="network",
+        is_ordered=False,
     ),
-    "transactions": (
-        _PERSON,
-        _ITEM,
-        _TIME,
-        Field("amount", "DECIMAL(18, 4)", (), "NULL"),
-        Field("category", "VARCHAR", (), "NULL"),
+    "calls": Kind(
+        "calls",
+        (
+            Field("caller_id", "person", f"caller {_SOURCES}", _ids("person user"), True),
+            Field("callee_id", "person", f"callee recipient called {_TARGETS}", _ids("contact correspondent"), True),
+            _TIME,
+            Field("antenna_id", "id", "antenna " + _ids("cell tower")),
+            Field("latitude", "number", "lat", bounds=(-90, 90)),
+            Field("longitude", "number", "lon lng long", bounds=(-180, 180)),
+        ),
+        is_ordered=False,
     ),
-    "choices": (
-        Field("respondent_id", "VARCHAR", ("respondent",)),
-        Field("task", "BIGINT"),
-        Field("alternative", "INTEGER"),
-        Field("is_chosen", "BOOLEAN", ("chosen",)),
-        Field("is_none", "BOOLEAN", ("none",), "false"),
-        Field("signal", "DOUBLE", ("social_signal",), "NULL"),
+    "transactions": Kind(
+        "transactions",
+        (
+            replace(_PERSON, when_blank="anonymous"),
+            _ITEM,
+            _TIME,
+            Field("amount", "money", "total revenue sales spend linetotal totalprice totalamount", "price unitprice"),
+            Field("quantity", "number", "qty units quantityordered orderquantity unitssold"),
+            Field("is_return", "flag"),
+            _CATEGORY,
+        ),
+        is_ordered=False,
     ),
-    "thresholds": (
-        _PERSON,
-        Field("product", "VARCHAR"),
-        Field("threshold", "DOUBLE"),
-        Field("resistance", "DOUBLE", (), "NULL"),
+    "choices": Kind(
+        "choices",
+        (
+            Field("respondent_id", "person", f"{_PERSON_NAMES} resp respid", "id caseid responseid sysrespnum", True),
+            Field("task", "id", "taskid set choiceset question ques", "obsid chid scenario", True),
+            Field("alternative", "id", "alt altid alternativeid concept", "profile option"),
+            Field("is_chosen", "text", "chosen choice selected", "response y outcome picked"),
+            Field("is_none", "flag", "none nochoice optout outsidegood"),
+            Field("signal", "number", "socialsignal"),
+            _STUDY,
+        ),
+        subject="study",
+        keeps_others=True,
     ),
-    "searches": (
-        _TIME,
-        Field("query", "VARCHAR", (), "NULL"),
-        Field("url", "VARCHAR", (), "NULL"),
-        _SOME_ITEM,
-        Field("volume", "DOUBLE", (), "1"),
+    "thresholds": Kind(
+        "thresholds",
+        (
+            replace(_PERSON, fallbacks=f"id {_PERSON.fallbacks}"),
+            Field("product", "id", "productid item itemid"),
+            Field("threshold", "number", "tau", is_required=True),
+            Field("resistance", "number"),
+            _STUDY,
+        ),
+        subject="study",
     ),
-    "outcomes": (_SOME_ITEM, Field("period", "DATE", ("date",)), Field("value", "DOUBLE")),
+    "searches": Kind(
+        "query_logs",
+        (
+            _TIME,
+            Field("query", "text", "term keyword searchterm searchquery"),
+            Field("url", "text", "clickurl topurl topresult"),
+            _SOME_ITEM,
+            Field("volume", "volume", "searches hits views", "count value interest n", when_blank="without a volume"),
+            _FREQUENCY,
+        ),
+        is_ordered=False,
+    ),
+    "outcomes": Kind(
+        "outcomes",
+        (
+            Field("period", "date", _PERIOD_NAMES, "day week month quarter year", True),
+            Field("value", "number", "", "weightedili sales revenue rank outcome", True, "without a value"),
+            _SOME_ITEM,
+            Field("known_at", "time", "asof"),
+            Field("series", "id"),
+            _FREQUENCY,
+        ),
+        subject="series",
+    ),
+    "table": Kind("table", (), keeps_others=True),
 }

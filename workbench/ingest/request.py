@@ -1,13 +1,108 @@
 """What the user asked to import."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, Literal, get_args
+
+from workbench.errors import UsageError, describe_unknown
+from workbench.ingest.kinds import KINDS
+
+STDIN = Path("-")
+
+Overlap = Literal["skip", "replace", "append"]
+Dated = Literal["start", "end"]
+DecimalMark = Literal["point", "comma"]
+TimeUnit = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
+Layout = Literal["list", "matrix"]
+
+_CHOICES = {"on_overlap": Overlap, "dated": Dated, "decimal": DecimalMark, "time_unit": TimeUnit, "layout": Layout}
+_ONLY_FOR = {
+    "directed": ("edges",),
+    "layout": ("edges",),
+    "design": ("choices",),
+    "as_of": ("outcomes",),
+    "dated": ("outcomes", "searches"),
+    "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "searches"),
+    "columns": ("people", "items", "choices", "searches", "outcomes", "table"),
+    "id_prefix": ("people", "edges", "calls", "transactions", "choices", "thresholds"),
+    "id_map": ("people", "edges", "calls", "transactions", "choices", "thresholds"),
+}
 
 
 @dataclass(frozen=True)
 class ImportRequest:
+    """The options of `workbench import`, under the same names."""
+
     kind: str
-    files: tuple[Path, ...]
+    files: tuple[Path, ...] = ()
     name: str | None = None
-    directed: bool = False
+    directed: bool | None = None
     is_synthetic: bool = False
+    query: str | None = None
+    map: Mapping[str, str] = field(default_factory=dict)
+    set: Mapping[str, str] = field(default_factory=dict)
+    columns: tuple[str, ...] = ()
+    where: str | None = None
+    id_prefix: str | None = None
+    id_map: Path | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    layout: Layout | None = None
+    design: Path | None = None
+    decimal: DecimalMark | None = None
+    date_format: str | None = None
+    time_origin: str | None = None
+    time_unit: TimeUnit | None = None
+    timezone: str | None = None
+    dated: Dated | None = None
+    as_of: str | None = None
+    on_overlap: Overlap | None = None
+    replace: bool = False
+    skip_bad: bool = False
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise UsageError(describe_unknown("kind", self.kind, KINDS, shown=20))
+        if bool(self.files) == bool(self.query):
+            raise UsageError("Name the files to import (- for standard input), or give --query, but not both.")
+        if self.name is not None and not self.name.strip():
+            raise UsageError("--name is empty. Give a name, or leave the option out.")
+        if self.time_unit and not self.time_origin:
+            raise UsageError("--time-unit needs --time-origin, the moment that the numbers count from.")
+        for option, value in self.options().items():
+            if self.kind not in _ONLY_FOR.get(option, KINDS):
+                raise UsageError(f"{_flag(option)} is for {', '.join(_ONLY_FOR[option])}, not for {self.kind}.")
+            if option in _CHOICES and value not in get_args(_CHOICES[option]):
+                raise UsageError(describe_unknown(_flag(option), value, get_args(_CHOICES[option])))
+        self.moment("time_origin")
+        self.moment("as_of")
+
+    def options(self) -> dict[str, Any]:
+        """The options that were given and that bear on what is stored."""
+        given = {each.name: getattr(self, each.name) for each in fields(self)}
+        for name in ("kind", "files", "name", "is_synthetic", "dry_run"):
+            del given[name]
+        return {
+            name: Path(value).name if name in ("id_map", "design") else value
+            for name, value in given.items()
+            if value or (value is False and name in ("directed", "header"))
+        }
+
+    def moment(self, option: Literal["time_origin", "as_of"]) -> datetime | None:
+        """The option's date or time, in UTC."""
+        if (text := getattr(self, option)) is None:
+            return None
+        try:
+            moment = datetime.fromisoformat(str(text))
+        except ValueError:
+            raise UsageError(f"{_flag(option)} {text!r} is not a date such as 2024-01-31.") from None
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")

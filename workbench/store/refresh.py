@@ -5,6 +5,19 @@ from collections.abc import Collection
 from workbench.store.session import Session
 from workbench.store.traits import rebuild_traits
 
+_NAMED_BY = {"people": ("people", "edges", "calls", "transactions"), "items": ("items", "transactions")}
+_REFERENCES = {
+    ("person", "people"): (
+        ("listed_people", "person_key"),
+        ("members", "person_key"),
+        ("calls", "caller_key"),
+        ("calls", "callee_key"),
+        ("transactions", "person_key"),
+    ),
+    ("item", "items"): (("listed_items", "item_key"), ("transactions", "item_key")),
+    ("network", "networks"): (("members", "network_key"),),
+}
+
 
 def refresh(session: Session, tables: Collection[str], network_keys: Collection[int] = ()) -> None:
     """Bring everything up to date with changes to these public `tables`, and bump their revisions."""
@@ -16,8 +29,34 @@ def refresh(session: Session, tables: Collection[str], network_keys: Collection[
         rebuild_traits(session, "people")
     if "items" in tables or "transactions" in tables:
         rebuild_traits(session, "items")
-    for name in (*tables, "data"):
+    changed = {*tables, "data"}
+    for entity, sources in _NAMED_BY.items():
+        if not changed.isdisjoint(sources) and _has_changed(session, entity):
+            changed.add(entity)
+    for name in sorted(changed):
         session.bump(name)
+
+
+def drop_unused(session: Session) -> dict[tuple[str, str], int]:
+    """Remove what no import refers to any more. Returns how many went, by their singular and plural noun."""
+    return {
+        (noun, table): session.value(
+            f"""DELETE FROM store.{table} WHERE {noun}_key NOT IN
+            ({" UNION ".join(f"SELECT DISTINCT {column} FROM store.{source}" for source, column in references)})"""
+        )
+        for (noun, table), references in _REFERENCES.items()
+    }
+
+
+def _has_changed(session: Session, entity: str) -> bool:
+    """Whether the view's rows differ from those at the last look. New edges, say, may or may not bring new people."""
+    counter = f"{entity} checksum"
+    checksum = session.value(f"SELECT (coalesce(bit_xor(hash(*COLUMNS(*))), 0) >> 1)::BIGINT FROM main.{entity}")
+    if checksum == session.counter(counter):
+        return False
+    session.execute(f"DELETE FROM store.counters WHERE name = '{counter}'")
+    session.execute("INSERT INTO store.counters VALUES (?, ?)", [counter, checksum])
+    return True
 
 
 def _rebuild_contacts(session: Session, network_key: int) -> None:

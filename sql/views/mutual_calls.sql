@@ -1,0 +1,5 @@
+-- Pairs of people who each called the other at some time. For a period, use mutual_calls_between.
+-- source_id: The one whose id sorts first.
+-- target_id: The other.
+-- weight: The calls between them, in both directions.
+SELECT source_id, target_id, weight FROM mutual_calls_between('-infinity', 'infinity')

@@ -1,0 +1,16 @@
+-- Pairs of people who each called the other from `since` up to, but not including, `until`. Each pair comes once.
+-- source_id: The one whose id sorts first.
+-- target_id: The other.
+-- weight: The calls between them, in both directions.
+CREATE MACRO mutual_calls_between(since, until) AS TABLE
+WITH pairs AS (
+    SELECT least(caller_key, callee_key) AS one_key, greatest(caller_key, callee_key) AS other_key, count(*) AS weight
+    FROM store.calls
+    WHERE occurred_at >= since::TIMESTAMP AND occurred_at < until::TIMESTAMP
+    GROUP BY one_key, other_key
+    HAVING min(caller_key) <> max(caller_key)
+)
+SELECT least(ones.person_id, others.person_id) AS source_id, greatest(ones.person_id, others.person_id) AS target_id, weight
+FROM pairs
+JOIN store.people AS ones ON ones.person_key = pairs.one_key
+JOIN store.people AS others ON others.person_key = pairs.other_key

@@ -1,0 +1,1 @@
+"""Each file format and layout, read as a table of text."""

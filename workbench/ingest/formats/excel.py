@@ -1,0 +1,72 @@
+"""Workbooks. A sheet is written out as CSV, so that titles and headers are found as in any other file."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from workbench.errors import UsageError, describe_unknown
+from workbench.ingest import limits
+from workbench.ingest.formats.delimited import read_delimited
+from workbench.ingest.formats.text import new_file, plain_copy
+from workbench.ingest.job import Job, shown
+from workbench.ingest.matching import recognised
+from workbench.ingest.table import Table
+from workbench.words import listed
+
+
+def read_excel(job: Job, path: Path) -> Table:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+                    raise job.error(f"it unpacks to over {limits.WORKBOOK_BYTES / 1e9:g} GB. Save the sheet as CSV.")
+        # Given a path, the library would judge the format by the name.
+        workbook = fastexcel.read_excel(path.read_bytes())
+        rows = _cells(job, workbook, _sheet(job, workbook))
+    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+        raise job.error("this is no readable workbook. If it is an archive, unpack it first.") from None
+    with new_file(job) as file:
+        rows.write_csv(file.name, include_header=False)
+    request, job.request = job.request, replace(job.request, encoding=None)
+    copy = plain_copy(job, Path(file.name))
+    job.request = request
+    return replace(read_delimited(job, copy, ","), unit="row")
+
+
+def _sheet(job: Job, workbook: fastexcel.ExcelReader) -> str:
+    names = workbook.sheet_names
+    if (asked := job.request.sheet) and asked not in names:
+        raise UsageError(f"{job.label}: {describe_unknown('sheet', asked, names)}")
+    if asked or len(names) == 1:
+        return asked or names[0]
+    merits = {}
+    for name in names:
+        sheet = workbook.load_sheet(name, header_row=None, n_rows=40, dtypes="string")
+        if sheet.visible == "visible" and sheet.height:
+            rows = sheet.to_polars().fill_null("").rows()
+            merits[name] = max(recognised(job, row) for row in rows) > 0
+    likely = [name for name in merits if merits[name]] or list(merits) or names[:1]
+    if len(likely) > 1:
+        raise job.error(f"it has the sheets {listed([shown(name) for name in likely])}. Choose one with --sheet.")
+    job.note(f"Read the sheet {shown(likely[0])}.")
+    return likely[0]
+
+
+def _cells(job: Job, workbook: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    def load(dtype: fastexcel.DType) -> pl.DataFrame:
+        sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, schema_sample_rows=None, dtypes=dtype)
+        if sheet.height * sheet.width > limits.WORKBOOK_CELLS:
+            raise job.error(f"the sheet spans over {limits.WORKBOOK_CELLS:,} cells. Save it as CSV.")
+        return sheet.to_polars()
+
+    # As text the library rounds numbers to nine decimals, and as numbers it loses the text.
+    texts, numbers = load("string"), load("float")
+    return pl.DataFrame(
+        pl.select(pl.when(text.cast(pl.Float64, strict=False) != number).then(number.cast(pl.String)).otherwise(text))
+        .to_series()
+        .alias(text.name)
+        for text, number in zip(texts, numbers, strict=True)
+    )

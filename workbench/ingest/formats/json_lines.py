@@ -1,0 +1,33 @@
+"""JSON Lines: an object per line. A key is a column, wherever in the file it first appears."""
+
+from pathlib import Path
+
+from workbench.ingest import limits, rejects
+from workbench.ingest.formats.delimited import check_width
+from workbench.ingest.formats.text import read_csv
+from workbench.ingest.job import Job
+from workbench.ingest.table import Table, cell
+from workbench.store.quoting import literal
+
+
+def read_json_lines(job: Job, path: Path) -> Table:
+    # JSON cannot hold a control character, so each line is one cell.
+    text = read_csv(path, {"text": "VARCHAR"}, "delim = '\x01', quote = '', escape = ''")
+    lines = f"FROM (SELECT row_number() OVER () AS _row, trim(text) AS text FROM ({text})) WHERE text <> ''"
+    is_object = "(prefix(text, '{') AND json_valid(text))"
+    rejects.reject_rows(job, f"{lines} AND NOT {is_object}", "is not a JSON object on one line")
+    objects = f"SELECT _row, CASE WHEN {is_object} THEN text END AS text FROM ({lines} AND {is_object})"
+    keys = job.session.column(
+        f"""SELECT key FROM (SELECT _row, unnest(keys) AS key, generate_subscripts(keys, 1) AS place
+            FROM (SELECT min(_row) AS _row, json_keys(text) AS keys FROM ({objects}) GROUP BY keys))
+        GROUP BY key ORDER BY min((_row, place)) LIMIT {limits.COLUMNS * 10}"""
+    )
+    if not keys:
+        raise job.error("this is not JSON Lines, which has one object per line. `jq -c '.[]'` converts an array.")
+    check_width(job, len(keys))
+    pointers = ", ".join(literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys)
+    cells = ", ".join(f"cells[{index + 1}] AS {cell(index)}" for index in range(len(keys)))
+    source = (
+        f"SELECT _row, {cells} FROM (SELECT _row, json_extract_string(text, [{pointers}]) AS cells FROM ({objects}))"
+    )
+    return Table(tuple(key.strip() for key in keys), source, is_numbered=True)

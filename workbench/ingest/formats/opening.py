@@ -1,0 +1,62 @@
+"""Tells a file's format from its content, and opens it as a table."""
+
+import re
+from pathlib import Path
+
+from workbench.ingest.formats.delimited import read_delimited
+from workbench.ingest.formats.header import opening_lines
+from workbench.ingest.formats.text import plain_copy, unpacked
+from workbench.ingest.formats.typed import read_parquet
+from workbench.ingest.job import Job
+from workbench.ingest.table import Table
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_XML = re.compile(rb"\s*<(\?xml|graphml|!)")
+
+
+def open_file(job: Job, path: Path) -> Table:
+    with unpacked(job, path) as (content, _):
+        start = content.read(200)
+    if start.startswith(b"PAR1"):
+        return read_parquet(job, path)
+    if start.startswith(_WORKBOOKS):
+        from workbench.ingest.formats.excel import read_excel
+
+        return read_excel(job, path)
+    if job.request.sheet:
+        raise job.error("--sheet is for workbooks, and this is not one.")
+    if _XML.match(start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")):
+        from workbench.ingest.formats.graphml import read_graphml
+
+        _require_kind(job, "edges", "XML")
+        return read_graphml(job, path)
+    copy = plain_copy(job, path)
+    lines = [line.strip() for line in opening_lines(copy) if line.strip() and not line.startswith("%")]
+    first = lines[0] if lines else ""
+    if re.match(r'\[?\s*\{\s*("|$)|\[$', first):
+        from workbench.ingest.formats.json_lines import read_json_lines
+
+        return read_json_lines(job, copy)
+    if re.match(r"(?i)\*(vertices|network)\b", first):
+        from workbench.ingest.formats.pajek import read_pajek
+
+        _require_kind(job, "edges", "Pajek")
+        return read_pajek(job, copy)
+    if job.request.kind == "choices" and re.fullmatch(r"\d+(\s+\d+){4}", first):
+        from workbench.ingest.formats.cho import read_cho
+
+        return read_cho(job, copy)
+    return read_delimited(job, copy)
+
+
+def _require_kind(job: Job, kind: str, format: str) -> None:
+    if job.request.kind != kind:
+        raise job.error(f"{format} is read only as {kind}. For {job.request.kind}, save the table as CSV.")
+
+
+def default_name(path: Path) -> str:
+    name = path.name.removesuffix(".gz")
+    stem = Path(name).stem
+    # KONECT calls its files out.<network>.
+    is_konect = stem == "out" and Path(name).suffix not in ("", ".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".jsonl")
+    return name.removeprefix("out.") if is_konect else stem

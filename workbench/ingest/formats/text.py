@@ -1,0 +1,108 @@
+"""Makes a plain copy of a text file: unpacked, in UTF-8, with one kind of line end."""
+
+import csv
+import gzip
+import hashlib
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, BinaryIO, cast
+
+from workbench import progress
+from workbench.errors import UsageError
+from workbench.ingest import limits
+from workbench.ingest.job import Job
+from workbench.ingest.table import Table, cell
+from workbench.store.quoting import literal
+
+_ENCODING_FIX = "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16."
+
+
+@contextmanager
+def unpacked(job: Job, path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The file's content, and the file itself."""
+    with path.open("rb") as file:
+        try:
+            yield (cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file), file
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise job.error("the gzip file is damaged or cut short. Fetch it again.") from None
+
+
+def new_file(job: Job) -> IO[str]:
+    return NamedTemporaryFile("w", encoding="utf-8", newline="", dir=job.scratch, delete=False)
+
+
+def plain_copy(job: Job, path: Path) -> Path:
+    """The copy, whose content gives the job its hash."""
+    encoding, digest, line, done = job.request.encoding or "utf-8", hashlib.sha256(), 1, 0
+    with (
+        unpacked(job, path) as (content, file),
+        new_file(job) as copy,
+        progress.task(f"Reading {job.label}", path.stat().st_size) as advance,
+    ):
+        try:
+            text = io.TextIOWrapper(content, encoding)
+        except LookupError:
+            raise UsageError(f"--encoding {encoding!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
+        try:
+            # A block is no longer than a line may be, so only its last line can be too long.
+            while block := text.read(limits.LINE_CHARACTERS):
+                rest = text.readline(limits.LINE_CHARACTERS + 1)
+                block = block.removeprefix("\ufeff") if line == 1 else block
+                if "\0" in block or "\0" in rest:
+                    raise job.error(f"this is not {encoding} text, Parquet or xlsx. {_ENCODING_FIX}")
+                line += block.count("\n")
+                if len(block) - block.rfind("\n") - 1 + len(rest.rstrip("\n")) > limits.LINE_CHARACTERS:
+                    raise job.error(f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters.", line)
+                line += 1
+                copy.write(block + rest)
+                digest.update((block + rest).encode())
+                advance(file.tell() - done)
+                done = file.tell()
+        except UnicodeError:
+            raise job.error(f"this is not {encoding} text. {_ENCODING_FIX}") from None
+    job.content_hash = digest.hexdigest()
+    return Path(copy.name)
+
+
+def single_spaced(job: Job, path: Path) -> Path:
+    """A copy with one space between cells, and with comment lines emptied once the data has begun."""
+    with path.open(encoding="utf-8") as text, new_file(job) as copy:
+        is_first = True
+        while block := text.read(limits.LINE_CHARACTERS) + text.readline():
+            block = "\n" + block
+            if '"' in block:
+                block = re.sub(r'("[^"\n]*")|[ \t]+', lambda found: found[1] or " ", block)
+            else:
+                block = block.replace("\t", " ")
+                while "  " in block:
+                    block = block.replace("  ", " ")
+            block = block.replace(" \n", "\n").replace("\n ", "\n").removesuffix(" ")
+            data = re.search(r"\n[^#%\n]", block) if is_first else None
+            start = data.start() if data else 0
+            if "#" in block or "%" in block:
+                block = block[:start] + re.sub(r"\n[#%]+( .*)?(?=\n|$)", "\n", block[start:])
+            copy.write(block[1:])
+            is_first = False
+    path.unlink()
+    return Path(copy.name)
+
+
+def read_csv(path: Path | str, columns: dict[str, str], options: str) -> str:
+    """DuckDB's reader, with nothing left for it to guess."""
+    return f"""FROM read_csv({literal(str(path))}, columns = {columns}, auto_detect = false, header = false,
+        comment = '', new_line = '\\n', compression = 'none', hive_partitioning = false,
+        max_line_size = {4 * limits.LINE_CHARACTERS + 4}, buffer_size = 16777216, {options})"""
+
+
+def table_of(job: Job, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """The rows that a parser yields, each with its line first, as a table."""
+    with new_file(job) as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
+    types = {"_row": "BIGINT"} | {cell(index): "VARCHAR" for index in range(len(columns))}
+    source = read_csv(file.name, types, """delim = ',', quote = '"', escape = '"'""")
+    return Table(tuple(columns), source, is_numbered=True)

@@ -1,0 +1,51 @@
+"""Sources whose columns have types already: Parquet, and a query on the file itself."""
+
+import hashlib
+import re
+from glob import escape
+from pathlib import Path
+
+import duckdb
+
+from workbench.errors import UsageError
+from workbench.ingest.formats.delimited import check_width
+from workbench.ingest.job import Job
+from workbench.ingest.table import Table, cell
+from workbench.store.quoting import literal
+
+QUERIED = "_import_query"
+
+
+def read_parquet(job: Job, path: Path) -> Table:
+    with path.open("rb") as file:
+        job.content_hash = hashlib.file_digest(file, "sha256").hexdigest()
+    if escape(str(path)) != str(path):
+        # DuckDB would take the name for a pattern, and might read another file.
+        from shutil import copyfile
+
+        path = copyfile(path, job.scratch / "rows.parquet")
+    try:
+        return _table(job, f"read_parquet({literal(str(path.absolute()))}, hive_partitioning = false)")
+    except (duckdb.InvalidInputException, duckdb.IOException):
+        raise job.error("the Parquet file is damaged or cut short. Fetch it again.") from None
+
+
+def read_query(job: Job, sql: str) -> Table:
+    if re.fullmatch(r"[\w.]+", sql):
+        sql = f"FROM {sql}"
+    statements = job.session.connection.extract_statements(sql)
+    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+        raise UsageError("--query takes one SELECT, or the name of a view.")
+    # Kept, because the import may change the very tables that the query reads.
+    job.session.execute(f"CREATE OR REPLACE TEMP TABLE {QUERIED} AS {statements[0].query}")
+    job.content_hash = job.session.value(f"SELECT concat(sum(md5_number_lower(q::VARCHAR))) FROM {QUERIED} AS q")
+    return _table(job, QUERIED)
+
+
+def _table(job: Job, source: str) -> Table:
+    relation = job.session.connection.sql(f"FROM {source}")
+    check_width(job, len(relation.columns))
+    cells = ", ".join(map(cell, range(len(relation.columns))))
+    types = {index: str(type_) for index, type_ in enumerate(relation.types) if str(type_) != "VARCHAR"}
+    names = ["" if name.startswith("__index_level_") else name.strip() for name in relation.columns]
+    return Table(tuple(names), f"FROM {source} AS source({cells})", types, unit="row")

@@ -1,0 +1,105 @@
+"""Finds the column of each field."""
+
+from collections.abc import Sequence
+
+from workbench.errors import UsageError, describe_unknown
+from workbench.ingest.job import Job, shown, some
+from workbench.ingest.kinds import Field, plain_name
+from workbench.ingest.table import Table
+from workbench.words import listed
+
+
+def field_named(job: Job, name: str, option: str) -> Field:
+    for names in (lambda field: field.names, lambda field: field.fallbacks.split()):
+        for field in job.kind.fields:
+            if plain_name(name) in names(field):
+                return field
+    known = [field.name for field in job.kind.fields]
+    raise UsageError(f"{option}: {describe_unknown(f'field of {job.request.kind} called', name, known)}")
+
+
+def column_named(columns: Sequence[str], name: str) -> int | None:
+    """The column with this name: exactly, or else apart from case and spacing."""
+    names = [column or f"column{place}" for place, column in enumerate(columns, 1)]
+    for form in (str, lambda text: "".join(text.strip('"').casefold().replace("_", " ").split())):
+        if len(places := [index for index, column in enumerate(names) if form(column) == form(name)]) == 1:
+            return places[0]
+    return None
+
+
+def recognised(job: Job, cells: Sequence[str]) -> int:
+    """How many names of fields, and of columns in the options, a possible header has."""
+    names = {plain_name(text) for text in cells}
+    asked = {plain_name(text) for text in (*job.request.map.values(), *job.request.columns)}
+    return len(names & asked - {""}) + sum(
+        not names.isdisjoint([*field.names, *(name for name in field.fallbacks.split() if len(name) > 1)])
+        for field in job.kind.fields
+    )
+
+
+def find_fields(job: Job, table: Table) -> dict[str, int]:
+    """The fields that have a column. Some that are required may be absent."""
+    found = dict(table.fields)
+    wanted = [field for field in job.kind.fields if not (field.name == job.kind.subject and job.request.name)]
+    kept = {column_named(table.columns, name) for name in job.request.columns} if job.kind.keeps_others else set()
+    plain = [plain_name(column) for column in table.columns]
+    for is_fallback in (False, True):
+        for field in wanted:
+            if field.name in found:
+                continue
+            names = field.fallbacks.split() if is_fallback else field.names
+            taken = {*found.values(), *table.computed, *(kept if is_fallback and not field.is_required else ())}
+            places = [index for index, name in enumerate(plain) if name in names and index not in taken]
+            if places and is_fallback and field.name == "amount" and "quantity" in found:
+                price, quantity = (f'"{table.name(index)}"' for index in (places[0], found["quantity"]))
+                job.note(
+                    f"There is no amount: {price} may be per unit. If it is, add --map 'amount={quantity}*{price}'."
+                )
+            elif len(places) > 1:
+                candidates = [table.name(index) for index in places]
+                is_repeated = len(set(candidates)) == 1
+                raise job.error(
+                    f"{field.name} could be the column {listed([shown(name) for name in candidates], 'or')}. "
+                    + ("Rename one." if is_repeated else f"Choose, as in --map '{field.name}={candidates[0]}'.")
+                )
+            elif places:
+                found[field.name] = places[0]
+    return found
+
+
+def require(job: Job, table: Table, found: dict[str, int], names: Sequence[str]) -> None:
+    if missing := [name for name in names if name not in found]:
+        columns = [table.name(index) for index in range(len(table.columns)) if index not in table.computed]
+        raise job.error(
+            f"there is no column for {listed(missing)}. The columns are {some(columns, 30)}. "
+            f"Name one with --map {missing[0]}=COLUMN, or give a constant with --set {missing[0]}=VALUE."
+        )
+
+
+def other_columns(job: Job, table: Table, found: dict[str, int], labels: Sequence[str] = ()) -> list[int]:
+    """The columns that are no field: those of --columns, or else all that have a name. `labels` are other names."""
+    if not job.request.columns:
+        taken = {*found.values(), *table.computed}
+        return [index for index, name in enumerate(table.columns) if name and index not in taken]
+    picked = set()
+    for entry in job.request.columns:
+        # A name may itself hold a comma.
+        for name in [entry] if column_named(table.columns, entry) is not None else entry.split(","):
+            places = [column_named(names, name.strip()) for names in (table.columns, labels)]
+            if places == [None, None]:
+                raise UsageError(f"--columns: {describe_unknown('column', name, table.columns)}")
+            picked.add(next(place for place in places if place is not None))
+    return sorted(picked - set(found.values()))
+
+
+def distinct_names(names: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
+    """Names that SQL can tell apart, which it does without case."""
+    seen, distinct = {name.casefold() for name in reserved}, []
+    for name in names:
+        candidate, copy = name, 1
+        while candidate.casefold() in seen:
+            copy += 1
+            candidate = f"{name}_{copy}"
+        seen.add(candidate.casefold())
+        distinct.append(candidate)
+    return distinct

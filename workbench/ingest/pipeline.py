@@ -1,0 +1,75 @@
+"""The one path that every kind takes: find the fields, convert, check, write."""
+
+from workbench import progress
+from workbench.ingest import rejects, removal
+from workbench.ingest.expressions import apply_options
+from workbench.ingest.formats.series import arrange_series
+from workbench.ingest.formats.surveys import arrange_survey
+from workbench.ingest.job import STAGED, Job, some
+from workbench.ingest.matching import find_fields, other_columns, require
+from workbench.ingest.staging import stage
+from workbench.ingest.table import Table, cell
+from workbench.ingest.values.inference import Typed, infer, note_oddities
+from workbench.ingest.writers import dispatch
+from workbench.store.traits import TRAIT_TYPES
+
+
+def import_table(job: Job, file: Table) -> None:
+    session, kind = job.session, job.request.kind
+    with progress.task(f"Checking {job.label}"):
+        table = apply_options(job, file)
+        if kind in ("searches", "outcomes"):
+            table = arrange_series(job, table)
+        elif kind == "choices":
+            table = arrange_survey(job, table)
+        found = find_fields(job, table)
+        require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
+        if kind == "searches" and not {"query", "url", "item_id"} & found.keys():
+            require(job, table, found, ["query"])
+        typed = _others(job, table, found) if job.kind.keeps_others else {}
+        _describe(job, table, found, typed)
+        stage(job, table, found, {index: each.text for index, each in typed.items()})
+        columns = [(f"_other{index}", table.name(index), each.type) for index, each in typed.items()]
+        dispatch.check(job, columns)
+        rejects.settle(job, file)
+    job.rows = session.value(f"SELECT count(*) FROM {STAGED}")
+    if not job.rows and not job.network.members:
+        cause = "Every row is bad: drop --skip-bad to see why." if job.rejected else "Check the file and the options."
+        raise job.error(" ".join(["there are no rows to import.", *(n for n in job.notes if "eft out " in n), cause]))
+    if subject := job.kind.subject:
+        named = session.column(f"SELECT DISTINCT {subject} FROM {STAGED} ORDER BY ALL") if subject in found else []
+        job.subjects = named or [job.name]
+    with progress.task(f"Storing {job.label}"):
+        if job.request.replace and kind != "table":
+            removal.replace_older(job)
+        dispatch.write(job, found, columns)
+        if job.replaced:
+            removal.recount(job)
+    job.changed.add(job.kind.table)
+
+
+def _others(job: Job, table: Table, found: dict[str, int]) -> dict[int, Typed]:
+    """The user's own columns, each with its type."""
+    indexes = other_columns(job, table, found)
+    if job.request.kind == "choices" and not job.request.columns:
+        indexes = [index for index in indexes if index not in table.used]
+    if job.request.kind == "table":
+        if not indexes:
+            raise job.error("no column has a name. If there is no header, add --no-header.")
+        native = {index: Typed(table.types[index], cell(index)) for index in indexes if index in table.types}
+    else:
+        native = {i: Typed(table.types[i], table.text(i)) for i in indexes if table.types.get(i) in TRAIT_TYPES}
+    typed = native | infer(job, table, [index for index in indexes if index not in native])
+    note_oddities(job, table, typed)
+    # An empty column has no type, and must not turn a stored trait into text.
+    is_dropped = job.request.kind in ("people", "items")
+    return {index: typed[index] for index in indexes if not (typed[index].is_empty and is_dropped)}
+
+
+def _describe(job: Job, table: Table, found: dict[str, int], typed: dict[int, Typed]) -> None:
+    fields = [f"{field.name} from {table.name(found[field.name])}" for field in job.kind.fields if field.name in found]
+    lines = [f"Fields: {', '.join(fields)}."] if fields else []
+    taken = {*found.values(), *typed, *table.computed, *table.used}
+    if left_out := [table.name(index) for index in range(len(table.columns)) if index not in taken]:
+        lines.append(f"Columns left out: {some(left_out)}.")
+    job.notes[:0] = lines

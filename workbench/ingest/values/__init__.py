@@ -1,0 +1,1 @@
+"""Text to numbers, times and flags, in SQL."""

@@ -1,0 +1,1 @@
+"""Checked rows to the stored tables."""

@@ -1,0 +1,103 @@
+"""Reads which alternative each task's respondent chose, and checks that it is exactly one."""
+
+from workbench.ingest import rejects
+from workbench.ingest.job import STAGED, Job
+from workbench.ingest.values.meanings import NO_VALUE, flag, unless
+from workbench.store.quoting import literal
+from workbench.words import counted
+
+TASK = "study, respondent_id, task"
+_OVER_TASK = f"OVER (PARTITION BY {TASK})"
+_NAME = "format('task {} of respondent {}', task, respondent_id)"
+_ANSWER = unless("is_chosen", NO_VALUE)
+
+
+def _whole(text: str) -> str:
+    return f"CASE WHEN regexp_full_match({text}, '\\d{{1,9}}(\\.0)?') THEN {text}::INTEGER END"
+
+
+def settle_answers(job: Job, attributes: list[str]) -> None:
+    """Add `place`, `number` and `picked` to the staged rows, drop unanswered tasks, and reject impossible ones."""
+    session = job.session
+    [(is_numbered, has_nones)] = session.rows(
+        f"SELECT count({_whole('alternative')}) = count(*), count(is_none) > 0 FROM {STAGED}"
+    )
+    blank = " AND ".join(
+        f"coalesce({name}{''' = '0' ''' if job.has_level_codes else ' IS NULL'}, true)" for name in attributes
+    )
+    is_none = "coalesce(is_none, false)" if has_nones or not attributes else f"({blank})"
+    session.execute(
+        f"""CREATE OR REPLACE TEMP TABLE {STAGED} AS
+        SELECT * REPLACE ({_ANSWER} AS is_chosen, {is_none} AS is_none), {flag(_ANSWER)} AS picked,
+            {_whole("alternative") if is_numbered else f"row_number() OVER (PARTITION BY {TASK} ORDER BY _row)"} AS place,
+            {_whole(_ANSWER)} AS number
+        FROM {STAGED}"""
+    )
+    _drop_unanswered(job)
+    _reject_tasks(
+        job,
+        f"count(DISTINCT coalesce(alternative, place::VARCHAR)) {_OVER_TASK} < count(*) {_OVER_TASK}",
+        "'lists an alternative twice'",
+    )
+    if job.has_numbered_choices or _has_numbers(job):
+        _read_numbers(job)
+    odd = f"max(is_chosen) FILTER (picked IS NULL) {_OVER_TASK}"
+    _reject_tasks(job, f"{odd} IS NOT NULL", f"'has the answer ' || {odd} || ', where 1 or x marks the choice'")
+    picks = f"count(*) FILTER (picked) {_OVER_TASK}"
+    _reject_tasks(job, f"{picks} <> 1", f"if({picks} = 0, 'has no choice', 'has ' || {picks} || ' choices')")
+    _reject_tasks(job, f"count(*) {_OVER_TASK} = 1", "'has only one alternative'")
+
+
+def _reject_tasks(job: Job, condition: str, problem: str) -> None:
+    rejects.reject(job, condition, f"{_NAME} || ' ' || {problem}")
+
+
+def _drop_unanswered(job: Job) -> None:
+    blank = f"SELECT {TASK} FROM {STAGED} GROUP BY ALL HAVING count(is_chosen) = 0"
+    [(tasks, total, silent)] = job.session.rows(
+        f"""SELECT sum(blank), sum(tasks), count(*) FILTER (blank = tasks) FROM (
+            SELECT count(*) AS tasks, count(*) FILTER (answers = 0) AS blank
+            FROM (SELECT {TASK}, count(is_chosen) AS answers FROM {STAGED} GROUP BY ALL) GROUP BY study, respondent_id)"""
+    )
+    if tasks and tasks == total:
+        raise job.error("no task is answered. Mark the chosen row of each with 1 or x.")
+    if tasks:
+        job.session.execute(f"DELETE FROM {STAGED} WHERE ({TASK}) IN ({blank})")
+        job.note(f"Left out {counted(tasks, 'unanswered task')}; {counted(silent, 'respondent')} answered none.")
+
+
+def _has_numbers(job: Job) -> bool:
+    """Whether more tasks give the chosen alternative's number than mark a row. A stray 2 must not decide that."""
+    return bool(
+        job.session.value(
+            f"""SELECT count(*) FILTER (most > 1) > count(*) FILTER (coalesce(most, 0) <= 1 AND is_later_marked) FROM (
+                SELECT max(number) AS most, bool_or(picked) AND arg_min_null(picked, place) IS NOT TRUE AS is_later_marked
+                FROM {STAGED} GROUP BY {TASK})"""
+        )
+    )
+
+
+def _read_numbers(job: Job) -> None:
+    """The number stands on the task's first row, or on all. One past the last alternative means none."""
+    session, answer = job.session, f"max(number) {_OVER_TASK}"
+    odd = f"max(is_chosen) FILTER (number IS NULL) {_OVER_TASK}"
+    _reject_tasks(job, f"{odd} IS NOT NULL", f"'has the answer ' || {odd} || ', which is no alternative''s number'")
+    first = f"arg_min_null(number, place) {_OVER_TASK}"
+    _reject_tasks(
+        job,
+        f"bool_or(number > 0) {_OVER_TASK} AND ({first} IS DISTINCT FROM {answer} OR min(nullif(number, 0)) {_OVER_TASK} < {answer})",
+        literal("does not give one alternative's number on its first row"),
+    )
+    past = f"max(place) {_OVER_TASK} + if(bool_or(is_none) {_OVER_TASK}, 0, 1)"
+    _reject_tasks(job, f"{answer} > {past}", f"'has no alternative ' || {answer}")
+    session.execute(
+        f"""CREATE OR REPLACE TEMP TABLE {STAGED} AS
+        SELECT * REPLACE ({answer} AS number, place = {answer} AS picked) FROM {STAGED}"""
+    )
+    if session.value(f"SELECT 1 FROM {STAGED} GROUP BY {TASK} HAVING max(number) = max(place) + 1 LIMIT 1"):
+        session.execute(
+            f"""INSERT INTO {STAGED} BY NAME SELECT {TASK}, max(_row) AS _row, max(place) + 1 AS place, true AS is_none,
+                max(number) = max(place) + 1 AS picked
+            FROM {STAGED} GROUP BY {TASK} HAVING NOT bool_or(is_none)"""
+        )
+        job.note("Some answers are one past the last alternative, so each task has a none option.")

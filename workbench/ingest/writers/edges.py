@@ -1,0 +1,89 @@
+"""Edges, and the networks and members that they imply."""
+
+from workbench.ingest.job import STAGED, Job
+from workbench.ingest.overlap import settle_overlap
+from workbench.ingest.staging import ID_MAP
+from workbench.ingest.writers.keys import add_keys
+from workbench.store.quoting import literal
+from workbench.words import counted
+
+
+def write_edges(job: Job) -> None:
+    session, declared = job.session, _declared(job)
+    keys = ", ".join(str(_network_key(job, name)) for name in job.subjects)
+    add_keys(job, "people", "source_id", "target_id", declared=declared)
+    keyed = f"""SELECT staged.rowid AS id, network_key, sources.person_key AS source_key,
+            targets.person_key AS target_key, weight
+        FROM {STAGED} AS staged JOIN store.networks USING (network)
+        JOIN store.people AS sources ON sources.person_id = source_id
+        JOIN store.people AS targets ON targets.person_id = target_id"""
+    if session.value(f"SELECT 1 FROM store.members WHERE network_key IN ({keys}) LIMIT 1"):
+        settle_overlap(
+            job, "edges", keyed, ["network_key", "source_key", "target_key"], tiebreak="weight", default="append"
+        )
+    own = f"FROM store.edges WHERE import_id = {job.import_id}"
+    members = f"SELECT network_key, source_key {own} UNION ALL SELECT network_key, target_key {own}"
+    if declared:
+        members += (
+            f" UNION ALL SELECT unnest([{keys}]), person_key FROM ({declared}) JOIN store.people ON person_id = id"
+        )
+    session.execute(
+        f"""INSERT INTO store.edges SELECT {job.import_id}, * EXCLUDE (id) FROM ({keyed});
+        INSERT INTO store.members SELECT DISTINCT {job.import_id}, * FROM ({members})"""
+    )
+    _describe(job)
+
+
+def _declared(job: Job) -> str | None:
+    if not (members := job.network.members):
+        return None
+    if job.request.id_map:
+        members = f"SELECT new AS id FROM ({members}) JOIN {ID_MAP} ON old = id"
+    return f"SELECT {literal(job.request.id_prefix or '')} || id AS id FROM ({members})"
+
+
+def _network_key(job: Job, name: str) -> int:
+    session, wanted = job.session, job.request.directed
+    if wanted is None:
+        wanted = job.network.directions.get(name, job.network.is_directed)
+    stored = session.rows("SELECT network_key, is_directed FROM store.networks WHERE network = ?", [name])
+    if not stored:
+        key = session.bump("network_key")
+        session.execute("INSERT INTO store.networks VALUES (?, ?, ?)", [key, name, bool(wanted)])
+    else:
+        [(key, is_directed)] = stored
+        if wanted not in (None, is_directed):
+            if session.value("SELECT 1 FROM store.members WHERE network_key = ? LIMIT 1", [key]):
+                raise job.error(
+                    f"the network {name} is {_direction(is_directed)}, and these edges are not. "
+                    f"Give another --name, or --replace, or --{_direction(is_directed)}."
+                )
+            session.execute("UPDATE store.networks SET is_directed = ? WHERE network_key = ?", [wanted, key])
+    job.network_keys.add(key)
+    return int(key)
+
+
+def _direction(is_directed: bool) -> str:
+    return "directed" if is_directed else "undirected"
+
+
+def _describe(job: Job) -> None:
+    rows = job.session.rows(
+        f"""SELECT network, is_directed, count(*) FILTER (one <> other), sum(copies) FILTER (one = other),
+            sum(copies - 1) FILTER (one <> other), sum(unhelpful)
+        FROM (
+            SELECT network_key, if(is_directed, source_key, least(source_key, target_key)) AS one,
+                if(is_directed, target_key, greatest(source_key, target_key)) AS other,
+                count(*) AS copies, count(CASE WHEN weight <= 0 THEN 1 END) AS unhelpful
+            FROM store.edges JOIN store.networks USING (network_key) WHERE import_id = {job.import_id} GROUP BY ALL)
+        JOIN store.networks USING (network_key) GROUP BY ALL ORDER BY network"""
+    )
+    for name, is_directed, ties, loops, repeats, unhelpful in rows[:20]:
+        counts = f"{counted(ties, 'tie')}, {counted(loops or 0, 'loop')}, {counted(repeats or 0, 'repeat')}"
+        job.note(f"{name} is {_direction(is_directed)}: {counts}.")
+        if unhelpful:
+            job.note(
+                f"{counted(unhelpful, 'edge')} with a weight of 0 or less still count as ties. --where drops them."
+            )
+    if len(rows) == 1 and not rows[0][1] and job.request.directed is job.network.is_directed is None:
+        job.note("If a row means that its source names or follows its target, use --directed.")

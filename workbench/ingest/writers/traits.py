@@ -1,0 +1,80 @@
+"""People and items with their traits, and tables of anything else."""
+
+from workbench.ingest import rejects
+from workbench.ingest.job import STAGED, Job, some
+from workbench.ingest.matching import distinct_names
+from workbench.ingest.removal import is_imported_table
+from workbench.ingest.writers.keys import NOUNS, add_keys
+from workbench.store.quoting import identifier, literal
+from workbench.store.traits import Entity, trait_types
+from workbench.words import counted
+
+# A staged column's name in SQL, the user's name for it, and its type.
+Column = tuple[str, str, str]
+
+
+def check_repeats(job: Job, key: list[str], values: list[str], noun: str) -> None:
+    """Drop rows that repeat another exactly. Rows that share a `key` but differ in `values` are bad."""
+    keys, content = ", ".join(key), f"({', '.join([*values, '0', '0'])})"
+    if not job.session.value(f"SELECT 1 FROM {STAGED} GROUP BY {keys} HAVING count(*) > 1 LIMIT 1"):
+        return
+    window = f"OVER (PARTITION BY {keys} ORDER BY _row)"
+    differs = f"{content} IS DISTINCT FROM first({content}) {window}"
+    rejects.reject(
+        job, differs, literal(f"repeats an earlier {noun} with other values"), value=f"concat_ws(', ', {keys})"
+    )
+    copies = f"SELECT rowid FROM {STAGED} QUALIFY row_number() {window} > 1"
+    if count := job.session.value(f"DELETE FROM {STAGED} WHERE rowid IN ({copies})"):
+        job.note(f"Left out {counted(count, 'row')}: the same as an earlier one.")
+
+
+def write_traits(job: Job, entity: Entity, columns: list[Column]) -> None:
+    session, noun = job.session, NOUNS[entity]
+    add_keys(job, entity, f"{noun}_id")
+    keyed = f"FROM {STAGED} JOIN store.{entity} USING ({noun}_id)"
+    session.execute(f"INSERT INTO store.listed_{entity} SELECT {job.import_id}, {noun}_key {keyed}")
+    if not columns:
+        return
+    # `Age` updates `age`: SQL could not tell two such columns apart.
+    stored = {name.casefold(): name for name in trait_types(session, entity)}
+    names = distinct_names([name for _, name, _ in columns], [f"{noun}_id", "_key"])
+    names = [stored.get(name.casefold(), name) for name in names]
+    traits, types = (", ".join(map(literal, each)) for each in (names, [type_ for _, _, type_ in columns]))
+    values = ", ".join(f"{sql}::VARCHAR" for sql, _, _ in columns)
+    session.execute(
+        f"""INSERT INTO store.trait_values FROM (
+            SELECT {job.import_id}, '{entity}', unnest([{traits}]), {noun}_key, unnest([{values}]) AS value {keyed})
+        WHERE value IS NOT NULL;
+        INSERT INTO store.traits
+        SELECT {job.import_id}, '{entity}', unnest(range({len(names)})), unnest([{traits}]), unnest([{types}])"""
+    )
+    job.note(f"Traits: {_described(names, columns)}.")
+
+
+def write_table(job: Job, columns: list[Column]) -> None:
+    session, table = job.session, f"main.{identifier(job.name)}"
+    names = distinct_names([name for _, name, _ in columns], ["_import_id"])
+    selected = [f"{sql}::{type_} AS {identifier(name)}" for (sql, _, type_), name in zip(columns, names, strict=True)]
+    rows = f"SELECT {', '.join(selected)}, {job.import_id} AS _import_id FROM {STAGED} ORDER BY _row"
+    if is_imported_table(session, job.name):
+        if job.request.replace:
+            job.replaced = session.value(f"DELETE FROM {table} WHERE _import_id < {job.first_import_id}")
+            job.note(f"Removed {counted(job.replaced, 'stored row')}.")
+        if session.value(f"SELECT count(*) FROM {table}"):
+            # The union widens a column where it must: an insert would round 2.75 into whole numbers.
+            rows = f"FROM {table} UNION ALL BY NAME ({rows})"
+    elif session.value(
+        """SELECT count(*) FROM information_schema.tables
+        WHERE table_catalog = current_database() AND table_schema = 'main' AND lower(table_name) = lower(?)""",
+        [job.name],
+    ):
+        raise job.error(f"the file has a view or table called {job.name} already. Give another --name.")
+    session.execute(f"CREATE OR REPLACE TABLE {table} AS {rows}")
+    job.note(f"Columns: {_described(names, columns)}.")
+
+
+def _described(names: list[str], columns: list[Column]) -> str:
+    words = {"BIGINT": "whole number", "DOUBLE": "number", "VARCHAR": "text", "BOOLEAN": "true or false"}
+    return some(
+        [f"{name} ({words.get(type_, type_.lower())})" for name, (_, _, type_) in zip(names, columns, strict=True)]
+    )
