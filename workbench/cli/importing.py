@@ -31,7 +31,7 @@ def import_(
     *,
     query: Annotated[str | None, _option(_READING, "A SELECT or a view to import, in place of files.", "SQL")] = None,
     name: Annotated[
-        str | None, _option(_STORING, "The network, study, series or table. Default: the file's stem.", "NAME")
+        str | None, _option(_STORING, "The network, study, series or table. Default: the file's stem.", "TEXT")
     ] = None,
     map: Annotated[
         list[str] | None, _option(_FIELDS, "A field's column or SQL, as in amount=Quantity*Price.", "FIELD=COLUMN")

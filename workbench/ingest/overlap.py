@@ -59,4 +59,5 @@ def _paired(losers: str, winners: str, key: list[str], tiebreak: str) -> str:
         JOIN (SELECT {columns}, list({tiebreak}) AS ties FROM ({winners}) GROUP BY {columns}) AS winner ON {same}
         QUALIFY row_number() OVER (
             PARTITION BY {", ".join(f"loser.{column}" for column in key)}
-            ORDER BY copy > len(list_filter(ties, lambda other: other IS NOT DISTINCT FROM tie)), tie, id) <= len(ties)"""
+            ORDER BY copy > len(list_filter(ties, lambda other: other IS NOT DISTINCT FROM tie)), tie, id
+        ) <= len(ties)"""

@@ -29,7 +29,8 @@ def _tables(kind: str, name: str | None) -> list[str]:
 def replace_older(job: Job) -> None:
     """Remove what earlier commands stored under the staged rows' names, or else in the whole table."""
     session, kind = job.session, job.request.kind
-    older = f"import_id IN (SELECT import_id FROM store.imports WHERE kind = '{kind}' AND import_id < {job.first_import_id})"
+    older = f"import_id < {job.first_import_id}"
+    older += f" AND import_id IN (SELECT import_id FROM store.imports WHERE kind = '{kind}')"
     names = f"[{', '.join(map(literal, job.subjects))}]"
     if kind == "edges":
         older += f" AND network_key IN (SELECT network_key FROM store.networks WHERE network IN {names})"

@@ -16,7 +16,8 @@ _PATTERNS = {
     "plain": numbers.PLAIN,
     "unclear": r"-?[1-9]\d{0,2}\.\d{3}",
     "boolean": "(?i)true|false",
-    "date": r"(?i)([a-z]+,? )?(\d{1,4}[-/. ]+(\d\d?|[a-z]{3,9})|[a-z]{3,9}\.? \d\d?)(st|nd|rd|th)?[-/., ]+\d{1,4}(\D.*)?",
+    "date": r"(?i)([a-z]+,? )?(\d{1,4}[-/. ]+(\d\d?|[a-z]{3,9})|[a-z]{3,9}\.? \d\d?)"
+    r"(st|nd|rd|th)?[-/., ]+\d{1,4}(\D.*)?",
 }
 
 

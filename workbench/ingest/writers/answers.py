@@ -26,11 +26,11 @@ def settle_answers(job: Job, attributes: list[str]) -> None:
         f"coalesce({name}{''' = '0' ''' if job.has_level_codes else ' IS NULL'}, true)" for name in attributes
     )
     is_none = "coalesce(is_none, false)" if has_nones or not attributes else f"({blank})"
+    place = _whole("alternative") if is_numbered else f"row_number() OVER (PARTITION BY {TASK} ORDER BY _row)"
     session.execute(
         f"""CREATE OR REPLACE TEMP TABLE {STAGED} AS
         SELECT * REPLACE ({_ANSWER} AS is_chosen, {is_none} AS is_none), {flag(_ANSWER)} AS picked,
-            {_whole("alternative") if is_numbered else f"row_number() OVER (PARTITION BY {TASK} ORDER BY _row)"} AS place,
-            {_whole(_ANSWER)} AS number
+            {place} AS place, {_whole(_ANSWER)} AS number
         FROM {STAGED}"""
     )
     _drop_unanswered(job)
@@ -57,7 +57,8 @@ def _drop_unanswered(job: Job) -> None:
     [(tasks, total, silent)] = job.session.rows(
         f"""SELECT sum(blank), sum(tasks), count(*) FILTER (blank = tasks) FROM (
             SELECT count(*) AS tasks, count(*) FILTER (answers = 0) AS blank
-            FROM (SELECT {TASK}, count(is_chosen) AS answers FROM {STAGED} GROUP BY ALL) GROUP BY study, respondent_id)"""
+            FROM (SELECT {TASK}, count(is_chosen) AS answers FROM {STAGED} GROUP BY ALL)
+            GROUP BY study, respondent_id)"""
     )
     if tasks and tasks == total:
         raise job.error("no task is answered. Mark the chosen row of each with 1 or x.")
@@ -71,7 +72,8 @@ def _has_numbers(job: Job) -> bool:
     return bool(
         job.session.value(
             f"""SELECT count(*) FILTER (most > 1) > count(*) FILTER (coalesce(most, 0) <= 1 AND is_later_marked) FROM (
-                SELECT max(number) AS most, bool_or(picked) AND arg_min_null(picked, place) IS NOT TRUE AS is_later_marked
+                SELECT max(number) AS most,
+                    bool_or(picked) AND arg_min_null(picked, place) IS NOT TRUE AS is_later_marked
                 FROM {STAGED} GROUP BY {TASK})"""
         )
     )
@@ -85,7 +87,7 @@ def _read_numbers(job: Job) -> None:
     first = f"arg_min_null(number, place) {_OVER_TASK}"
     _reject_tasks(
         job,
-        f"bool_or(number > 0) {_OVER_TASK} AND ({first} IS DISTINCT FROM {answer} OR min(nullif(number, 0)) {_OVER_TASK} < {answer})",
+        f"{answer} > 0 AND ({first} IS DISTINCT FROM {answer} OR min(nullif(number, 0)) {_OVER_TASK} < {answer})",
         literal("does not give one alternative's number on its first row"),
     )
     past = f"max(place) {_OVER_TASK} + if(bool_or(is_none) {_OVER_TASK}, 0, 1)"

@@ -25,7 +25,8 @@ def write_transactions(job: Job, *, has_category: bool) -> None:
 def _write_categories(job: Job) -> None:
     job.session.execute(
         f"""INSERT INTO store.item_categories SELECT {job.import_id}, item_key, category, first_at
-        FROM (SELECT item_id, category, min(occurred_at) AS first_at FROM {STAGED} WHERE category IS NOT NULL GROUP BY ALL)
+        FROM (SELECT item_id, category, min(occurred_at) AS first_at
+            FROM {STAGED} WHERE category IS NOT NULL GROUP BY ALL)
         JOIN store.items USING (item_id)"""
     )
     conflicts = job.session.value(

@@ -19,7 +19,8 @@ def write_outcomes(job: Job) -> None:
             old.value AS standing
         FROM {STAGED} AS new LEFT JOIN store.outcomes AS old
             ON {same} AND coalesce(old.known_at <= {known_at}, true)
-        QUALIFY row_number() OVER (PARTITION BY new.rowid ORDER BY old.known_at DESC NULLS LAST, old.import_id DESC) = 1"""
+        QUALIFY row_number() OVER (
+            PARTITION BY new.rowid ORDER BY old.known_at DESC NULLS LAST, old.import_id DESC) = 1"""
     )
     # A file of several vintages may return to an earlier figure, so all of its rows count.
     is_new = "(standing IS DISTINCT FROM value OR count(*) OVER (PARTITION BY series, item_id, period) > 1)"

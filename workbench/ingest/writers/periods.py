@@ -42,8 +42,10 @@ def _infer(job: Job, time: str, series: str, line: str, table: str) -> None:
     job.session.execute(
         f"""CREATE OR REPLACE TEMP TABLE _import_frequencies AS
         WITH gaps AS (
-            SELECT name, moment, (epoch(moment) - lag(epoch(moment)) OVER (PARTITION BY line ORDER BY moment)) / 86400 AS gap
-            FROM (SELECT DISTINCT {series} AS name, {line} AS line, {time} AS moment FROM {STAGED} WHERE frequency IS NULL)
+            SELECT name, moment,
+                (epoch(moment) - lag(epoch(moment)) OVER (PARTITION BY line ORDER BY moment)) / 86400 AS gap
+            FROM (SELECT DISTINCT {series} AS name, {line} AS line, {time} AS moment
+                FROM {STAGED} WHERE frequency IS NULL)
         ), own AS (
             SELECT name, {_frequency("round(min(gap), 1)")} AS own, min(gap) AS least_gap, count(gap) AS gaps,
                 median(gap) < min(gap) * 1.2 AS is_regular,
