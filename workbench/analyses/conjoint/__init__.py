@@ -1,0 +1,1 @@
+"""From choice surveys to partworths, thresholds and shares."""

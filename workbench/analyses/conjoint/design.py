@@ -1,0 +1,179 @@
+"""Turns a study into numbers, and refuses one from which partworths cannot be told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.conjoint.attributes import Attribute, as_numbers, describe
+from workbench.analyses.conjoint.reading import MOST_PARAMETERS, Study
+from workbench.errors import DataError
+from workbench.stats.arrays import Flags, Floats, Integers
+from workbench.stats.choice_model import Answers
+
+MOST_CELLS = 100_000_000
+MOST_ALTERNATIVES = 200
+
+
+@dataclass(frozen=True)
+class Design:
+    """The parameters are each attribute's, then the signal if there is one, then none if it needs its own."""
+
+    attributes: list[Attribute]
+    # Rows × attributes: the number of each level, or −1 for the none option.
+    codes: Integers
+    is_none: Flags
+    answers: Answers
+    respondent_ids: pl.Series
+    has_signal: bool
+    # The columns that sum to the same for every product, as brand dummies do, and so stand in for a none constant.
+    spanning: Floats | None
+    # Columns left out because they never vary.
+    unvarying: list[str]
+
+    @property
+    def has_none(self) -> bool:
+        return bool(self.is_none.any())
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        names = [name for attribute in self.attributes for name in attribute.parameters]
+        return names + ["signal"] * self.has_signal + ["none"] * (self.has_none and self.spanning is None)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each attribute's columns."""
+        ends = np.cumsum([len(attribute.parameters) for attribute in self.attributes], dtype=int).tolist()
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    @property
+    def width(self) -> int:
+        """The number of the attributes' columns, and so the place of the signal's."""
+        return self.spans[-1].stop
+
+    @property
+    def threshold_index(self) -> int | None:
+        return self.width if self.has_signal and self.has_none else None
+
+    def resistance_weights(self, columns: Floats) -> Floats:
+        """For products with these attribute columns: the none option's row less theirs, at signal 0."""
+        weights = np.zeros((len(columns), len(self.parameters)))
+        weights[:, : self.width] = -columns
+        if self.has_none and self.spanning is None:
+            weights[:, -1] = 1
+        return weights
+
+
+def build_design(study: Study, categorical: Sequence[str]) -> Design:
+    tasks = _tasks(study)
+    is_none, sizes = study.rows["is_none"].to_numpy(), tasks["size"].to_numpy().astype(np.int64)
+    respondents = tasks["respondent_id"].rle_id().to_numpy().astype(np.int64)
+    count = int(respondents[-1]) + 1
+    answers = Answers(np.empty((len(is_none), 0)), study.rows["is_chosen"].to_numpy(), sizes, respondents, count)
+
+    attributes, codes, unvarying = [], [], []
+    for name, texts in study.levels.items():
+        attribute, shown = describe(name, texts.filter(~is_none), name in categorical)
+        coded = np.full(len(is_none), -1)
+        coded[~is_none] = shown
+        if len(attribute.levels) < 2 or (coded == coded[answers.starts][answers.row_tasks]).all():
+            unvarying.append(name)
+            continue
+        if attribute.values is None and name not in categorical:
+            _refuse_broken_numbers(study, attribute, coded)
+        attributes.append(attribute)
+        codes.append(coded)
+    _refuse_size(study, attributes)
+
+    columns = np.column_stack([each.columns(coded) for each, coded in zip(attributes, codes, strict=True)])
+    columns[is_none] = 0
+    spanning = _spanning(columns[~is_none], attributes) if is_none.any() else None
+    signal = _signal(study, answers, unvarying)
+    extras = [*([] if signal is None else [signal]), *([is_none] if is_none.any() and spanning is None else [])]
+    answers = replace(answers, design=np.column_stack([columns, *extras]))
+    ids = tasks["respondent_id"].unique(maintain_order=True)
+    design = Design(attributes, np.column_stack(codes), is_none, answers, ids, signal is not None, spanning, unvarying)
+    if repeated := [name for name in design.parameters if design.parameters.count(name) > 1]:
+        raise DataError(f"Two parameters would be called {repeated[0]!r}. Rename that column, or --ignore it.")
+    return design
+
+
+def _tasks(study: Study) -> pl.DataFrame:
+    tasks = (
+        study.rows.with_row_index("row")
+        .group_by("respondent_id", "task", maintain_order=True)
+        .agg(
+            pl.col("row").first(), size=pl.len(), chosen=pl.col("is_chosen").sum(), own=pl.col("alternative").n_unique()
+        )
+    )
+    faults = {
+        "lists an alternative twice": pl.col("own") < pl.col("size"),
+        "has no choice": pl.col("chosen") == 0,
+        "has more than one choice": pl.col("chosen") > 1,
+        f"has more than {MOST_ALTERNATIVES} alternatives": pl.col("size") > MOST_ALTERNATIVES,
+    }
+    for fault, is_faulty in faults.items():
+        if len(rows := tasks.filter(is_faulty)["row"]):
+            raise DataError(
+                f"The question at {study.place(rows[0])} {fault} ({len(rows):,} in all). "
+                "Undo the import (see `workbench imports`), correct the file and import it again."
+            )
+    if tasks["respondent_id"].n_unique() < 2:
+        raise DataError(f"{study.name} has one respondent, and a population needs at least two. Import more answers.")
+    return tasks
+
+
+def _refuse_broken_numbers(study: Study, attribute: Attribute, codes: Integers) -> None:
+    """A price with a few cells of `n/a` would otherwise turn into levels unnoticed."""
+    is_text = np.isnan(as_numbers(pl.Series(attribute.levels)))
+    if (~is_text).sum() > is_text.sum():
+        row = int(np.argmax(is_text[codes] & (codes >= 0)))
+        raise DataError(
+            f"{attribute.name!r} holds numbers, but is {attribute.levels[codes[row]]!r} at {study.place(row)}. "
+            "Correct the file, or name it in --categorical to give each value its own partworth."
+        )
+
+
+def _refuse_size(study: Study, attributes: list[Attribute]) -> None:
+    if not attributes:
+        raise DataError(f"No attribute of {study.name} varies within a task, so there is nothing to estimate.")
+    width = sum(len(attribute.parameters) for attribute in attributes)
+    if width > MOST_PARAMETERS:
+        widest = max(attributes, key=lambda attribute: len(attribute.parameters))
+        raise DataError(
+            f"{study.name} needs {width:,} partworths, and the limit is {MOST_PARAMETERS}. "
+            f"{widest.name!r} takes {len(widest.parameters):,}: leave it out with --ignore, or merge levels."
+        )
+    if width * study.rows.height > MOST_CELLS:
+        raise DataError(f"{study.name} has over {MOST_CELLS:,} rows × partworths. Fit fewer respondents or levels.")
+
+
+def _signal(study: Study, answers: Answers, unvarying: list[str]) -> Floats | None:
+    given, is_none = study.rows["signal"], study.rows["is_none"].to_numpy()
+    if given.null_count() == len(given):
+        return None
+    signal = np.where(is_none, 0, given.to_numpy())
+    if len(wrong := np.flatnonzero(~((signal >= 0) & (signal <= 1)))):
+        shown = "blank" if np.isnan(signal[wrong[0]]) else f"{signal[wrong[0]]:g}"
+        raise DataError(f"The signal is {shown} at {study.place(int(wrong[0]))}. Give every product one from 0 to 1.")
+    if given.drop_nulls().n_unique() == 1 or (signal == signal[answers.starts][answers.row_tasks]).all():
+        unvarying.append("signal")
+        return None
+    return signal
+
+
+def _spanning(columns: Floats, attributes: list[Attribute]) -> Floats | None:
+    """Weights on the numeric columns that give 1 for every product, if there are any."""
+    is_linear = np.array([attribute.is_linear for attribute in attributes for _ in attribute.parameters])
+    if not is_linear.any():
+        return None
+    reach = np.abs(columns[:, is_linear]).max(axis=0)
+    numbers = columns[:, is_linear] / reach
+    solution = np.linalg.lstsq(numbers.T @ numbers, numbers.sum(axis=0))[0].round(9)
+    if np.abs(numbers @ solution - 1).max() > 1e-7:
+        return None
+    weights = np.zeros(len(is_linear))
+    weights[is_linear] = solution / reach
+    return weights

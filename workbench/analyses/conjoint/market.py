@@ -1,0 +1,67 @@
+"""Willingness to pay, and the shares of competing products."""
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.conjoint.design import Design
+from workbench.analyses.conjoint.products import Products
+from workbench.analyses.conjoint.summaries import interval
+from workbench.errors import DataError, describe_unknown
+from workbench.parallel import map_tasks
+from workbench.stats.arrays import Floats
+from workbench.stats.choice_sampler import Posterior
+from workbench.stats.intervals import percentile_interval
+
+
+def price_column(design: Design, price: str) -> int:
+    numeric = [attribute.name for attribute in design.attributes if attribute.is_linear]
+    if price not in numeric:
+        raise DataError("--price needs numbers that vary. " + describe_unknown("numeric attribute", price, numeric))
+    return design.parameters.index(price)
+
+
+def willingness_to_pay(design: Design, price: int, posterior: Posterior) -> pl.DataFrame:
+    """Empty unless people clearly prefer lower prices: a ratio to a partworth that may be zero means nothing."""
+    if percentile_interval(posterior.population[:, price])[1] >= 0:
+        return pl.DataFrame()
+    means, unit = posterior.population.mean(axis=0), np.eye(len(design.parameters))
+    bases: dict[int, int | None] = {}
+    for attribute, span in zip(design.attributes, design.spans, strict=True):
+        worst = None if attribute.is_linear else span.start + int(means[span].argmin())
+        bases |= {column: worst for column in range(span.start, span.stop) if column not in (worst, price)}
+    if design.has_signal:
+        bases[design.width] = None
+    if not bases:
+        return pl.DataFrame()
+    contrasts = np.array([unit[column] - (0 if base is None else unit[base]) for column, base in bases.items()])
+    careful = posterior.means[posterior.means[:, price] < 0]
+    return pl.DataFrame(
+        {
+            "parameter": [design.parameters[column] for column in bases],
+            "compared_with": [None if base is None else design.parameters[base] for base in bases.values()],
+            "amount": contrasts @ means / -means[price],
+            **interval(posterior.population @ contrasts.T / -posterior.population[:, [price]]),
+            "median_respondent": np.median(careful @ contrasts.T / -careful[:, [price]], axis=0),
+        }
+    )
+
+
+def shares(design: Design, products: Products, posterior: Posterior) -> pl.DataFrame:
+    """Each respondent's logit probabilities in each draw, averaged over respondents."""
+    rows, names, signals = -products.weights, products.names, products.signals
+    if design.has_signal:
+        rows[:, design.width] = signals
+    else:
+        signals = np.full(len(names), np.nan)
+    if design.has_none:
+        rows, names, signals = np.vstack([rows, 0 * rows[0]]), [*names, "none"], np.append(signals, np.nan)
+
+    def in_draw(number: int) -> Floats:
+        utilities = rows @ posterior.draws[number].T
+        odds = np.exp(utilities - utilities.max(axis=0))
+        mean: Floats = (odds / odds.sum(axis=0)).mean(axis=1)
+        return mean
+
+    draws = np.array(map_tasks(in_draw, range(len(posterior.draws))))
+    table = pl.DataFrame({"product": names, "signal": signals, "share": draws.mean(axis=0), **interval(draws)})
+    return table.sort(pl.col("share").round(10), descending=True, maintain_order=True)

@@ -1,0 +1,68 @@
+"""Thresholds: resistance over the partworth of the signal."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.conjoint.design import Design
+from workbench.analyses.conjoint.products import Products
+from workbench.parallel import map_tasks
+from workbench.stats.arrays import Floats, settled
+from workbench.stats.choice_sampler import Posterior
+from workbench.stats.intervals import LEVEL, percentile_interval
+
+KINDS = ("innovator", "susceptible", "never", "no_threshold")
+_VALUES_AT_ONCE = 1_000_000
+
+
+def threshold_tables(design: Design, products: Products, posterior: Posterior) -> dict[str, pl.DataFrame]:
+    resistance = posterior.means @ products.weights.T
+    summary = pl.DataFrame({"product": products.names, "mean_utility": settled(-resistance.mean(axis=0))})
+    summary = summary.sort("mean_utility", descending=True, maintain_order=True)
+    if design.threshold_index is None:
+        return {"products": summary}
+
+    weight = posterior.means[:, [design.threshold_index]]
+    kinds = np.select([weight <= 0, resistance <= 0, resistance > weight], [3, 0, 2], 1)
+    values = np.where(weight > 0, resistance / weight, np.nan)
+    lower, upper, mean_draws = _uncertainty(posterior.draws, products.weights, design.threshold_index, weight[:, 0] > 0)
+    people, items = np.divmod(np.arange(resistance.size), len(products.names))
+    thresholds = pl.DataFrame(
+        {
+            "respondent_id": design.respondent_ids.gather(people),
+            "product": pl.Series(products.names).gather(items),
+            "resistance": resistance.ravel(),
+            "threshold": values.ravel(),
+            "lower": np.where(np.isfinite(lower + values), lower, np.nan).ravel(),
+            "upper": np.where(np.isfinite(upper + values), upper, np.nan).ravel(),
+            "kind": pl.Series(KINDS).gather(kinds.ravel()),
+        }
+    )
+    if (has_one := weight[:, 0] > 0).any():
+        mean = values[has_one].clip(0, 1).mean(axis=0)
+        # The draws' spread, around the mean of the point estimates that the other columns count.
+        low, high = percentile_interval(mean_draws - mean_draws.mean(axis=0) + mean)
+        shares = {name: (kinds[has_one] == kind).mean(axis=0) for kind, name in enumerate(("innovators", *KINDS[1:3]))}
+        columns = {"mean_threshold": settled(mean), **shares, "lower": low.clip(0), "upper": high.clip(0, 1)}
+        summary = summary.join(pl.DataFrame({"product": products.names, **columns}), "product", maintain_order="left")
+        summary = summary.sort("mean_threshold", maintain_order=True)
+    return {"thresholds": thresholds, "products": summary}
+
+
+def _uncertainty(draws: Floats, weights: Floats, signal: int, is_counted: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each threshold's interval, and draws of each product's mean. In a draw with γ ≤ 0, a threshold is ±∞."""
+    count, people, _ = draws.shape
+    tail = max(math.floor((count + 1) * (1 - LEVEL) / 2) - 1, 0)
+    size = max(_VALUES_AT_ONCE // (count * len(weights)), 1)
+
+    def summarise(first: int) -> tuple[Floats, Floats, Floats]:
+        own = np.ascontiguousarray(draws[:, first : first + size].transpose(1, 2, 0))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values = weights.astype(np.float32) @ own / own[:, [signal]].clip(0)
+        sums = values[is_counted[first : first + size]].clip(0, 1).sum(axis=0, dtype=float)
+        values.sort(axis=2)
+        return values[:, :, tail].astype(float), values[:, :, -1 - tail].astype(float), sums
+
+    lower, upper, sums = zip(*map_tasks(summarise, range(0, people, size)), strict=True)
+    return np.concatenate(lower), np.concatenate(upper), np.sum(sums, axis=0).T / max(is_counted.sum(), 1)
