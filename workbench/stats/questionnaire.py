@@ -1,5 +1,6 @@
 """Balanced designs for choice surveys."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from workbench.stats.arrays import Integers
 
 _MOST_SHUFFLES = 200
+_TOO_FEW = "too few products to fill a task with different ones"
 
 
 def balanced_tasks(
@@ -17,6 +19,8 @@ def balanced_tasks(
     Each respondent sees an attribute's levels equally often, to within one. Attributes are shuffled independently,
     so levels overlap within a task as chance has it, but no task shows one product twice.
     """
+    if math.prod(level_counts) < alternatives:
+        raise ValueError(_TOO_FEW)
     shown = tasks * alternatives
     levels = np.empty((respondents, shown, len(level_counts)), np.int64)
     for attribute, count in enumerate(level_counts):
@@ -58,4 +62,4 @@ def _part_twins(design: Integers, random: np.random.Generator) -> None:
             twins = after
         else:
             design[here], design[there] = design[there], design[here]
-    raise ValueError("too few products to fill a task with different ones")
+    raise ValueError(_TOO_FEW)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,12 +11,12 @@ from workbench import words
 from workbench.analyses.conjoint.attributes import BLANK, Attribute, as_numbers
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import Design
-from workbench.analyses.conjoint.product_file import read_product_file
 from workbench.errors import DataError, describe_unknown
 from workbench.stats.arrays import Floats, Integers, random_stream
 
 # How many products a simulated survey chooses among.
 _MOST_SURVEYED = 1000
+_SIGNAL_COLUMNS = ("signal", "social_signal")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Catalogue:
 def build_catalogue(design: Design, options: Options) -> Catalogue:
     codes, total, noun = _candidates(design, options.random_seed)
     if options.products:
-        listed = _from_table(design, read_product_file(options.products), options.products.name)
+        listed = _from_file(design, options.products)
         origin = words.counted(len(listed.names), "listed product")
     else:
         listed = _from_codes(design, np.unique(codes[: options.most_products], axis=0))
@@ -85,20 +86,25 @@ def _from_codes(design: Design, codes: Integers) -> Products:
     return Products(names, design.resistance_weights(columns), np.zeros(len(names)))
 
 
-def _from_table(design: Design, table: pl.DataFrame, source: str) -> Products:
-    headers = {name.strip().casefold(): name for name in table.columns}
+def _from_file(design: Design, path: Path) -> Products:
+    # The importer takes a while to load, and most runs do without it.
+    from workbench.analyses.conjoint.product_file import read_product_file
+
+    own, source = [attribute.name for attribute in design.attributes], path.name
+    numeric = [attribute.name for attribute in design.attributes if attribute.values is not None]
+    table = read_product_file(path, [*own, "product", *_SIGNAL_COLUMNS], [*numeric, *_SIGNAL_COLUMNS])
 
     def column(name: str) -> list[str] | None:
-        header = name if name in table.columns else headers.get(name.casefold())
-        return None if header is None else [(text or "").strip() or BLANK for text in table[header]]
+        return [text or BLANK for text in table[name]] if name in table else None
 
     levels = []
     for attribute in design.attributes:
         if (texts := column(attribute.name)) is None:
             raise DataError(f"{source} has no column {attribute.name!r}. It needs one for each attribute.")
         levels.append(texts)
-    is_taken = any(attribute.name.casefold() == "product" for attribute in design.attributes)
-    names = (None if is_taken else column("product")) or ["|".join(row) for row in zip(*levels, strict=True)]
+    names = (None if "product" in map(str.casefold, own) else column("product")) or [
+        "|".join(row) for row in zip(*levels, strict=True)
+    ]
     if repeated := [name for name in names if names.count(name) > 1 or name in (BLANK, "none")]:
         raise DataError(f"{source} cannot list a product as {repeated[0]!r}. Give each its own name, other than none.")
     signals = as_numbers(pl.Series(column("signal") or column("social_signal") or ["0"] * len(names)))

@@ -1,0 +1,8 @@
+-- The share of respondents who would adopt each product, once a share of their friends have.
+-- step: the gap between the shares of friends (default: 0.1)
+SELECT product, friends, avg((threshold <= friends)::INTEGER) AS adopters
+FROM latest.conjoint_thresholds,
+    (SELECT round(range * $step::DOUBLE, 9) AS friends FROM range(1001))
+WHERE threshold IS NOT NULL AND friends BETWEEN 0 AND 1
+GROUP BY product, friends
+ORDER BY product, friends
