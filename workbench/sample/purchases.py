@@ -33,15 +33,15 @@ def datasets(world: World, *, with_discoverers: bool = True) -> list[Dataset]:
     people = random.choice(world.size, len(items), p=activity / activity.sum())
     # Some items are fads and others build slowly, so a quick start is only a hint of success.
     lifetime = 70 * appeal**0.6 * random.lognormal(0, 0.55, count)
-    purchases = people, items, born[items] + random.gamma(1.2, lifetime[items])
+    purchases: Purchases = people, items, born[items] + random.gamma(1.2, lifetime[items])
     categories = random.integers(len(CATEGORIES), size=count)
     if with_discoverers:
         purchases = _with_discoverers(world, purchases, born, categories)
-    people, items, days = _joined(purchases, _word_of_mouth(world, purchases))
+    buyers, bought, days = map(np.concatenate, zip(purchases, _word_of_mouth(world, purchases), strict=True))
 
     item_ids = numbered_ids("i", count)
     log = pl.DataFrame(
-        {"person_id": world.person_ids[people], "item_id": item_ids[items], "day": days, "amount": price[items]}
+        {"person_id": world.person_ids[buyers], "item_id": item_ids[bought], "day": days, "amount": price[bought]}
     )
     transactions = (
         log.filter(pl.col("day") < DAYS)
@@ -86,8 +86,3 @@ def _word_of_mouth(world: World, purchases: Purchases) -> Purchases:
     told = np.flatnonzero((random.random(len(items)) < 0.3) & (friends.lengths[people] > 0))
     listeners = friends.others[friends.starts[people[told]] + random.integers(friends.lengths[people[told]])]
     return listeners, items[told], days[told] + random.exponential(60, len(told))
-
-
-def _joined(one: Purchases, other: Purchases) -> Purchases:
-    people, items, days = map(np.concatenate, zip(one, other, strict=True))
-    return people, items, days

@@ -56,7 +56,7 @@ class Urn:
             counts.append(random.multinomial(people[size], chances / chances.sum(), repeats).astype(np.int32))
         outcomes, tallies = np.concatenate(values), np.concatenate(counts, axis=1)
         order = np.argsort(-outcomes, kind="stable")
-        order = order[tallies.any(axis=0)[order]]
+        order = order[tallies.sum(axis=0)[order] > 0]
         return np.array([outcomes[order[np.searchsorted(np.cumsum(tally[order]), ranks)]] for tally in tallies])
 
     def _tail(self, drawn: int) -> Floats:

@@ -72,8 +72,9 @@ class _Reader:
         names = list(trait_types(session, "people"))
         people = session.frame(
             f"""SELECT {", ".join(["person_key", "person_id", *select_traits(session, "people", names)])}
-            FROM store.people LEFT JOIN store.people_traits AS traits ON traits._key = person_key"""
-        ).sort("person_id")
+            FROM store.people LEFT JOIN store.people_traits AS traits ON traits._key = person_key
+            ORDER BY person_id"""
+        ).rechunk()
         self._person = _numbering(people.drop_in_place("person_key"))
         people.columns = ["person_id", *names]
         self.people = people

@@ -1,0 +1,1 @@
+"""Whether popularity breeds popularity."""

@@ -1,0 +1,124 @@
+"""`workbench market`."""
+
+from dataclasses import dataclass
+
+from workbench.analyses.declaration import Analysis, Column, Table
+from workbench.analyses.parameters import When, option, parameters_of, random_seed_option
+from workbench.errors import UsageError
+
+# The fit holds a cell for each item and step, and solves for a level in each step.
+MOST_STEPS = 750
+MOST_CELLS = 400_000
+_FOR_THE_FILE = ("from_", "validate_from", "until", "step_days")
+_FOR_SIMULATING = ("exponent", "aging", "aging_power", "fitness", "homophily", "items", "days", "adoptions")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    from_: When | None = option("Study the items born from this day. Default: a sixth of the way into the log.", None)
+    validate_from: When | None = option("The start of the held-out period. Default: the last quarter.", None)
+    until: When | None = option("The end of the held-out period. Default: the end of the log.", None)
+    step_days: int | None = option(
+        "Update popularity every so many days. Default: daily, or in the fewest weeks that make at most 200 steps.",
+        None,
+        minimum=1,
+        maximum=366,
+    )
+    simulate: bool = option("Study a simulated market in place of the file's transactions.", False)
+    exponent: float = option("With --simulate: the power of an item's adopters.", 1.0, minimum=-3, maximum=3)
+    aging: float = option("With --simulate: the rate at which appeal decays, per year.", 6.0, minimum=-10, maximum=100)
+    aging_power: float = option(
+        "With --simulate: appeal also decays as this power of age.", 0.0, minimum=-3, maximum=5
+    )
+    fitness: float = option(
+        "With --simulate: the standard deviation of items' own appeal, whose mean is 1.", 0.3, minimum=0, maximum=3
+    )
+    homophily: float = option(
+        "With --simulate: how many times as attractive an item of one's own kind is.", 1.0, minimum=0.01, maximum=1000
+    )
+    items: int = option("With --simulate: the items, launched at an even rate.", 500, minimum=30, maximum=20_000)
+    days: int = option("With --simulate: the market's length.", 180, minimum=20, maximum=MOST_STEPS)
+    adoptions: int = option("With --simulate: the choices made in all.", 20_000, minimum=1000, maximum=10**9)
+    repeats: int = option("Replays of the fitted market, for its band of concentration.", 40, minimum=10, maximum=1000)
+    random_seed: int = random_seed_option()
+
+    def __post_init__(self) -> None:
+        unused = _FOR_THE_FILE if self.simulate else _FOR_SIMULATING
+        for parameter in parameters_of(type(self)):
+            if parameter.name in unused and getattr(self, parameter.name) != parameter.default:
+                needs = "is for the file's transactions. Drop" if self.simulate else "sets up a simulation. Add"
+                raise UsageError(f"{parameter.flag} {needs} --simulate, or drop {parameter.flag}.")
+        if self.items * self.days > MOST_CELLS:
+            raise UsageError(f"--items times --days must be at most {MOST_CELLS:,}. Lower one of them.")
+
+
+_BOUNDS = (Column("lower", "DOUBLE", "The lower 95% bound."), Column("upper", "DOUBLE", "The upper 95% bound."))
+
+TABLES = (
+    Table(
+        "estimates",
+        "The full model, fitted on the period before the held-out one.",
+        (
+            Column("parameter", "VARCHAR", "exponent, aging, aging_power or fitness, as in the options."),
+            Column("estimate", "DOUBLE", "Its fitted value. For aging, the mean over life cycles."),
+            *_BOUNDS,
+            Column("planted", "DOUBLE", "With --simulate, its true value."),
+        ),
+    ),
+    Table(
+        "models",
+        "How well each model predicted the held-out choices.",
+        (
+            Column("model", "VARCHAR", "What it knows besides age: nothing (aging), popularity, fitness, or both."),
+            Column("exponent", "DOUBLE", "Its exponent of popularity."),
+            Column("life_cycles", "INTEGER", "How many ways of aging it tells apart."),
+            Column("log_loss", "DOUBLE", "Minus the mean log chance that it gave to the item chosen."),
+            Column("gain", "DOUBLE", "How much lower that is than for the baseline, fitness."),
+            *_BOUNDS,
+        ),
+    ),
+    Table(
+        "items",
+        "The items studied, the fittest first.",
+        (
+            Column("item_id", "VARCHAR", "The item.", names="item"),
+            Column("fitness", "DOUBLE", "Its appeal once popularity and life cycle are allowed for. 1 is usual."),
+            Column("adopters", "BIGINT", "Its adopters at the end."),
+            Column("age_days", "INTEGER", "Its age at the end of the last step."),
+            Column("planted_fitness", "DOUBLE", "With --simulate, its true fitness."),
+        ),
+    ),
+    Table(
+        "concentration",
+        "The share of adoptions that the most popular items hold, as observed and in replays of the fitted market.",
+        (
+            Column("top_percent", "INTEGER", "The percent of items, from the most popular."),
+            Column("observed", "DOUBLE", "Their share of adoptions."),
+            Column("replayed", "DOUBLE", "Its mean over the replays."),
+            *_BOUNDS,
+        ),
+    ),
+)
+
+ANALYSES = (
+    Analysis(
+        command="market",
+        summary="Say whether popularity breeds popularity, in the file's transactions or a simulated market.",
+        method=(
+            "Each adopter picks an item with a chance in proportion to its adopters raised to an exponent, times its "
+            "fitness, times a decay with age (Tanase, Algesheimer and Mariani, S6.4). This is a conditional logit. "
+            "Good items are popular even if nobody copies anybody, and so are long-lived ones, so each item has an "
+            "unseen fitness and one of a few life cycles, and the exponent counts only if it predicts held-out choices better "
+            "than those alone. Intervals allow for dependence within an item."
+        ),
+        options=Options,
+        # A simulation needs no data, so `read` checks for transactions.
+        needs=(),
+        tables=TABLES,
+        headline="estimates",
+        action="items",
+        read="market.markets:read",
+        compute="market.steps:compute",
+        example={},
+    ),
+)
