@@ -102,7 +102,7 @@ def follow(panel: Panel, fit: Fit, first_scored: int) -> tuple[Floats, Floats]:
 
     Returns each item's part of the log likelihood of the choices from `first_scored` on, and its fitness at the end.
     """
-    shape = np.exp(fit.estimates[3])
+    exponent, shape = fit.estimates[0], np.exp(fit.estimates[3])
     chosen, parts = np.zeros((2, len(panel.choices)))
     exposure = np.zeros((len(fit.shares), len(chosen)))
     evidence = exposure + np.log(fit.shares)[:, None]
@@ -114,16 +114,20 @@ def follow(panel: Panel, fit: Fit, first_scored: int) -> tuple[Floats, Floats]:
         return weighted
 
     for step in np.flatnonzero(panel.choices.any(axis=0)):
-        choices, is_open = panel.choices[:, step], panel.on_offer[:, step] > 0
-        utilities = fit.cycles[:, :3] @ panel.terms[:, :, step] + fit.cycles[:, 3:]
-        rates = np.exp(utilities - utilities[:, is_open].max(), where=is_open, out=np.zeros_like(utilities))
-        rates *= panel.on_offer[:, step]
+        choices, earlier, total = panel.choices[:, step], panel.earlier[:, step], panel.choices[:, step].sum()
+        by_age = fit.cycles[:, 1:3] @ panel.terms[1:, :, step] + fit.cycles[:, 3:]
+        rates = np.exp(np.clip(by_age, -100, 100)) * panel.on_offer[:, step]
         appeal = (fitness_by_cycle() * rates).sum(axis=0)
-        shares = appeal / appeal.sum()
         if step >= first_scored:
+            # Popularity midway through the step is itself predicted, from the step's opening.
+            expected = np.zeros(len(choices))
+            for _ in range(3):
+                weights = appeal * (earlier + expected / 2) ** exponent
+                expected = total * weights / weights.sum()
             # The residuals sum to 0, and make the items' parts close to independent.
-            parts += choices * np.log(np.maximum(shares, 1e-300)) + choices - choices.sum() * shares
+            parts += choices * np.log(np.maximum(expected / total, 1e-300)) + choices - expected
+        popularity = np.exp(exponent * panel.terms[0, :, step] + exponent**2 * panel.growth[:, step])
         chosen += choices
-        evidence += choices * utilities
-        exposure += rates * choices.sum() / appeal.sum()
+        evidence += choices * by_age
+        exposure += rates * popularity * total / (appeal @ popularity)
     return parts, fitness_by_cycle().sum(axis=0)

@@ -22,7 +22,10 @@ class Likelihood:
         has_choices = panel.choices.any(axis=0)
         self.choices, self.on_offer = panel.choices[:, has_choices].astype(float), panel.on_offer[:, has_choices]
         self.terms = np.ascontiguousarray(panel.terms[:, :, has_choices])
+        self.growth = panel.growth[:, has_choices]
         self.chosen, self.chosen_terms = self.choices.sum(axis=1), np.einsum("kit,it->ik", self.terms, self.choices)
+        # An item's choices were made when it had 1, 2, 3, … adopters.
+        self.chosen_terms[:, 0] = gammaln(self.chosen + 1)
         self.shared = shared = 4 + self.choices.shape[1]
         self._precision = np.concatenate([np.zeros(shared), np.tile(_CYCLE_PRIORS**-2, cycles - 1)])
         self._precision[3] = _SHAPE_PRIOR**-2
@@ -51,8 +54,10 @@ class Likelihood:
         shares = np.exp(self.log_shares(values))[1:]
         mean, information = np.zeros((items, len(values))), np.diag(self._precision)
         information[np.ix_(odds, odds)] += items * (np.diag(shares) - np.outer(shares, shares))
+        terms = self.terms.copy()
+        terms[0] += 2 * values[0] * self.growth
         for cycle, (matrix, rates, weights) in enumerate(zip(self._maps, all_rates, softmax(joint, 0), strict=True)):
-            own_scores, own_information = self._derive(np.exp(values[3]), rates, weights)
+            own_scores, own_information = self._derive(np.exp(values[3]), terms, rates, weights)
             scores = own_scores @ matrix
             scores[:, odds] = (np.arange(1, len(self._maps)) == cycle) - shares
             mean += weights[:, None] * scores
@@ -68,25 +73,27 @@ class Likelihood:
         joint, all_rates = [], []
         for matrix, log_share in zip(self._maps, self.log_shares(values), strict=True):
             own = matrix @ values
-            rates = np.exp(np.clip(np.tensordot(own[:3], self.terms, 1) + own[4:], -100, 100)) * self.on_offer
+            utilities = np.tensordot(own[:3], self.terms, 1) + own[0] ** 2 * self.growth + own[4:]
+            rates = np.exp(np.clip(utilities, -100, 100)) * self.on_offer
             linear = self.chosen_terms @ own[:3] + self.choices @ own[4:]
             joint.append(log_share + constant + linear - (shape + n) * np.log1p(rates.sum(axis=1) / shape))
             all_rates.append(rates)
         return np.array(joint), all_rates
 
-    def _derive(self, shape: float, rates: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """Under one life cycle, with the items weighted in the Hessian."""
+    def _derive(self, shape: float, terms: Floats, rates: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """Under one life cycle, with the items weighted in the Hessian. `terms` are the slopes of the log rates."""
         n, room = self.chosen, shape + rates.sum(axis=1)
         fitness = (shape + n) / room
         # How each item's expected choices move with each parameter.
-        slopes = np.column_stack([np.einsum("kit,it->ik", self.terms, rates), np.zeros(len(n)), rates])
+        slopes = np.column_stack([np.einsum("kit,it->ik", terms, rates), np.zeros(len(n)), rates])
         scores = np.column_stack([self.chosen_terms, np.zeros(len(n)), self.choices]) - fitness[:, None] * slopes
         scores[:, 3] = shape * (digamma(shape + n) - digamma(shape) + np.log(shape / room) + 1 - fitness)
 
         expected = (weights * fitness)[:, None] * rates
-        weighted = self.terms * expected
+        weighted = terms * expected
         information = np.diag(np.concatenate([np.zeros(4), expected.sum(axis=0)]))
-        information[:3, :3] = weighted.reshape(3, -1) @ self.terms.reshape(3, -1).T
+        information[:3, :3] = weighted.reshape(3, -1) @ terms.reshape(3, -1).T
+        information[0, 0] += 2 * np.vdot(expected, self.growth)
         information[:3, 4:] = weighted.sum(axis=1)
         information[4:, :3] = information[:3, 4:].T
         scaled = slopes * np.sqrt(weights * fitness / room)[:, None]

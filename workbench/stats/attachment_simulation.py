@@ -1,6 +1,7 @@
 """Grows a market by preferential attachment, with fitness, aging and homophily."""
 
 import numpy as np
+from scipy.special import softmax
 
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.attachment_panel import Panel
@@ -19,29 +20,32 @@ def grow_market(
     coefficients: Floats,
     fitness: Floats,
     random: np.random.Generator,
+    rounds: int,
     homophily: float = 1,
 ) -> tuple[Panel, float]:
     """The market, and the share of choices that went to an item of the adopter's own kind.
 
-    Items are born as in `openings`. Each step, `totals` adopters choose at once, by the exponent, aging and power
-    of aging in each item's row of `coefficients`. Items and adopters are of two kinds, and one's own is `homophily`
-    times as attractive.
+    Items are born as in `openings`. Each step, `totals` adopters choose, in `rounds` between which popularity is
+    updated, by the exponent, aging and power of aging in each item's row of `coefficients`. Items and adopters are of
+    two kinds, and one's own is `homophily` times as attractive.
     """
     counts, adopters = np.zeros_like(openings.choices), np.ones(len(openings.births))
     kinds = KINDS if homophily != 1 else 1
     is_alike = random.integers(kinds, size=len(counts)) == np.arange(kinds)[:, None]
     appeal = np.log(np.maximum(fitness, 1e-300)) + np.log(homophily) * is_alike
     aging = np.einsum("ik,kit->it", coefficients[:, 1:], openings.terms[1:])
-    alike = made = 0
+    alike = 0
     for step in np.flatnonzero(totals):
         rows = np.flatnonzero(openings.on_offer[:, step])
         if not len(rows):
             continue
-        logits = appeal[:, rows] + coefficients[rows, 0] * np.log(adopters[rows]) + aging[rows, step]
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True)) * openings.on_offer[rows, step]
-        arrivals = random.multinomial(totals[step], np.full(kinds, 1 / kinds))
-        picks = random.multinomial(arrivals, weights / weights.sum(axis=1, keepdims=True))
-        counts[rows, step] = picks.sum(axis=0)
-        adopters[rows] += counts[rows, step]
-        alike, made = alike + picks[is_alike[:, rows]].sum(), made + totals[step]
-    return Panel(counts, openings.births, openings.step_days), float(alike / max(made, 1))
+        lasting = appeal[:, rows] + aging[rows, step] + np.log(openings.on_offer[rows, step])
+        for arrivals in random.multinomial(totals[step], np.full(rounds * kinds, 1 / (rounds * kinds))).reshape(
+            -1, kinds
+        ):
+            weights = softmax(lasting + coefficients[rows, 0] * np.log(adopters[rows]), axis=1)
+            picks = random.multinomial(arrivals, weights)
+            counts[rows, step] += picks.sum(axis=0)
+            adopters[rows] += picks.sum(axis=0)
+            alike += picks[is_alike[:, rows]].sum()
+    return Panel(counts, openings.births, openings.step_days), float(alike / max(counts.sum(), 1))

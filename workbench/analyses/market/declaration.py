@@ -19,7 +19,7 @@ class Options:
     validate_from: When | None = option("The start of the held-out period. Default: the last quarter.", None)
     until: When | None = option("The end of the held-out period. Default: the end of the log.", None)
     step_days: int | None = option(
-        "Update popularity every so many days. Default: daily, or in the fewest weeks that make at most 200 steps.",
+        "Count adoptions in steps of so many days. Default: daily, or in the fewest weeks that make at most 200 steps.",
         None,
         minimum=1,
         maximum=366,
@@ -27,9 +27,7 @@ class Options:
     simulate: bool = option("Study a simulated market in place of the file's transactions.", False)
     exponent: float = option("With --simulate: the power of an item's adopters.", 1.0, minimum=-3, maximum=3)
     aging: float = option("With --simulate: the rate at which appeal decays, per year.", 6.0, minimum=-10, maximum=100)
-    aging_power: float = option(
-        "With --simulate: appeal also decays as this power of age.", 0.0, minimum=-3, maximum=5
-    )
+    aging_power: float = option("With --simulate: appeal also decays as this power of age.", 0.0, minimum=-3, maximum=5)
     fitness: float = option(
         "With --simulate: the standard deviation of items' own appeal, whose mean is 1.", 0.3, minimum=0, maximum=3
     )

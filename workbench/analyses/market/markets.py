@@ -18,6 +18,8 @@ from workbench.stats.attachment_simulation import draw_fitness, grow_market
 from workbench.store.session import Session
 
 _USUAL_STEPS = 200
+# A simulated day is played in rounds, which brings it close to one adopter at a time.
+_ROUNDS = 24
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def simulated(options: Options) -> Market:
     totals = random.multinomial(options.adoptions, np.arange(days) / np.arange(days).sum())
     fitness = draw_fitness(options.fitness, items, random)
     coefficients = np.tile([options.exponent, options.aging, options.aging_power], (items, 1))
-    panel, alike = grow_market(openings, totals, coefficients, fitness, random, options.homophily)
+    panel, alike = grow_market(openings, totals, coefficients, fitness, random, _ROUNDS, options.homophily)
     origin = f"This is a simulated market of {items:,} items with an exponent of {options.exponent:g}"
     if options.homophily != 1:
         origin += f", where {alike:.0%} of choices went to an item of the adopter's own kind"

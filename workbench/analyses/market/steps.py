@@ -24,7 +24,7 @@ def compute(read: Market | None, options: Options) -> Result:
     panel, first = market.panel, market.first_held_out
     training = panel.before(first)
     _require_enough(training, int(panel.choices[:, first:].sum()), options)
-    fits = _fits(training)
+    fits, rivals = _fits(training)
     followed = {name: follow(panel, fit, first) for name, fit in fits.items()}
     items = pl.DataFrame(
         {
@@ -36,7 +36,7 @@ def compute(read: Market | None, options: Options) -> Result:
         }
     )
     tables = {
-        "estimates": _estimates(fits["both"], options),
+        "estimates": _estimates(fits["both"], rivals, options),
         "models": _models(fits, {name: parts for name, (parts, _) in followed.items()}, panel.choices[:, first:].sum()),
         "items": items.sort("fitness", descending=True, maintain_order=True),
         "concentration": _concentration(panel, fits["both"], options),
@@ -60,20 +60,24 @@ def _require_enough(training: Panel, held_out: int, options: Options) -> None:
         )
 
 
-def _fits(training: Panel) -> dict[str, Fit]:
+def _fits(training: Panel) -> tuple[dict[str, Fit], list[Fit]]:
+    """The four models, and every fit of the full one that the data cannot tell from the best."""
     with progress.task("Fitting"):
         aging = fit_attachment(training, popularity=False, fitness=False)
         popularity = fit_attachment(training, popularity=True, fitness=False)
         fitness = with_life_cycles(training, fit_attachment(training, popularity=False, fitness=True), popularity=False)
         # Popularity can stand in for fitness and life cycles, so the likelihood may have a peak near each.
         near_popularity = fit_attachment(training, popularity=True, fitness=True, exponent=popularity.estimates[0])
-        peaks = with_popularity(training, fitness), with_life_cycles(training, near_popularity, popularity=True)
+        richer = with_life_cycles(training, near_popularity, popularity=True)
+        peaks = near_popularity, richer, with_popularity(training, fitness)
     both = max(peaks, key=lambda fit: round(fit.merit, 3))
-    return {"aging": aging, "popularity": popularity, "fitness": fitness, "both": both}
+    rivals = [fit for fit in peaks if both.merit - fit.merit < normal_margin() ** 2 / 2]
+    return {"aging": aging, "popularity": popularity, "fitness": fitness, "both": both}, rivals
 
 
-def _estimates(fit: Fit, options: Options) -> pl.DataFrame:
-    values = fit.estimates + np.outer([0, -1, 1], normal_margin() * fit.errors)
+def _estimates(fit: Fit, rivals: list[Fit], options: Options) -> pl.DataFrame:
+    bounds = [each.estimates + side * normal_margin() * each.errors for each in rivals for side in (-1, 1)]
+    values = np.array([fit.estimates, np.min(bounds, axis=0), np.max(bounds, axis=0)])
     # The standard deviation of a gamma with mean 1 falls as its shape rises.
     values[:, 3] = np.exp(-values[[0, 2, 1], 3] / 2)
     names = ["exponent", "aging", "aging_power", "fitness"]
@@ -105,7 +109,7 @@ def _concentration(panel: Panel, fit: Fit, options: Options) -> pl.DataFrame:
             random = random_stream(options.random_seed, "replay", repeat)
             cycles = random.choice(fit.cycles, len(panel.births), p=fit.shares)
             fitness = draw_fitness(np.exp(-fit.estimates[3] / 2), len(cycles), random) * np.exp(cycles[:, 3])
-            replays.append(shares(grow_market(panel, totals, cycles[:, :3], fitness, random)[0]))
+            replays.append(shares(grow_market(panel, totals, cycles[:, :3], fitness, random, rounds=3)[0]))
             advance(1)
     lower, upper = percentile_interval(replays)
     columns = {"observed": shares(panel), "replayed": np.mean(replays, axis=0), "lower": lower, "upper": upper}

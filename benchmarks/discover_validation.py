@@ -1,0 +1,62 @@
+"""How often `workbench discover` claims that a group predicts, with and without planted discoverers."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from workbench.analyses.registry import find_analysis
+from workbench.api.analysis import run_analysis
+from workbench.api.database import open_database
+from workbench.api.importing import import_files
+from workbench.ingest.request import ImportRequest
+from workbench.sample import calls, purchases
+from workbench.sample.world import Dataset, World
+from workbench.store.database import Database
+
+
+def file_of(datasets: list[Dataset], folder: Path) -> Database:
+    database = open_database(folder / "world.duckdb")
+    for dataset in datasets:
+        file = folder / f"{dataset.name}.parquet"
+        dataset.rows.write_parquet(file)
+        import_files(database, ImportRequest(dataset.kind, (file,)))
+    return database
+
+
+def findings(world: World, is_planted: bool) -> dict[str, float]:
+    items, log = purchases.datasets(world, with_discoverers=is_planted)
+    log = Dataset(log.kind, log.name, log.rows.join(items.rows.select("item_id", "category"), "item_id"))
+    with TemporaryDirectory() as folder:
+        database = file_of([log, *calls.datasets(world)], Path(folder))
+        run_analysis(database, find_analysis("discover"), {"repeats": 20})
+        with database.read() as session:
+            claimed = session.column("SELECT signal FROM latest.discover_signals WHERE predicts AND p_value NOT NULL")
+            found = session.column("SELECT person_id FROM latest.discover_people WHERE is_discoverer")
+            [(lower, upper)] = session.rows(
+                "SELECT lower, upper FROM latest.discover_comparison WHERE signal = 'model' AND earliest = 10"
+            )
+    return {
+        "some group is claimed": bool(claimed),
+        "the discoverers are claimed": "discoverers" in claimed,
+        "the model beats pace": lower > 0,
+        "pace beats the model": upper < 0,
+        "discoverers named": len(found),
+        "of them planted": len({*found} & {*world.person_ids[purchases.discoverers(world)]}) * is_planted,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--worlds", type=int, default=200)
+    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--planted", action="store_true")
+    given = parser.parse_args()
+    totals: Counter[str] = Counter()
+    for seed in range(given.first_seed, given.first_seed + given.worlds):
+        totals.update({name: int(value) for name, value in findings(World(1, seed), given.planted).items()})
+    print(f"In {given.worlds} {'planted' if given.planted else 'null'} worlds:", dict(totals))
+
+
+if __name__ == "__main__":
+    main()
