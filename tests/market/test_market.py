@@ -27,12 +27,13 @@ def small_panel():
     return Panel(random.poisson(random.gamma(2, 2, (12, 1)), (12, 7)) * (np.arange(1, 8) > births[:, None]), births, 30)
 
 
-@pytest.mark.parametrize("case", ["sublinear", "linear"])
-def test_a_planted_exponent_is_recovered_from_transactions(shell, case):
+# The margins are about two and a half times the spread over many such logs.
+@pytest.mark.parametrize(("case", "margin"), [("sublinear", 0.2), ("linear", 0.1)])
+def test_a_planted_exponent_is_recovered_from_transactions(shell, case, margin):
     load(shell, grown_log(0, *CASES[case]))
     assert shell("market", *QUICK).err.startswith("Popularity breeds popularity")
     found = estimates(shell)
-    assert found["exponent"]["estimate"] == pytest.approx(CASES[case][0], abs=0.12)
+    assert found["exponent"]["estimate"] == pytest.approx(CASES[case][0], abs=margin)
     assert found["aging"]["estimate"] == pytest.approx(365.25 / CASES[case][4], rel=0.15)
 
 

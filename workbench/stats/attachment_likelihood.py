@@ -36,7 +36,8 @@ class Likelihood:
             if cycle:
                 matrix[1, own] = matrix[2, own + 1] = matrix[4:, own + 2] = 1
             self._maps.append(csr_array(matrix))
-        self._at, self._derived = np.empty(0), (np.empty(0), np.empty(0))
+        self._at: Floats = np.empty(0)
+        self._derived: tuple[Floats, Floats] = self._at, self._at
 
     def log_shares(self, values: Floats) -> Floats:
         shares: Floats = log_softmax(np.append(0, values[self.shared + 3 :: 4]))

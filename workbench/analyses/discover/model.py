@@ -34,9 +34,9 @@ class Features:
         self.discoverers = np.cumsum(records.urn.surprisal(visited, discoveries) >= records.cutoff, axis=1)
         self.record = np.cumsum(np.log((discoveries + 1) / (visited * records.urn.rate + 1)), axis=1)
 
-    def buyers(self, items: Flags, seen: Integers | int) -> Floats:
+    def buyers(self, items: Integers, seen: Integers | int) -> Floats:
         """The discoverers among the first `seen` customers of these items, and those customers' mean record."""
-        cells = np.flatnonzero(items), np.subtract(seen, 1)
+        cells = items, np.subtract(seen, 1)
         return np.column_stack([np.log1p(self.discoverers[cells]), self.record[cells] / seen])
 
 
@@ -85,18 +85,23 @@ class Forecast:
     logits: Floats
     # What each column adds to an item's logit, against the mean item: pace, two for the buyers, then the traits.
     parts: Floats
+    coefficients: Floats
 
 
-def forecast(past: Evidence, is_success: Flags, coding: TraitCoding, new: Evidence) -> Forecast:
-    """Fit on the past items, and score the new."""
+def forecast(
+    past: Evidence, is_success: Flags, coding: TraitCoding, new: Evidence, similar: Forecast | None
+) -> Forecast:
+    """Fit on the past items, and score the new. Starting from a similar fit saves steps."""
     # The offset keeps a pace of 0 finite, at whatever speed the market moves.
     offset = max(float(np.median(past.pace)) / 10, 1e-5)
-    known, asked = (np.column_stack([np.log(each.pace + offset), each.buyers, each.traits]) for each in (past, new))
+    # Stacked as rows, so that each column lies together in memory.
+    known, asked = (np.vstack([np.log(each.pace + offset), *each.buyers.T, *each.traits.T]).T for each in (past, new))
     centre, scale = known.mean(axis=0), np.ones(known.shape[1])
     spread = known[:, :3].std(axis=0)
     scale[:3] = np.where(spread > 1e-9, spread, np.inf)
-    design = np.column_stack([np.ones(len(known)), (known - centre) / scale])
+    design = np.vstack([np.ones(len(known)), *((known - centre) / scale).T]).T
     ridge = np.array([_INTERCEPT, _PACE, _BUYERS, _BUYERS, *coding.penalties])
-    coefficients = fit_logistic(design, is_success.astype(float), ridge=ridge).coefficients
+    start = similar.coefficients if similar else None
+    coefficients = fit_logistic(design, is_success.astype(float), ridge=ridge, start=start).coefficients
     parts = (asked - centre) / scale * coefficients[1:]
-    return Forecast(settled(coefficients[0] + parts.sum(axis=1)), parts)
+    return Forecast(settled(coefficients[0] + parts.sum(axis=1)), parts, coefficients)

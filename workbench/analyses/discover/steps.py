@@ -19,7 +19,7 @@ from workbench.errors import DataError
 from workbench.stats.arrays import random_stream
 from workbench.stats.flags import holm
 
-_SWEEP_WINDOWS = (5, 10, 20, 30)
+_MAIN_WINDOWS = (5, 10, 20, 30)
 
 
 def compute(inputs: Inputs, options: Options) -> Result:
@@ -51,7 +51,8 @@ def compute(inputs: Inputs, options: Options) -> Result:
 
 def _tables(inputs: Inputs, options: Options, segment: int, validation: Validation) -> dict[str, pl.DataFrame]:
     records, groups, person_ids = validation.records, validation.groups, inputs.people.to_series()
-    scores, comparison = validation.scores(), validation.comparison(options.random_seed)
+    windows = sorted({*_MAIN_WINDOWS, options.earliest})
+    scores, comparison = validation.scores(), validation.comparison(windows, options.random_seed)
     people = profiles.people_table(records, groups, person_ids)
     random = random_stream(options.random_seed, "null", str(inputs.segments[segment]))
     is_chosen = pl.col("earliest") == options.earliest
@@ -72,7 +73,6 @@ def _tables(inputs: Inputs, options: Options, segment: int, validation: Validati
         has_lost = comparison.filter(is_chosen, signal="model")["upper"].item() < 0
         tables["watchlist"] = watchlist(inputs, segment, options.earliest, pace_only=has_lost)
     if options.sweep:
-        windows = [*_SWEEP_WINDOWS, options.earliest]
         tables["sweep"] = pl.concat(
             Validation(inputs, trial, segment, windows)
             .scores()

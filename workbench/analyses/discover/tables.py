@@ -59,7 +59,7 @@ TABLES = (
     Table("validation", "Each signal's scores, for 5 to 30 first customers.", (_SIGNAL, *_SCORES)),
     Table(
         "comparison",
-        "The model and the discoverers against pace, on the same items.",
+        "The model and the discoverers against pace, on the same items, for 5, 10, 20 and 30 first customers.",
         (
             _SIGNAL,
             _EARLIEST,

@@ -50,22 +50,24 @@ class Validation:
         coding = TraitCoding(past.traits)
         past_traits, new_traits = coding.code(past.traits), coding.code(new.traits)
         self.flags["pace"], self.flags["model"] = np.zeros((2, *self.reached.shape), bool)
+        fitted = None
         for place, window in enumerate(self.windows.tolist()):
             reached = self.reached[place]
             items, pace = np.flatnonzero(reached), new.waits[reached, window - 1]
             count = self.flags["discoverers"][place].sum() or top_count(len(items), trial.settings.success_percent)
             order: Integers = np.argsort(pace, kind="stable")
             self.flags["pace"][place, items[order[:count]]] = True
-            known = past.times[:, window - 1] < instant(training.end)
+            known = np.flatnonzero(past.times[:, window - 1] < instant(training.end))
             was_success = training.judged.is_success[self.past_rows[known]]
             if was_success.any() and not was_success.all():
-                logits = forecast(
+                fitted = forecast(
                     Evidence(past.waits[known, window - 1], past.buyers(known, window), past_traits[known]),
                     was_success,
                     coding,
-                    Evidence(pace, new.buyers(reached, window), new_traits[reached]),
-                ).logits
-                order = order[np.argsort(-logits[order], kind="stable")]
+                    Evidence(pace, new.buyers(items, window), new_traits[reached]),
+                    fitted,
+                )
+                order = order[np.argsort(-fitted.logits[order], kind="stable")]
             self.flags["model"][place, items[order[:count]]] = True
 
     def scores(self) -> pl.DataFrame:
@@ -77,10 +79,12 @@ class Validation:
             for one, other in combinations(self.groups.members, 2)
         )
 
-    def comparison(self, seed: int) -> pl.DataFrame:
+    def comparison(self, windows: Sequence[int], seed: int) -> pl.DataFrame:
         rows = []
         for signal in ("model", "discoverers"):
-            for place, (window, reached) in enumerate(zip(self.windows.tolist(), self.reached, strict=True)):
+            for window in windows:
+                place = np.searchsorted(self.windows, window)
+                reached = self.reached[place]
                 one, other = self.flags[signal][place, reached], self.flags["pace"][place, reached]
                 random = random_stream(seed, "against pace", signal, window)
                 rows.append((signal, window, *fold_difference(one, other, self.is_success[reached], random)))

@@ -30,19 +30,19 @@ def watchlist(inputs: Inputs, segment: int, earliest: int, *, pace_only: bool) -
         """Days per customer, up to that age or to the last customer on record."""
         waits = features.waits[chosen]
         seen = (waits < age[:, None]).sum(axis=1)
-        items = np.isin(np.arange(len(coded)), chosen)
-        buyers = features.buyers(items, np.minimum(seen, earliest))
+        buyers = features.buyers(chosen, np.minimum(seen, earliest))
         full = Evidence(np.minimum(age, waits[:, -1]) / seen, buyers, coded[chosen])
         return replace(full, buyers=0 * buyers, traits=0 * full.traits) if pace_only else full
 
     logits, slower, parts = np.zeros(len(rows)), np.zeros(len(rows)), np.zeros((len(rows), 3 + len(coding.names)))
     # One fit for each band of ages, the oldest in a band being at most √2 times the youngest.
     bands = np.floor(2 * np.log2(np.maximum(ages, 0.5)))
+    result = None
     for band in np.unique(bands):
         chosen = np.flatnonzero(bands == band)
         then = evidence(past, past_traits, np.arange(len(past_rows)), np.full(len(past_rows), ages[chosen].mean()))
         now = evidence(young, traits, chosen, ages[chosen])
-        result = forecast(then, refit.judged.is_success[past_rows], coding, now)
+        result = forecast(then, refit.judged.is_success[past_rows], coding, now, result)
         logits[chosen], parts[chosen] = result.logits, result.parts
         slower[chosen] = 1 - np.searchsorted(np.sort(then.pace), now.pace, side="right") / len(past_rows)
 

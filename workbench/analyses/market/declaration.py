@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Column, Table
-from workbench.analyses.parameters import When, option, parameters_of, random_seed_option
+from workbench.analyses.parameters import When, option, random_seed_option
 from workbench.errors import UsageError
 
 # The fit holds a cell for each item and step, and solves for a level in each step.
@@ -42,7 +42,7 @@ class Options:
 
     def __post_init__(self) -> None:
         unused = _FOR_THE_FILE if self.simulate else _FOR_SIMULATING
-        for parameter in parameters_of(type(self)):
+        for parameter in ANALYSES[0].parameters:
             if parameter.name in unused and getattr(self, parameter.name) != parameter.default:
                 needs = "is for the file's transactions. Drop" if self.simulate else "sets up a simulation. Add"
                 raise UsageError(f"{parameter.flag} {needs} --simulate, or drop {parameter.flag}.")
@@ -105,9 +105,9 @@ ANALYSES = (
         method=(
             "Each adopter picks an item with a chance in proportion to its adopters raised to an exponent, times its "
             "fitness, times a decay with age (Tanase, Algesheimer and Mariani, S6.4). This is a conditional logit. "
-            "Good items are popular even if nobody copies anybody, and so are long-lived ones, so each item has an "
-            "unseen fitness and one of a few life cycles, and the exponent counts only if it predicts held-out choices better "
-            "than those alone. Intervals allow for dependence within an item."
+            "Good items and long-lived items are popular even if nobody copies anybody, so each item has an unseen "
+            "fitness and one of a few life cycles, and the exponent counts only if it predicts held-out choices "
+            "better than those alone. Intervals allow for dependence within an item."
         ),
         options=Options,
         # A simulation needs no data, so `read` checks for transactions.

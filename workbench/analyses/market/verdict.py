@@ -27,8 +27,9 @@ def verdict(tables: Mapping[str, pl.DataFrame], origin: str) -> str:
         f"{2 ** exponent['estimate']:.2f}× the new adopters (exponent {exponent['estimate']:.2f}, 95% interval "
         f"{exponent['lower']:.2f} to {exponent['upper']:.2f}). In the held-out period, using popularity changed the "
         f"chance given to the item chosen by {expm1(both['gain']):+.1%} ({expm1(both['lower']):+.1%} to "
-        f"{expm1(both['upper']):+.1%}), against those alone. Ignoring fitness and life cycles would put the exponent at "
-        f"{models['popularity']['exponent']:.2f}. The top tenth of items hold {top['observed']:.0%} of adoptions, "
+        f"{expm1(both['upper']):+.1%}), against a model without it. Ignoring how items differ would put the "
+        f"exponent at {models['popularity']['exponent']:.2f}. "
+        f"The top tenth of items hold {top['observed']:.0%} of adoptions, "
         f"against {top['lower']:.0%} to {top['upper']:.0%} in replays of the fitted market. {origin}"
     )
 
