@@ -63,7 +63,8 @@ def _newey_west(series: Floats, lags: int) -> Floats:
     for lag in range(1, lags + 1):
         products = centred[:, lag:] @ centred[:, :-lag].T
         total += (1 - lag / (lags + 1)) * (products + products.T)
-    return total / series.shape[1] ** 2
+    total /= series.shape[1] ** 2
+    return total
 
 
 def student_below(t: float, freedom: int) -> float:

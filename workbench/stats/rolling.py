@@ -1,6 +1,6 @@
 """Least squares refitted at every step of many series at once, from running moments."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _CONSTANT = 1e-26
 class Moments(NamedTuple):
     """Of each window: series × steps, after one leading axis of columns for `mean` and two for `products`."""
 
-    count: Floats
+    rows: Floats
     mean: Floats
     # Sums of products of deviations from the mean. Only the upper triangle is filled.
     products: Floats
@@ -37,20 +37,19 @@ def window_moments(columns: Floats, is_usable: Flags, ends: Integers, window: in
     is_usable[..., 0] = False
     tail = _running(blocks[..., ::-1], is_usable[..., ::-1], (..., block, window - 2 - place))
     has_tail = place < window - 1
-    tail_count = tail.count * has_tail
-    count = head.count + tail_count
+    tail_count = tail.rows * has_tail
+    count = head.rows + tail_count
     step, share = tail.mean - head.mean, tail_count / np.maximum(count, 1)
-    products = head.products + tail.products * has_tail + step[:, None] * (step * (share * head.count))
+    products = head.products + tail.products * has_tail + step[:, None] * (step * (share * head.rows))
     return Moments(count, head.mean + step * share, products)
 
 
-def _running(columns: Floats, is_usable: Flags, kept: tuple[object, ...]) -> Moments:
+def _running(columns: Floats, is_usable: Flags, index: tuple[Any, ...]) -> Moments:
     """Welford's updates along the last axis, as cumulative sums."""
     count = np.cumsum(is_usable, axis=-1, dtype=float)
     values = np.where(is_usable, columns, 0)
     mean = np.cumsum(values, axis=-1) / np.maximum(count, 1)
     surprise = (values - mean) * (is_usable * np.sqrt(count / np.maximum(count - 1, 1)))
-    index: tuple[Integers, ...] = kept  # type: ignore[assignment]
     products = np.zeros((len(columns), *mean[index].shape))
     for row in range(len(columns)):
         products[row, row:] = np.cumsum(surprise[row] * surprise[row:], axis=-1)[index]
@@ -67,7 +66,7 @@ def nested_forecasts(moments: Moments, new: Floats, order: list[int]) -> list[Fl
     deviations = [new[column] - moments.mean[column] for column in order]
     forecasts = [moments.mean[-1]]
     for place, column in enumerate(order):
-        floor = _COLLINEAR * moments.products[column, column] + _CONSTANT * moments.count * moments.mean[column] ** 2
+        floor = _COLLINEAR * moments.products[column, column] + _CONSTANT * moments.rows * moments.mean[column] ** 2
         pivot = np.where(products[place][place] > floor, products[place][place], np.inf)
         forecasts.append(forecasts[-1] + deviations[place] * products[place][-1] / pivot)
         for later in range(place + 1, len(order)):

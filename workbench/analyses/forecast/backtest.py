@@ -55,7 +55,7 @@ class Backtest:
             return Comparison(math.nan)
         steps = self.steps[kept]
         is_tested = np.bincount(steps) > 0
-        ours, theirs = (np.bincount(steps, losses[kept])[is_tested] for losses in (ours, theirs))
+        ours, theirs = (np.bincount(steps, losses[kept]).astype(float)[is_tested] for losses in (ours, theirs))
         # A perfect fit leaves rounding errors, and these must not win or lose a test.
         dust = 1e-22 * np.bincount(steps, self.actual[kept] ** 2).max()
         return compare_losses(ours * (ours > dust), theirs * (theirs > dust), self.overlap, tries)

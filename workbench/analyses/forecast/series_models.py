@@ -42,7 +42,7 @@ def shifted(values: Floats, steps: int) -> Floats:
 def usable_rows(values: Floats, volumes: Floats, plan: Plan) -> Flags:
     """The items and periods that have an outcome and all that the models need, so that they fit on the same rows."""
     is_absent = np.isnan(shifted(volumes, plan.horizon))
-    is_usable: Flags = ~(is_absent.all(axis=0) if len(volumes) > MOST_PLAIN_TERMS else is_absent.any(axis=0))
+    is_usable: Flags = is_absent.sum(axis=0) < (len(volumes) if len(volumes) > MOST_PLAIN_TERMS else 1)
     for lag in (0, *plan.lags):
         is_usable = is_usable & ~np.isnan(shifted(values, lag))
     is_usable[:, : plan.train_from] = False
@@ -77,7 +77,7 @@ def _fit_plain(values: Floats, volumes: Floats, is_usable: Flags, plan: Plan, or
     found = {"baseline": nested[lags]}
     if len(volumes):
         found |= {"search": nested_forecasts(moments, new, features[lags:])[-1], "combined": nested[-1]}
-    return {model: np.where(moments.count >= plan.fewest_rows, each, np.nan) for model, each in found.items()}
+    return {model: np.where(moments.rows >= plan.fewest_rows, each, np.nan) for model, each in found.items()}
 
 
 def _fit_many(

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from statsmodels.regression.linear_model import OLS
+
+from workbench.stats.forecast_errors import compare_losses, student_below
+from workbench.stats.least_squares import leave_one_out
+from workbench.stats.rolling import nested_forecasts, window_moments
+
+
+@given(st.floats(-30, 30), st.integers(1, 3000))
+def test_students_distribution_matches_scipy(t, freedom):
+    assert student_below(t, freedom) == pytest.approx(stats.t.cdf(t, freedom), abs=1e-8)
+
+
+def test_diebold_mariano_matches_statsmodels_and_its_interval_agrees_with_it():
+    ours, theirs = np.random.default_rng(0).normal(0, [[0.9], [1]], (2, 100)) ** 2
+    found = compare_losses(ours, theirs, overlap=1)
+    [t] = OLS(ours - theirs, np.ones(100)).fit(cov_type="HAC", cov_kwds={"maxlags": 4}).tvalues
+    assert found.p_value == pytest.approx(stats.t.cdf(t * np.sqrt(0.99), 99))
+    assert compare_losses(ours, theirs * found.upper**2, 1).p_value == pytest.approx(0.05)
+    assert compare_losses(ours, theirs * found.lower**2, 1).p_value == pytest.approx(0.95)
+
+
+@given(st.integers(0, 1000), st.integers(12, 70))
+def test_a_rolling_fit_forgets_a_huge_value_and_bears_a_huge_level(seed, window):
+    random = np.random.default_rng(seed)
+    columns, is_usable = random.normal(size=(3, 1, 90)), random.random((1, 90)) < 0.9
+    columns[0] += 1e6
+    columns[1, 0, 3] = 1e12
+    ends = np.arange(window + 3, 89)
+    found = nested_forecasts(window_moments(columns, is_usable, ends, window), columns[..., ends + 1], [0, 1])[-1][0]
+    design = np.column_stack([np.ones(90), columns[0, 0] - 1e6, columns[1, 0]])
+    for end, value in zip(ends, found, strict=True):
+        rows = [row for row in range(end - window + 1, end + 1) if is_usable[0, row]]
+        assert value == pytest.approx(design[end + 1] @ np.linalg.lstsq(design[rows], columns[2, 0, rows])[0], abs=1e-6)
+
+
+def test_a_row_that_alone_decides_a_slope_is_not_predicted_from_itself():
+    assert leave_one_out(np.eye(4)[:, :1], np.array([100.0, 1, 2, 3])) == pytest.approx([2, 2.5, 2, 1.5])
