@@ -50,15 +50,15 @@ def test_autos(shell, data):
 
 def test_billboard(shell, data):
     songs = pl.read_csv(data / "billboard_2009.csv")
-    load(shell, "outcomes", "hot100", songs.select("date", item_id=pl.concat_str("title", "artist"), value="rank"))
+    ranks = songs.select("date", item_id=pl.concat_str("title", "artist"), value="rank")
+    load(shell, "outcomes", "hot100", ranks, "--dated", "start")
     assert "No search volume was used: over 13 charts" in forecast(shell, "chart", test_from="2009-06", until="2009-09")
     assert round(scores(shell, "correlation")["baseline"], 3) == 0.824
 
 
 def test_many_terms_on_flu(shell, data):
     shell("import", "outcomes", data / "flu_ili.csv")
-    terms = pl.read_csv(data / "flu_terms.csv").rename({"week_start": "date"})
-    load(shell, "searches", "terms", terms.unpivot(index="date", variable_name="query", value_name="volume"))
+    shell("import", "searches", data / "flu_terms.csv")
     forecast(shell, "series", window=104, test_from="2009-03-29", until="2015-07-12")
     assert scores(shell, "n")["many_terms"] == 328
     assert scores(shell, "relative_to_naive")["many_terms"] <= 0.70

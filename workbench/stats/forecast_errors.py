@@ -32,7 +32,7 @@ def compare_losses(ours: Floats, theirs: Floats, overlap: int | None, tries: int
     """
     count, (mine, rival) = len(ours), (float(ours.mean()), float(theirs.mean()))
     if rival <= 0:
-        return Comparison(1.0 if mine <= 0 else math.nan)
+        return Comparison(1.0, 1.0, 1.0, 1.0, 0.0) if mine <= 0 else Comparison(math.nan)
     ratio, reach = mine / rival, overlap or 1
     if count < max(FEWEST_STEPS, 2 * reach):
         return Comparison(math.sqrt(ratio))

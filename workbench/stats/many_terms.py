@@ -22,6 +22,8 @@ _SHORTLISTS = (1, 2, 4, 8)
 _CUSHION = 0.1
 # In standard deviations. A spike in one term cannot move the forecast further than this.
 _CLIP = 5.0
+# A fit in logs can explode on a freak value, so it may forecast at most this many times the highest outcome yet.
+_MOST_GROWTH = 10
 # Real errors are neither independent nor of one size, so a window holds less evidence than its length suggests.
 _TRUST = 0.5
 
@@ -86,7 +88,7 @@ def _candidates_in_logs(outcome: Floats, lags: Floats, features: Floats) -> Iter
     # Times the geometric mean, which makes the evidence comparable across scales (Box and Cox, 1964).
     unit = float(np.exp(np.log(outcome + shift).mean()))
     for evidence, values, moves in _candidates(unit * np.log(outcome + shift), unit * np.log(lags + shift), features):
-        levels = np.exp(np.minimum(values / unit, 100))
+        levels = np.exp(np.minimum(values / unit, math.log(_MOST_GROWTH * (max(outcome.max(), lags.max()) + shift))))
         yield _Candidates(evidence, levels - shift, moves * levels[:, None] / unit)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, Integers, settled
@@ -65,7 +66,9 @@ def predict(
         found["seasonal_naive"] = shifted(values, plan.season)[:, origins]
     found |= {model: np.concatenate([part[model] for part in parts]) for model in parts[0]}
     if plan.has_many_terms:
-        found |= _fit_many(values, volumes, is_usable, plan, origins, found["baseline"], advance)
+        # On matrices this small, BLAS threads mostly wait for each other, and crawl on a busy machine.
+        with threadpool_limits(1, "blas"):
+            found |= _fit_many(values, volumes, is_usable, plan, origins, found["baseline"], advance)
     return found
 
 
