@@ -24,6 +24,8 @@ from workbench.stats.lanes import (
 
 _LEAPFROG_STEPS, _LONGEST_STEP, _ACCEPTANCE = 3, 0.7, 0.8
 _OVERRELAXATION = -0.8
+# Of the gamma prior on the scale's factors. Above 1, it keeps a variance that the answers barely show away from 0.
+_FACTOR_SHAPE = 2.5
 
 
 class State(NamedTuple):
@@ -330,9 +332,26 @@ def _transposed(matrix: Floats) -> Floats:
 
 
 @kernel
+def _draw_factors(data: Layout, precision: Floats, random: np.random.Generator) -> Floats:
+    """Each group's factor on the prior's scale, from its gamma posterior given Σ. The last is that of group −1."""
+    factors = np.ones(len(precision) + 1)
+    for group in range(len(precision)):
+        members, rate = 0, _FACTOR_SHAPE
+        for k in range(len(precision)):
+            if data.groups[k] == group:
+                members += 1
+                for j in range(len(precision)):
+                    rate += data.scale[k, j] * precision[k, j] / 2
+        if members:
+            factors[group] = random.chisquare(2 * _FACTOR_SHAPE + data.degrees * members) / (2 * rate)
+    return factors
+
+
+@kernel
 def _draw_population(data: Layout, state: State, count: int, random: np.random.Generator, trace: Floats) -> None:
     """Draw Σ and the effects from their normal-inverse-Wishart posterior, and write effects and spreads to `trace`."""
     terms, size = state.effects.shape
+    factors = _draw_factors(data, state.precision, random)
     scatter, crossed = np.zeros((size, size)), np.zeros((terms, size))
     for k in range(size + terms):
         for j in range(size):
@@ -341,7 +360,7 @@ def _draw_population(data: Layout, state: State, count: int, random: np.random.G
                 total += state.products[k, j, lane]
             store(state.products, (k, j), lanes(0))
             if k < size:
-                scatter[k, j] = total + data.scale[k, j]
+                scatter[k, j] = total + data.scale[k, j] * factors[data.groups[k]]
             else:
                 crossed[k - size, j] = total
     whitener = _inverse(data.covariate_root)

@@ -33,6 +33,7 @@ class Layout(NamedTuple):
     is_positive: Flags
     degrees: float
     scale: Floats
+    groups: Integers
 
 
 def lane_zeros(*shape: int) -> Floats:
@@ -84,6 +85,7 @@ def lay_out(answers: Answers, model: Model, covariates: Floats | None) -> tuple[
         np.ascontiguousarray(model.is_positive),
         float(model.degrees),
         np.ascontiguousarray(model.scale, np.float64),
+        np.ascontiguousarray(model.groups, np.int64),
     )
     return layout, places
 

@@ -65,15 +65,17 @@ class Model:
     degrees: float
     scale: Floats
     is_positive: Flags
+    # Each coefficient's group. A group's block of `scale` is multiplied by a factor that is learned from the answers,
+    # with a gamma prior of mean 1, after Huang and Wand (2013). The factor of group −1 is fixed at 1.
+    groups: Integers
 
     def to_json(self) -> dict[str, Any]:
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Model":
-        return cls(
-            np.array(stored["coding"]), stored["degrees"], np.array(stored["scale"]), np.array(stored["is_positive"])
-        )
+        arrays = {name: np.array(stored[name]) for name in ("coding", "scale", "is_positive", "groups")}
+        return cls(degrees=stored["degrees"], **arrays)
 
 
 def pooled_logit(answers: Answers, model: Model) -> Floats:

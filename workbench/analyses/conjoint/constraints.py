@@ -33,7 +33,10 @@ def constrained(model: Model, design: Design, rules: Sequence[str]) -> Model:
         if np.abs(rest).max() > 1e-8:
             basis.append(rest)
     change = np.array(basis)
-    return Model(model.coding @ np.linalg.inv(change), model.degrees, change @ model.scale @ change.T, is_positive)
+    # No coefficient mixes attributes, so each takes the group of any that it is made from.
+    groups = model.groups[np.abs(change).argmax(axis=1)]
+    scale = change @ model.scale @ change.T
+    return Model(model.coding @ np.linalg.inv(change), model.degrees, scale, is_positive, groups)
 
 
 def _contrasts(rule: str, design: Design) -> Iterator[Floats]:

@@ -37,8 +37,8 @@ class Options:
         metavar="COLUMN",
         suggestions="SELECT column_name FROM (DESCRIBE people) WHERE column_name <> 'person_id'",
     )
-    prior: Literal["scaled", "choicemodelr", "bayesm"] = option(
-        "The default does not depend on the attributes' units. The others are those of the R packages.", "scaled"
+    prior: Literal["adaptive", "choicemodelr", "bayesm"] = option(
+        "The default learns how much people differ, in any units. The others are the R packages'.", "adaptive"
     )
     draws: int | None = option(
         "Run for this many draws over all chains. Default: until converged, or 40,000.",

@@ -14,18 +14,25 @@ from workbench.stats.choice_model import Model
 
 # The R packages' priors suit numbers of order 1. Far beyond that, single precision fails as well.
 _LARGEST_UNSCALED = 10_000
+# The default prior expects mild correlations, and a variance of about 8 until the answers show otherwise.
+_EXTRA_DEGREES, _TYPICAL_SCALE = 12, 104
 
 
 def build_model(design: Design, options: Options) -> Model:
     coding, spread, owners = _coding(design, options.prior)
     _refuse_confounding(design.answers.differences @ coding, owners)
     size = len(spread)
+    is_positive, groups = np.zeros(size, bool), np.full(size, -1)
     if options.prior == "bayesm":
-        model = Model(coding, size + 3, (size + 3) * np.eye(size), np.zeros(size, bool))
+        model = Model(coding, size + 3, (size + 3) * np.eye(size), is_positive, groups)
+    elif options.prior == "choicemodelr":
+        model = Model(coding, size + 5, 2 * (size + 5) * spread, is_positive, groups)
     else:
-        model = Model(coding, size + 5, 2 * (size + 5) * spread, np.zeros(size, bool))
+        # A fixed scale that is too wide or too narrow stretches every partworth, so each attribute learns its own.
+        groups = np.array([owners.index(owner) for owner in owners])
+        model = Model(coding, size + _EXTRA_DEGREES, _TYPICAL_SCALE * spread, is_positive, groups)
     model = constrained(model, design, options.constrain)
-    return replace(model, coding=_centred(model.coding, design)) if options.prior == "scaled" else model
+    return replace(model, coding=_centred(model.coding, design)) if options.prior == "adaptive" else model
 
 
 def _coding(design: Design, prior: str) -> tuple[Floats, Floats, list[str]]:
@@ -35,12 +42,12 @@ def _coding(design: Design, prior: str) -> tuple[Floats, Floats, list[str]]:
     spread = identity.copy()
     for attribute, span in zip(design.attributes, design.spans, strict=True):
         if attribute.is_linear and attribute.values is not None:
-            if prior != "scaled" and np.abs(attribute.values).max() > _LARGEST_UNSCALED:
+            if prior != "adaptive" and np.abs(attribute.values).max() > _LARGEST_UNSCALED:
                 raise DataError(
                     f"{attribute.name!r} goes past {_LARGEST_UNSCALED:,}, and the prior {prior} is for numbers near 1. "
                     "Leave out --prior, or import it in larger units."
                 )
-            columns.append(identity[:, span] / (np.ptp(attribute.values) if prior == "scaled" else 1))
+            columns.append(identity[:, span] / (np.ptp(attribute.values) if prior == "adaptive" else 1))
         else:
             columns.append(identity[:, span][:, :-1] - identity[:, span][:, -1:])
             own = slice(len(owners), len(owners) + len(attribute.levels) - 1)
