@@ -40,11 +40,15 @@ def against_bayesm(folder: Path, iterations: int, repeats: int) -> None:
     model = build_model(design, options)
 
     def sample() -> float:
-        return float(sample_posterior(design.answers, model, Effort(), random_stream(0, "conjoint")).effective_sizes.min())
+        return float(
+            sample_posterior(design.answers, model, Effort(), random_stream(0, "conjoint")).effective_sizes.min()
+        )
 
     own_size, sampler = sample(), time_call(sample, repeats).seconds
 
-    peer_whole = time_process("Rscript", ROOT / "benchmarks" / "conjoint_bayesm.R", CAMERA, iterations, folder, repeats=1)
+    peer_whole = time_process(
+        "Rscript", ROOT / "benchmarks" / "conjoint_bayesm.R", CAMERA, iterations, folder, repeats=1
+    )
     peer_size = effective_size(pl.read_csv(folder / "means.csv").to_numpy()[None]).min()
     _report("whole command", size, whole, peer_size, peer_whole.seconds, 100)
     _report("sampler alone", own_size, sampler, peer_size, float((folder / "seconds").read_text()), 300)
@@ -76,7 +80,9 @@ def growth(folder: Path, most: int, repeats: int) -> None:
         print(f"{respondents:,} respondents: {timings[-1]}")
     ratio = timings[1].seconds / timings[0].seconds
     holds = ratio <= 12 and (timings[1].peak_mb or 0) < 2000
-    print(f"ten times the respondents: {ratio:.3g}× the time (at most 12×, under 2 GB: {'holds' if holds else 'FALLS SHORT'})")
+    print(
+        f"ten times the respondents: {ratio:.3g}× the time (at most 12×, under 2 GB: {'holds' if holds else 'FALLS SHORT'})"
+    )
 
 
 if __name__ == "__main__":

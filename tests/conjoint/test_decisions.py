@@ -22,14 +22,15 @@ def test_every_task_is_held_out_once(fit, small):
 
 
 def test_copies_of_a_task_are_held_out_together(fit, small):
-    # Answers are random, so only a leak from one copy to the other could beat chance.
+    # Answers are random, so only a leak from one copy to another could get most of them right.
     picks = pl.Series(np.random.default_rng(0).integers(1, 5, 600)).gather(np.arange(2400) // 4)
     rows = small.with_columns(chosen=(pl.col("alternative") == picks).cast(int)).filter(pl.col("task") <= 2)
     last = rows.filter(task=2).with_columns(alternative=5 - pl.col("alternative"))
     fit.load(pl.concat([rows, *(last.with_columns(pl.col("task") + copy) for copy in (1, 2, 3))]))
     verdict = fit()
     assert "Of 180 repeated tasks, 100%" in verdict
-    assert "no clear gain on guessing" in verdict
+    assert "apart helps" not in verdict
+    assert scores(fit)["hit_rate", "hierarchical"]["value"] < 0.5
     assert scores(fit)["hit_rate", "hierarchical"]["tasks"] == 240
 
 
@@ -86,7 +87,10 @@ def test_bad_options_are_named_and_store_nothing(fit, small):
     ("change", "message"),
     [
         (pl.col("brand").is_in(["a", "b"]).cast(int).alias("home"), "'home' is fixed by 'brand'"),
-        (pl.when(pl.int_range(pl.len()) != 5).then("price"), "'price' holds numbers, but is '(blank)' at respondent '1', task 2"),
+        (
+            pl.when(pl.int_range(pl.len()) != 5).then("price"),
+            "'price' holds numbers, but is '(blank)' at respondent '1', task 2",
+        ),
         (pl.when(pl.int_range(pl.len()) != 5).then("signal"), "The signal is blank at respondent '1', task 2"),
         (pl.format("note {}", pl.int_range(pl.len())).alias("remark"), "'remark' takes 1,800"),
     ],

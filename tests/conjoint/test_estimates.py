@@ -79,7 +79,11 @@ def test_a_covariate_finds_the_planted_difference(fit):
     truth = simulate(200, seed=2).partworths.filter(parameter="colour=dark")["truth"]
     likes_dark = pl.col("respondent").is_in((np.flatnonzero(truth > 0) + 1).tolist())
     # Even respondents all end up liking dark, and odd ones light.
-    fit.load(rows.with_columns(colour=pl.when(likes_dark == (pl.col("respondent") % 2 == 0)).then("colour").otherwise(flipped)))
+    fit.load(
+        rows.with_columns(
+            colour=pl.when(likes_dark == (pl.col("respondent") % 2 == 0)).then("colour").otherwise(flipped)
+        )
+    )
     people = "".join(f"{each},{'odd' if each % 2 else 'even'},{each % 7}\n" for each in range(1, 199))
     fit.shell.load("people", "people", "person_id,side,age\n" + people)
     assert "taken as average, for 2 respondents" in fit("--covariates", "side,age")
@@ -141,7 +145,9 @@ def test_camera_agrees_with_bayesm(fit, shared):
 
 
 @pytest.mark.real_data
-@pytest.mark.parametrize(("study", "options"), [("app_adoption", ()), ("policy_support", ("--categorical", "cost,year,distance"))])
+@pytest.mark.parametrize(
+    ("study", "options"), [("app_adoption", ()), ("policy_support", ("--categorical", "cost,year,distance"))]
+)
 def test_the_papers_studies_agree_with_its_authors(fit, shared, study, options):
     fit.shell("import", "choices", shared / f"data/choices/{study}.csv")
     fit.shell("conjoint", "--prior", "choicemodelr", *options)

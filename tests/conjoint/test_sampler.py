@@ -22,7 +22,9 @@ def test_the_vector_likelihood_and_gradient_are_the_plain_ones(seed):
     random = np.random.default_rng(seed)
     people, size = random.integers(1, 40), random.integers(1, 7)
     answers, is_positive = ragged(random, people, size), random.random(size) < 0.3
-    data, places = lay_out(answers, Model(np.eye(size), size + 3, 30 * np.eye(size), is_positive, np.full(size, -1)), None)
+    data, places = lay_out(
+        answers, Model(np.eye(size), size + 3, 30 * np.eye(size), is_positive, np.full(size, -1)), None
+    )
     chain = Chain(data, people, random)
     chain.warm_up(2)
 

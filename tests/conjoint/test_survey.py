@@ -24,7 +24,7 @@ def test_tasks_are_balanced_and_the_last_repeats_one(counts, tasks, alternatives
 
 
 def test_an_answered_questionnaire_imports_and_fits(fit):
-    written = fit.shell("survey", "size=small,big", 'price=5,10,15', 'name="a, b",=1+1', "--respondents", 40).out
+    written = fit.shell("survey", "size=small,big", "price=5,10,15", 'name="a, b",=1+1', "--respondents", 40).out
     rows = pl.read_csv(io.StringIO(written))
     assert rows.columns == ["respondent", "task", "alternative", "size", "price", "name", "signal", "none", "chosen"]
     assert rows["chosen"].null_count() == rows.height

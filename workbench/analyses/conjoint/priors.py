@@ -81,14 +81,16 @@ def _centred(coding: Floats, design: Design) -> Floats:
 
 
 def _refuse_confounding(differences: Floats, owners: list[str]) -> None:
-    products = differences.T @ differences
+    # With none first, the blame falls on an attribute, which can be left out.
+    order = np.argsort([owner != "none" for owner in owners], kind="stable")
+    owners, products = [owners[at] for at in order], (differences.T @ differences)[np.ix_(order, order)]
     lengths = np.sqrt(np.diag(products)).clip(1e-300)
     products /= np.outer(lengths, lengths)
     for last in range(len(owners)):
         weights = np.linalg.solve(products[:last, :last], products[:last, last])
         if products[last, last] - weights @ products[:last, last] < 1e-11:
             others = dict.fromkeys(owner for owner, weight in zip(owners, weights, strict=False) if abs(weight) > 1e-5)
-            names = [repr(other) for other in others if other != owners[last]]
+            names = [repr(other) for other in others if other not in (owners[last], "none")]
             fault = f"is fixed by {words.listed(names)}" if names else "has levels that are never compared"
             raise DataError(
                 f"{owners[last]!r} {fault} in every task, so their effects cannot be told apart. "
