@@ -1,9 +1,10 @@
 """Runs short tasks on all cores, in a way that Ctrl-C can stop."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from workbench import progress
 
@@ -13,6 +14,7 @@ Outcome = TypeVar("Outcome")
 # Each library reads its variable when it first loads.
 _THREAD_VARIABLES = ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 _limits: list[int] = []
+_worker = threading.local()
 
 
 def thread_count() -> int:
@@ -33,6 +35,12 @@ def thread_limit(threads: int | None) -> Iterator[None]:
         _limits.pop()
 
 
+def stop_if_abandoned() -> None:
+    """End a task early when its `map_tasks` was interrupted. Long tasks call this between their kernels."""
+    if getattr(_worker, "abandoned", None) and _worker.abandoned.is_set():
+        raise KeyboardInterrupt
+
+
 def map_tasks(
     work: Callable[[Task], Outcome],
     tasks: Sequence[Task],
@@ -41,21 +49,32 @@ def map_tasks(
 ) -> list[Outcome]:
     """Apply `work` to each task, keeping their order, with a progress bar if there is a label.
 
-    With `then`, each outcome is handed to it in order instead of being kept.
-
-    The work must release the GIL to gain anything, as kernels do. An interrupt waits for the tasks that
-    have started, so keep each under a second.
+    With `then`, each outcome is handed to it in order instead of being kept. The work must release the GIL to
+    gain anything, as kernels do. An interrupt waits for the kernels that have started, so keep each under a
+    second. Within a task, a further `map_tasks` runs on that task's thread, and shows no progress.
     """
+    outcomes: list[Outcome] = []
+    is_nested = hasattr(_worker, "abandoned")
+    is_serial = is_nested or len(tasks) < 2 or thread_count() < 2
+    with (
+        progress.task(label, len(tasks)) if label and not is_nested else nullcontext(lambda _: None) as advance,
+        nullcontext(map) if is_serial else _pool() as apply,
+    ):
+        for outcome in apply(work, tasks):
+            (then or outcomes.append)(outcome)
+            advance(1)
+            stop_if_abandoned()
+    return outcomes
+
+
+@contextmanager
+def _pool() -> Iterator[Callable[..., Iterator[Any]]]:
     from concurrent.futures import ThreadPoolExecutor
 
-    outcomes: list[Outcome] = []
-    pool = ThreadPoolExecutor(thread_count())
-    apply = pool.map if len(tasks) > 1 and thread_count() > 1 else map
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(thread_count(), initializer=setattr, initargs=(_worker, "abandoned", abandoned))
     try:
-        with progress.task(label, len(tasks)) if label else nullcontext(lambda _: None) as advance:
-            for outcome in apply(work, tasks):
-                (then or outcomes.append)(outcome)
-                advance(1)
+        yield pool.map
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
-    return outcomes

@@ -10,7 +10,7 @@ from workbench.stats.arrays import Floats, Integers
 
 
 class Rows(NamedTuple):
-    """Person i's row is `others[starts[i]:starts[i + 1]]`, in increasing order."""
+    """Person i's row is `others[starts[i]:starts[i + 1]]`."""
 
     starts: Integers
     others: Integers
@@ -34,7 +34,7 @@ class Rows(NamedTuple):
 class Ties:
     """Distinct ties without loops. An undirected network lists each both ways."""
 
-    # Who can influence each person.
+    # Who can influence each person, in increasing order.
     contacts: Rows
     is_directed: bool
     # Beside `contacts.others`, where they were asked for.

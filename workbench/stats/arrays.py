@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Words = NDArray[np.uint64]
 
 
 def random_stream(seed: int, *task: str | int) -> np.random.Generator:
