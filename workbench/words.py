@@ -30,3 +30,8 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def share(fraction: float) -> str:
+    """A whole percentage that never rounds to none or all."""
+    return "under 1%" if 0 < fraction < 0.01 else "over 99%" if 0.99 < fraction < 1 else f"{fraction:.0%}"

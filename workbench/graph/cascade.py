@@ -1,8 +1,11 @@
 """Single runs of a spreading process. Each run fixes its own chance events, so plans are compared on equal luck."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.graph.bits import uniform
 from workbench.graph.ties import Ties
@@ -18,6 +21,14 @@ def needed_contacts(thresholds: Floats, contacts: Integers) -> Integers:
     # The allowance lets 7 of 25 meet 0.28, whose product with 25 is just above 7 in floats.
     needs = np.maximum(np.ceil(np.clip(thresholds, 0, 1) * contacts - 1e-9), 1)
     return np.where(thresholds > 1, contacts + 1, needs).astype(np.int32)
+
+
+def adoption_curves(new_by_step: Sequence[NDArray[Any]], last_step: int = 0) -> NDArray[Any]:
+    """Runs by steps: the adopters so far, from each run's new adopters. A finished run stays level."""
+    curves = np.zeros((len(new_by_step), max(last_step + 1, *map(len, new_by_step))), new_by_step[0].dtype)
+    for curve, new in zip(curves, new_by_step, strict=True):
+        curve[: len(new)] = new
+    return curves.cumsum(axis=1)
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class Measures:
     def _arrows(self) -> rx.PyDiGraph[None, None]:
         # Filled in order of source, and both ways if undirected: rustworkx walks that fastest.
         graph: rx.PyDiGraph[None, None] = rx.PyDiGraph()
-        _fill(graph, self._ties.size, self._ties.contacts.owners, self._ties.contacts.others)
+        fill_graph(graph, self._ties.size, self._ties.contacts.owners, self._ties.contacts.others)
         return graph
 
     @cached_property
@@ -97,7 +97,7 @@ class Measures:
         one, other, size = self._ties.contacts.owners, self._ties.contacts.others, self._ties.size
         pairs = np.unique(np.minimum(one, other).astype(np.int64) * size + np.maximum(one, other))
         graph: rx.PyGraph[None, None] = rx.PyGraph()
-        _fill(graph, size, *np.divmod(pairs, size))
+        fill_graph(graph, size, *np.divmod(pairs, size))
         return graph
 
     @cached_property
@@ -112,7 +112,7 @@ class Measures:
         return ordered
 
 
-def _fill(
+def fill_graph(
     graph: rx.PyGraph[None, None] | rx.PyDiGraph[None, None], size: int, sources: Integers, targets: Integers
 ) -> None:
     graph.add_nodes_from([None] * size)

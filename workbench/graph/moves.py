@@ -23,7 +23,10 @@ def small_clusters(ties: Ties, people: Integers, eligible: Flags) -> Integers:
     first, second = _partners(*ties.audiences, *ties.contacts, people.astype(np.int32), eligible)
     none = np.full(len(people), -1)
     moves = np.concatenate(
-        [np.stack(columns, axis=1) for columns in ((people, first, none), (people, second, none), (people, first, second))]
+        [
+            np.stack(columns, axis=1)
+            for columns in ((people, first, none), (people, second, none), (people, first, second))
+        ]
     )
     moves = moves[np.concatenate([first, second, second]) >= 0]
     return np.unique(-np.sort(-moves, axis=1), axis=0).astype(np.int32)

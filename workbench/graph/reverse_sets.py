@@ -62,7 +62,9 @@ class CoverageObjective:
 
 
 def cascade_objective(ties: Ties, chances: Floats, given: Integers, random: np.random.Generator) -> CoverageObjective:
-    return CoverageObjective(ties.size, lambda count, key: _cascade_sets(*ties.contacts, chances, count, key), given, random)
+    return CoverageObjective(
+        ties.size, lambda count, key: _cascade_sets(*ties.contacts, chances, count, key), given, random
+    )
 
 
 def bass_objective(

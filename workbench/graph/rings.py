@@ -13,7 +13,9 @@ def clusters(
 ) -> Rows:
     """A row per focal person, nearest first, of at most their size. Rings pass through people who are not eligible."""
     eligible = np.ones(ties.size, bool) if eligible is None else eligible
-    return Rows(*_clusters(*ties.audiences, focals.astype(np.int32), sizes.astype(np.int32), eligible, draw_key(random)))
+    return Rows(
+        *_clusters(*ties.audiences, focals.astype(np.int32), sizes.astype(np.int32), eligible, draw_key(random))
+    )
 
 
 @kernel

@@ -30,6 +30,10 @@ class Goal:
     def worth(self, adopters: Floats | float, spend: Floats | float) -> Floats:
         return np.asarray(adopters / (spend + _FREE) if self.budget is None else adopters - _FREE * spend)
 
+    def affordable(self, seeds: Integers) -> Integers:
+        """As many of `seeds`, from the first, as the budget allows."""
+        return seeds if self.budget is None else seeds[self.costs[seeds].cumsum() <= self.budget * (1 + 1e-12)]
+
 
 class Effort(NamedTuple):
     # How many moves the greedy pass keeps after a first look, and how many each swap tries.
@@ -111,7 +115,9 @@ class Search:
         other = self._fill(kept, moves, goal, price)
         return other if goal.budget is not None or len(other.seeds) == len(seeds) else plan
 
-    def _fill(self, kept: Integers, moves: Integers, goal: Goal, price: float | None, gains: Floats | None = None) -> _Plan:
+    def _fill(
+        self, kept: Integers, moves: Integers, goal: Goal, price: float | None, gains: Floats | None = None
+    ) -> _Plan:
         """Add the best moves to `kept`: by gain per cost, or, given a `price` in adopters, by net gain per seed."""
         objective = self._objective
         adopters = objective.restart() + objective.add(kept)[0]

@@ -22,7 +22,9 @@ def distance_sums(ties: Ties, needs: Integers, sets: Rows) -> Integers:
     return per_set(ties, lanes.initial_state(needs[None], ties.contacts.lengths), sets, with_distances=True)
 
 
-def complex_centrality(ties: Ties, needs: Integers, focals: Integers, draws: int, random: np.random.Generator) -> Floats:
+def complex_centrality(
+    ties: Ties, needs: Integers, focals: Integers, draws: int, random: np.random.Generator
+) -> Floats:
     """As in Guilbeault and Centola's code, averaged over draws.
 
     A person with count threshold T is seeded with their T − 1 nearest people. The score is the distance sum over n.

@@ -24,6 +24,9 @@ class Rows(NamedTuple):
         """Whose row each entry of `others` is in."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.lengths)
 
+    def row(self, number: int) -> Integers:
+        return self.others[self.starts[number] : self.starts[number + 1]]
+
     def sums(self, values: Floats | Integers) -> Floats:
         """For each person, the sum of `values` over their row."""
         totals = np.bincount(self.owners, weights=values[self.others], minlength=len(self.starts) - 1)

@@ -4,7 +4,7 @@ import polars as pl
 
 from workbench.sample.world import Dataset, World
 
-_MEAN_RESISTANCE = {"bike_share": 2.2, "heat_pump": 3.4, "solar_panels": 2.8}
+_MEAN_RESISTANCE = {"bike_share": 3.3, "heat_pump": 4.6, "solar_panels": 3.9}
 
 
 def datasets(world: World) -> list[Dataset]:

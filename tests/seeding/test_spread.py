@@ -1,0 +1,117 @@
+import math
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from tests.seeding import reference
+
+
+def load(shell, edges, *options):
+    shell.load("edges", "net", "\n".join(["source,target", *(f"{a},{b}" for a, b in edges)]), *options)
+
+
+def steps(shell):
+    return {row["person_id"]: row["step"] for row in shell.query("from latest.spread_people")}
+
+
+@pytest.mark.parametrize("is_directed", [False, True])
+def test_a_file_with_loops_and_repeats_spreads_as_the_set_version_does(shell, is_directed):
+    random = np.random.default_rng(2)
+    edges = [*random.integers(0, 40, (170, 2)).tolist(), *([person, person] for person in range(42))]
+    thresholds = random.choice(["-0.5", "0.2", "0.25", "0.5", "1", "1.5"], 42)
+    load(shell, edges + edges[:30], *["--directed"] * is_directed)
+    rows = [f"{person},app,{threshold}" for person, threshold in enumerate(thresholds)]
+    shell.load("thresholds", "study", "\n".join(["person_id,product,threshold", *rows]))
+    shell("spread", "--seeds", "0,1,2", "--seeds", "41", "--thresholds", "study")
+    expected = reference.cascade(reference.contact_sets(42, edges, is_directed), thresholds, [0, 1, 2, 41])
+    assert steps(shell) == {str(person): step for person, step in expected.items()}
+    curve = [sum(step <= last for step in expected.values()) for last in range(max(expected.values()) + 1)]
+    assert [row["adopters"] for row in shell.query("from latest.spread_curve")] == curve
+    assert len(curve) > 2
+
+
+def test_influence_runs_from_target_to_source(shell):
+    load(shell, [("fan", "star"), ("other", "star"), ("last", "fan")], "--directed")
+    shell("spread", "--seeds", "star", "--threshold", 1)
+    assert steps(shell) == {"star": 0, "fan": 1, "other": 1, "last": 2}
+    assert shell.query("select depth, breadth from latest.spread_summary") == [{"depth": 2, "breadth": 2}]
+    shell("spread", "--seeds", "last", "--threshold", 0)
+    assert steps(shell) == {"last": 0}
+
+
+def test_seven_of_25_meets_28_percent(shell):
+    load(shell, [("hub", leaf) for leaf in range(25)])
+    shell("spread", "--seeds", "0,1,2,3,4,5,6", "--threshold", 0.28)
+    assert steps(shell)["hub"] == 1
+    shell("spread", "--seeds", "0,1,2,3,4,5", "--threshold", 0.28)
+    assert "hub" not in steps(shell)
+
+
+def test_a_count_threshold(shell):
+    load(shell, ["ac", "bc", "cd", "bd", "de"])
+    shell("spread", "--seeds", "a,b", "--threshold-count", 2)
+    assert steps(shell) == {"a": 0, "b": 0, "c": 1, "d": 2}
+
+
+def test_people_without_a_threshold_are_not_taken_for_non_adopters(shell):
+    load(shell, nx.path_graph(10).edges)
+    shell.load("thresholds", "study", "person_id,product,threshold\n3,app,0.1\n4,app,0.2\n")
+    assert "covers 20%" in shell("spread", "--seeds", "0", "--thresholds", "study").err
+    assert len(steps(shell)) == 10
+
+
+def test_logit_follows_its_formula_and_tends_to_the_threshold_result(sample):
+    seeds = ("--seeds", ",".join(f"p{number:04}" for number in range(1300, 1330)))
+    study = ("--network", "town", "--thresholds", "green_products", "--product", "bike_share")
+    sample("spread", *seeds, *study)
+    exact = len(steps(sample))
+    gaps = []
+    for clarity in (0.5, 3, 10_000):
+        sample("spread", *seeds, *study, "--model", "logit", "--clarity", clarity, "--runs", 40)
+        gaps.append(abs(sample.query("select max(mean) as mean from latest.spread_curve")[0]["mean"] - exact))
+    assert gaps[0] > gaps[1] > gaps[2] < 0.01 * exact
+
+    load(sample, [("seed", "other")])
+    sample.load("thresholds", "pair", "person_id,product,threshold,resistance\nseed,x,1,1\nother,x,1.5,3\n")
+    sample("spread", "--network", "net", "--seeds", "seed", "--thresholds", "pair", "--model", "logit", "--runs", 2000)
+    [*_, final] = sample.query("from latest.spread_curve")
+    assert final["mean"] - 1 == pytest.approx(1 / (1 + math.exp(3 - 2)), abs=0.03)
+
+
+def test_bass_on_a_complete_graph_follows_the_bass_curve(shell):
+    load(shell, nx.complete_graph(300).edges)
+    p, q = 0.003, 0.04
+    shell("spread", "--seeds", "0", "--model", "bass", "--p", p, "--q", q, "--steps", 150, "--runs", 60)
+    shares = np.array([row["mean"] / 300 for row in shell.query("from latest.spread_curve")])
+    decay = np.exp(-(p + q) * np.arange(151))
+    assert shares == pytest.approx((1 - decay) / (1 + q / p * decay), abs=0.03)
+
+
+def test_the_independent_cascade_gives_one_chance_per_contact(shell):
+    load(shell, nx.path_graph(4).edges)
+    shell("spread", "--seeds", "0", "--model", "cascade", "--probability", 0.5, "--runs", 3000)
+    means = [row["mean"] for row in shell.query("from latest.spread_curve")]
+    assert means == pytest.approx([1, 1.5, 1.75, 1.875], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("--seeds a,z --threshold 0.3", 1, "'z' is not in the network 'net'"),
+        ("--seeds a --threshold 0.3 --network other", 1, "no network 'other'"),
+        ("--seeds a --thresholds study --product tv", 1, "no product 'tv'"),
+        ("--seeds a --thresholds strangers", 1, "No respondent of 'strangers' is in the network"),
+        ("--seeds a", 2, "Give one of --threshold"),
+        ("--seeds a --threshold 0.3 --threshold-count 2", 2, "Give one of --threshold"),
+        ("--seeds a --threshold nan", 2, "takes a number"),
+        ("--threshold 0.3", 2, "needs --seeds"),
+    ],
+)
+def test_mistakes_get_one_line_and_store_nothing(shell, arguments, code, message):
+    load(shell, ["ab"])
+    shell.load("thresholds", "study", "person_id,product,threshold\na,app,0.1\n")
+    shell.load("thresholds", "strangers", "person_id,product,threshold\nx,app,0.1\n")
+    [line] = shell.fails("spread", *arguments.split(), code=code).splitlines()
+    assert message in line
+    assert shell.query("from runs") == []

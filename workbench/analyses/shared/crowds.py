@@ -1,0 +1,71 @@
+"""Puts a study's respondents on a network, and draws what is not known about its people."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.shared.networks import Network
+from workbench.analyses.shared.studies import Leanings, Study
+from workbench.errors import DataError
+from workbench.stats.arrays import Flags, Floats, Integers
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """One account of a network's people: each is a respondent, or else like any of them."""
+
+    # Each person's respondent, or UNKNOWN.
+    respondents: Integers
+    # Equally likely versions of all respondents, by respondents. Imported thresholds have one version.
+    versions: Leanings
+    # The respondents who can stand in for an unknown person.
+    pool: Integers
+
+    @cached_property
+    def is_known(self) -> Flags:
+        return np.asarray(self.respondents != UNKNOWN)
+
+    @property
+    def is_certain(self) -> bool:
+        return len(self.versions.threshold) == 1 and bool(self.is_known.all())
+
+    def draw(self, random: np.random.Generator) -> Leanings:
+        respondents = self.respondents.copy()
+        respondents[~self.is_known] = random.choice(self.pool, len(respondents) - int(self.is_known.sum()))
+        versions = random.integers(len(self.versions.threshold), size=len(respondents))
+        return self.versions.take((versions, respondents))
+
+    def mean(self, values: Floats) -> Floats:
+        """Each person's expectation of `values`, which are versions by respondents."""
+        means = values.mean(axis=0)
+        return np.where(self.is_known, means[self.respondents], means[self.pool].mean())
+
+
+def one_version(leanings: Leanings) -> Leanings:
+    return Leanings(*(values[None] for values in leanings))
+
+
+def answering(leanings: Leanings) -> Integers:
+    """The respondents who have a threshold."""
+    return np.flatnonzero(~np.isnan(leanings.threshold))
+
+
+def match_ids(network: Network, study: Study) -> Integers:
+    """Each person's place among the study's respondents, or UNKNOWN."""
+    places = pl.DataFrame({"id": study.respondent_ids}).with_row_index("place")
+    matched = pl.DataFrame({"id": network.person_ids}).join(places, on="id", how="left", maintain_order="left")
+    if matched["place"].null_count() == matched.height:
+        raise DataError(
+            f"No respondent of {study.name!r} is in the network {network.name!r}: their ids look like "
+            f"{study.respondent_ids[0]!r} and {network.person_ids[0]!r}. Use --assign random, or --network for another."
+        )
+    return matched["place"].cast(pl.Int64).fill_null(UNKNOWN).to_numpy()
+
+
+def among(matched: Integers, pool: Integers) -> Integers:
+    """`matched`, with respondents who are not in the pool made UNKNOWN."""
+    return np.where(np.isin(matched, pool), matched, UNKNOWN)

@@ -1,0 +1,1 @@
+"""How far a product spreads from given seeds."""

@@ -1,0 +1,107 @@
+"""`workbench spread`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.analyses.declaration import Analysis, Column, Need, Table
+from workbench.analyses.parameters import option
+from workbench.analyses.shared.spread_options import MODELS_NOTE, NETWORKS, PRODUCTS, STUDIES, ModelOptions
+from workbench.errors import UsageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Own:
+    seeds: tuple[str, ...] = option("The people who adopt at step 0.", metavar="ID", names_people=True)
+    network: str | None = option("The network. Default: the only one.", None, suggestions=NETWORKS)
+    threshold: float | None = option("One threshold for all: the share of contacts who must adopt first.", None)
+    threshold_count: int | None = option(
+        "One threshold for all, as a number of contacts.", None, minimum=1, maximum=10**9
+    )
+    thresholds: str | None = option(
+        "Each person's threshold from this study: its newest conjoint fit, or else its import.",
+        None,
+        metavar="STUDY",
+        suggestions=STUDIES,
+    )
+    product: str | None = option("The study's product. Default: the only one.", None, suggestions=PRODUCTS)
+    assign: Literal["id", "random"] = option("Match respondents to people by id, or draw them at random.", "id")
+    runs: int | None = option(
+        "How many runs, where anything is left to chance. Default: up to 200.", None, minimum=1, maximum=100_000
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(ModelOptions, _Own):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        given = sum(value is not None for value in (self.threshold, self.threshold_count, self.thresholds))
+        if given > 1 or (given == 0 and self.uses_thresholds()):
+            raise UsageError("Give one of --threshold, --threshold-count and --thresholds.")
+        if given and not self.uses_thresholds():
+            reason = "with --p and --q" if self.model == "bass" else "which takes --probability"
+            raise UsageError(f"--model {self.model}, {reason}, uses no thresholds. Leave them out.")
+        if self.product is not None and self.thresholds is None:
+            raise UsageError("--product picks from a study. Name the study with --thresholds.")
+
+
+CURVE = Table(
+    "curve",
+    "The adopters so far at each step, seeds included.",
+    (
+        Column("step", "INTEGER", "The step. Seeds adopt at 0."),
+        Column("adopters", "INTEGER", "The adopters so far: the median over runs."),
+        Column("mean", "DOUBLE", "Their mean over runs."),
+        Column("lower", "DOUBLE", "The low end of the band that holds 95% of runs."),
+        Column("upper", "DOUBLE", "Its high end."),
+    ),
+)
+PEOPLE = Table(
+    "people",
+    "The adopters, in order. Over repeated runs, those of the median run.",
+    (
+        Column("person_id", "VARCHAR", "The adopter.", names="person"),
+        Column("step", "INTEGER", "When they adopt."),
+        Column("chance", "DOUBLE", "The share of runs in which they adopt."),
+    ),
+)
+SUMMARY = Table(
+    "summary",
+    "The cascade in one row.",
+    (
+        Column("network", "VARCHAR", "The network."),
+        Column("people", "INTEGER", "Its members."),
+        Column("seeds", "INTEGER", "How many were seeded."),
+        Column("runs", "INTEGER", "How many runs were made."),
+        Column("adopters", "INTEGER", "The final adopters of the median run."),
+        Column("depth", "INTEGER", "Its longest chain of influence, in ties."),
+        Column("breadth", "INTEGER", "The most adopters at one depth."),
+        Column("random_adopters", "DOUBLE", "The mean adopters from as many random seeds."),
+        Column("coverage", "DOUBLE", "The share of people with a threshold of their own."),
+    ),
+)
+
+ANALYSES = (
+    Analysis(
+        command="spread",
+        summary="Simulate how far a product spreads from the people you name.",
+        method=(
+            f"{MODELS_NOTE} People without a threshold are given a random respondent's, anew in each run. "
+            "The baseline is the same number of seeds, chosen at random."
+        ),
+        options=Options,
+        needs=(Need("edges"),),
+        tables=(CURVE, PEOPLE, SUMMARY),
+        headline="curve",
+        action="people",
+        read="spread.steps:read",
+        compute="spread.steps:compute",
+        example={
+            "seeds": "p1301,p1302,p1303,p1304,p1305,p1306",
+            "network": "town",
+            "thresholds": "green_products",
+            "product": "bike_share",
+            "model": "logit",
+            "clarity": 3,
+        },
+    ),
+)
