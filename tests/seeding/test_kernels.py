@@ -68,7 +68,7 @@ def test_gains_over_worlds_match_the_set_version(case):
 
     assert objective.add(np.array(seeds))[0] == mean_adopters(seeds)
     gains = [mean_adopters([*seeds, person]) - mean_adopters(seeds) for person in contacts]
-    assert objective.gains(singles(np.arange(ties.size))).tolist() == gains
+    assert objective.gains(singles(np.arange(ties.size)), 10**6).tolist() == gains
 
 
 def test_every_exact_tie_adopts():

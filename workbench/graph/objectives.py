@@ -12,9 +12,9 @@ from workbench.parallel import stop_if_abandoned
 from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.kernel import kernel
 
-# The ties that one call of `gains` may follow, about a second's worth. Past its share, a cascade is cut short.
+# The ties that one call of a kernel may follow, about a second's worth.
 _CALL_WORK = 30_000_000
-_LEAST_SET_WORK = 20_000
+_LEAST_SET_WORK = 2000
 _SCREENING_WORLDS = 4
 
 
@@ -30,8 +30,8 @@ class Objective(Protocol):
     def add(self, seeds: Integers) -> tuple[float, Flags]:
         """Seed these people. Returns the gain, and whose own gain may have risen."""
 
-    def gains(self, sets: Integers) -> Floats:
-        """What each row of people, padded with −1, would add to the present seeds."""
+    def gains(self, sets: Integers, work: int) -> Floats:
+        """What each row of people, padded with −1, would add. A cascade may be cut short at its share of `work`."""
 
     def screen(self, sets: Rows) -> Floats:
         """A quick estimate of what each of many large sets would add to no seeds."""
@@ -61,15 +61,15 @@ class ThresholdObjective:
         self.work += work
         return adoptions / lanes.LANES, _near(*self._ties.contacts, self._board, touches)
 
-    def gains(self, sets: Integers) -> Floats:
-        limit = max(_CALL_WORK // max(len(sets), 1), _LEAST_SET_WORK)
+    def gains(self, sets: Integers, work: int) -> Floats:
+        limit = max(work // max(len(sets), 1), _LEAST_SET_WORK)
         per_call = max(_CALL_WORK // limit, 1)
         gains = np.empty(len(sets))
         for first in range(0, len(sets), per_call):
             stop_if_abandoned()
             piece = slice(first, first + per_call)
-            gains[piece], work = lanes.gains_in_all_lanes(*self._ties.audiences, self._board, sets[piece], limit)
-            self.work += work
+            gains[piece], done = lanes.gains_in_all_lanes(*self._ties.audiences, self._board, sets[piece], limit)
+            self.work += done
         return gains
 
     def screen(self, sets: Rows) -> Floats:

@@ -47,7 +47,7 @@ class CoverageObjective:
     def add(self, seeds: Integers) -> tuple[float, Flags]:
         return float(self._cover(np.array([0, len(seeds)]), seeds, keep=True)[0]), self._nobody
 
-    def gains(self, sets: Integers) -> Floats:
+    def gains(self, sets: Integers, work: int) -> Floats:
         return self._cover(np.concatenate([[0], (sets >= 0).sum(axis=1).cumsum()]), sets[sets >= 0], keep=False)
 
     def screen(self, sets: Rows) -> Floats:

@@ -16,7 +16,8 @@ from workbench.stats.arrays import Flags, Floats, Integers
 
 # Stands in for a cost of zero, so that free plans outrank paid ones, and each other by adopters.
 _FREE = 1e-9
-_LAZY_BATCH = 12
+_LAZY_BATCH = 4
+_NOBODY = np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,18 @@ class Goal:
 
 
 class Effort(NamedTuple):
-    # How many moves the greedy pass keeps after a first look, and how many each swap tries.
+    # How many moves a greedy pass keeps after a first look, and how many of those near a new seed it looks at again.
     moves: int
-    swap_moves: int
-    # The most swaps, and the steps of the objective after which no more are tried.
+    rechecks: int
+    # The most swaps, and how many moves each tries.
     swaps: int
+    swap_moves: int
+    # The steps of the objective after which swaps end. Half as many are shared by the moves of any one look.
     work: int
 
 
-QUICK = Effort(moves=500, swap_moves=60, swaps=12, work=3_000_000)
-THOROUGH = Effort(moves=6000, swap_moves=400, swaps=400, work=150_000_000)
+QUICK = Effort(moves=600, rechecks=100, swaps=20, swap_moves=60, work=4_000_000)
+THOROUGH = Effort(moves=6000, rechecks=300, swaps=300, swap_moves=300, work=100_000_000)
 
 
 class _Plan(NamedTuple):
@@ -60,36 +63,47 @@ class Search:
         self._ties, self._objective, self._candidates, self._effort = ties, objective, candidates, effort
         objective.restart()
         self._singles = singles(candidates)
-        self._single_gains = objective.gains(self._singles)
+        self._single_gains = self._gains(self._singles)
 
     def best(self, goal: Goal, random: np.random.Generator) -> Integers:
-        moves, first_gains = self._moves(goal)
-        work_limit = self._objective.work + self._effort.work
-        nobody = np.zeros(0, np.int32)
-        # Under a budget, cheap seeds can crowd out a dear one that is worth more than all of them.
-        prices = [None] if goal.budget is None or np.ptp(goal.costs) == 0 else [None, 0.0]
-        plans = [self._fill(nobody, moves, goal, price, first_gains.copy()) for price in prices]
-        plan = max(plans, key=lambda each: self._worth(each, goal))
-        promise = self._ratios(np.maximum(plan.gains, first_gains / 4), moves, goal)
+        price = None if goal.budget is not None else self._first_price(goal)
+        moves, first_gains = self._moves(goal, price)
+        plan = self._fill(_NOBODY, moves, goal, price, first_gains.copy())
+        if np.ptp(goal.costs) > 0:
+            # Under a budget, cheap seeds can crowd out a dear one that is worth more than all of them.
+            # Without, a better plan sets a higher price on cost (Dinkelbach).
+            second_price = 0.0 if price is None else self._worth(plan, goal)
+            plan = self._better(plan, self._fill(_NOBODY, moves, goal, second_price, first_gains.copy()), goal)
+        promise = _promise(np.maximum(plan.gains, first_gains / 4), moves, goal, price and self._worth(plan, goal))
         shortlist = moves[np.argsort(-promise, kind="stable")[: self._effort.swap_moves]]
-        for swap in range(min(self._effort.swaps, 20 * len(plan.seeds))):
-            if self._objective.work > work_limit:
+        work_limit = self._objective.work + self._effort.work
+        # The dearest seeds are tried first, and among equals the latest.
+        suspects = plan.seeds[::-1][np.argsort(-goal.costs[plan.seeds[::-1]], kind="stable")]
+        for turn in range(self._effort.swaps):
+            if self._objective.work > work_limit or not len(plan.seeds):
                 break
-            other = self._swap(plan, swap, shortlist, goal, random)
-            if self._worth(other, goal) > self._worth(plan, goal) * (1 + 1e-12):
-                plan = other
+            plan = self._better(plan, self._swap(plan, suspects[turn : turn + 1], shortlist, goal, random), goal)
         return plan.seeds
 
     def in_order(self, seeds: Integers, costs: Floats, reserves: int) -> Integers:
         """`seeds` from the most to the least useful for their cost, and then the best people to add."""
-        ordered = self._fill(seeds[:0], singles(seeds), Goal(len(seeds), costs), None).seeds
+        ordered = self._fill(_NOBODY, singles(seeds), Goal(len(seeds), costs), None).seeds
         return self._fill(ordered, self._singles, Goal(len(seeds) + reserves, costs), None).seeds
 
-    def _moves(self, goal: Goal) -> tuple[Integers, Floats]:
+    def _gains(self, moves: Integers) -> Floats:
+        return self._objective.gains(moves, self._effort.work // 2)
+
+    def _first_price(self, goal: Goal) -> float:
+        """Adopters per unit spent that are surely within reach: from the best person, and the cheapest others."""
+        costs = goal.costs[self._candidates]
+        others = np.sort(costs)[: goal.count - 1].sum()
+        return float(goal.worth(self._single_gains + goal.count - 1, costs + others).max())
+
+    def _moves(self, goal: Goal, price: float | None) -> tuple[Integers, Floats]:
         """The most promising people, for their cost or outright, and clusters around the best of them."""
         ranks = [
             np.argsort(np.argsort(-scores, kind="stable"))
-            for scores in (self._ratios(self._single_gains, self._singles, goal), self._single_gains)
+            for scores in (_promise(self._single_gains, self._singles, goal, price), self._single_gains)
         ]
         best = np.argsort(np.minimum(ranks[0], 4 * ranks[1]), kind="stable")[: max(self._effort.moves, 2 * goal.count)]
         moves, gains = self._singles[best], self._single_gains[best]
@@ -99,21 +113,25 @@ class Search:
         eligible[self._candidates] = True
         groups = small_clusters(self._ties, moves[: self._effort.moves // 8, 0], eligible)
         self._objective.restart()
-        return np.concatenate([moves, groups]), np.concatenate([gains, self._objective.gains(groups)])
+        return np.concatenate([moves, groups]), np.concatenate([gains, self._gains(groups)])
 
-    def _swap(self, plan: _Plan, turn: int, moves: Integers, goal: Goal, random: np.random.Generator) -> _Plan:
-        """Drop each seed in turn, and refill. Later, drop a few at once and force in someone at random."""
+    def _swap(self, plan: _Plan, drop: Integers, moves: Integers, goal: Goal, random: np.random.Generator) -> _Plan:
+        """Drop a seed, and refill. With none named, drop a few at random, and often force in a random move."""
         seeds = plan.seeds
-        if turn < len(seeds):
-            kept = np.delete(seeds, len(seeds) - 1 - turn)
+        if len(drop):
+            kept = seeds[seeds != drop[0]]
         else:
-            kept = random.permutation(seeds)[random.integers(1, 5) :]
-            forced = np.union1d(kept, moves[random.integers(len(moves)), :1]).astype(np.int32)
-            if turn % 2 and goal.costs[forced].sum() <= (np.inf if goal.budget is None else goal.budget):
+            kept = random.permutation(seeds)[random.integers(1, 6) :]
+            move = moves[random.integers(len(moves))]
+            forced = np.union1d(kept, move[move >= 0]).astype(np.int32)
+            if random.integers(3) and len(goal.affordable(forced)) == len(forced) <= goal.count:
                 kept = forced
-        price = float(self._worth(plan, goal)) if goal.budget is None else (None, 0.0)[random.integers(2)]
-        other = self._fill(kept, moves, goal, price)
-        return other if goal.budget is not None or len(other.seeds) == len(seeds) else plan
+        price = self._worth(plan, goal) if goal.budget is None else (None, 0.0)[random.integers(2)]
+        return self._fill(kept, moves, goal, price)
+
+    def _better(self, plan: _Plan, other: _Plan, goal: Goal) -> _Plan:
+        is_whole = goal.budget is not None or len(other.seeds) == len(plan.seeds)
+        return other if is_whole and self._worth(other, goal) > self._worth(plan, goal) * (1 + 1e-12) else plan
 
     def _fill(
         self, kept: Integers, moves: Integers, goal: Goal, price: float | None, gains: Floats | None = None
@@ -121,7 +139,7 @@ class Search:
         """Add the best moves to `kept`: by gain per cost, or, given a `price` in adopters, by net gain per seed."""
         objective = self._objective
         adopters = objective.restart() + objective.add(kept)[0]
-        gains = objective.gains(moves) if gains is None else gains
+        gains = self._gains(moves) if gains is None else gains
         is_fresh = np.ones(len(moves), bool)
         # The extra last place is what a move's padding of −1 looks up.
         is_open, is_near = np.ones(self._ties.size + 1), np.zeros(self._ties.size + 1, bool)
@@ -146,8 +164,10 @@ class Search:
             is_open[added] = 0
             gain, is_near[:-1] = objective.add(added)
             adopters += gain
-            is_fresh = is_near[columns].any(axis=0) & (len(seeds) < goal.count)
-            gains[is_fresh] = objective.gains(moves[is_fresh])
+            is_fresh[:] = False
+            if len(seeds) < goal.count:
+                near = np.flatnonzero(is_near[columns].any(axis=0) & fits)
+                self._recheck(near, self._effort.rechecks, moves, gains, is_fresh, (gains + offset) * scale)
         return _Plan(np.array(seeds, np.int32), adopters, gains)
 
     def _best_move(self, moves: Integers, gains: Floats, is_fresh: Flags, scale: Floats, offset: Floats) -> int:
@@ -157,15 +177,19 @@ class Search:
             best = int(scores.argmax())
             if is_fresh[best]:
                 return best
-            stale = np.flatnonzero(~is_fresh)
-            stale = stale[np.argsort(-scores[stale], kind="stable")[:batch]]
-            gains[stale], is_fresh[stale] = self._objective.gains(moves[stale]), True
+            self._recheck(np.flatnonzero(~is_fresh), batch, moves, gains, is_fresh, scores)
             batch *= 2
 
-    @staticmethod
-    def _ratios(gains: Floats, moves: Integers, goal: Goal) -> Floats:
-        return np.asarray((gains + _FREE) / np.where(moves >= 0, goal.costs[moves] + _FREE, 0).sum(axis=1))
+    def _recheck(self, rows: Integers, most: int, moves: Integers, gains: Floats, is_fresh: Flags, scores: Floats) -> None:
+        rows = rows[np.argsort(-scores[rows], kind="stable")[:most]]
+        gains[rows], is_fresh[rows] = self._gains(moves[rows]), True
 
     @staticmethod
     def _worth(plan: _Plan, goal: Goal) -> float:
         return float(goal.worth(plan.adopters, float(goal.costs[plan.seeds].sum())))
+
+
+def _promise(gains: Floats, moves: Integers, goal: Goal, price: float | None) -> Floats:
+    """Gain per cost or, at a price, net gain per seed."""
+    sizes, costs = (moves >= 0).sum(axis=1), np.where(moves >= 0, goal.costs[moves], 0).sum(axis=1)
+    return np.asarray((gains + _FREE) / (costs + _FREE * sizes) if price is None else (gains - price * costs) / sizes)

@@ -14,7 +14,7 @@ from workbench.analyses.shared.networks import Network, network_names, read_netw
 from workbench.analyses.shared.studies import Study, read_study
 from workbench.errors import DataError, describe_unknown
 from workbench.stats.arrays import Flags, Floats, Integers
-from workbench.store.quoting import identifier
+from workbench.store.objects import stored_objects
 from workbench.store.session import Session
 from workbench.store.traits import trait_types
 
@@ -96,7 +96,10 @@ def _cost_names(session: Session, options: Options, study: Study | None) -> tupl
 def _people_of(session: Session, flag: str, view: str | None) -> pl.Series | None:
     if view is None:
         return None
-    source = ".".join(map(identifier, view.split(".", 1)))
+    tables = {each.key: each.quoted for each in stored_objects(session) if not each.is_macro}
+    source = tables.get(view.lower().removeprefix("main."))
+    if source is None:
+        raise DataError(describe_unknown("view or table", view, tables, shown=3))
     if "person_id" not in map(str.lower, session.connection.sql(f"FROM {source}").columns):
         raise DataError(f"{flag} {view} has no column person_id. Name the column of ids so.")
     session.depend_on_view(view)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.analyses.seed.rules import most_focals, shortlist
+from workbench.analyses.seed.rules import most_focals, shortlist, topped_up
 from workbench.analyses.seed.trial import Trial
 from workbench.graph.cascade import needed_contacts
 from workbench.graph.objectives import Objective
@@ -42,7 +42,7 @@ class Optimiser:
             adopters = self._objective.restart() + self._objective.add(seeds)[0]
             return float(goal.worth(adopters, float(goal.costs[seeds].sum())))
 
-        return max(finalists, key=full_worth)
+        return topped_up(trial, max(finalists, key=full_worth), self._promise, goal, random)
 
     @cached_property
     def search(self) -> Search:
@@ -62,7 +62,8 @@ class Optimiser:
         if crowd:
             needs = needed_contacts(crowd.draw(trial.random("promise")).threshold, contacts)
         costs = trial.goal(trial.inputs.costs[0]).costs
-        return trial.ties.audiences.sums(np.where(needs > contacts, 0, 1 / needs)) / (costs + costs.mean() / 10 + 1e-9)
+        met = trial.ties.audiences.sums(np.where(needs > contacts, 0, 1 / needs))
+        return np.asarray(met / (costs + costs.mean() / 10 + 1e-9))
 
     def _clusters(self, focals: Integers, goal: Goal, random: np.random.Generator) -> Rows:
         trial, eligible = self._trial, self._trial.site.eligible

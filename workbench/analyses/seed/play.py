@@ -9,7 +9,7 @@ from workbench.analyses.seed.optimised import Optimiser
 from workbench.analyses.seed.options import SEARCHED
 from workbench.analyses.seed.plan import plan_tables
 from workbench.analyses.seed.ranking import performance_ranks
-from workbench.analyses.seed.rules import clustered_seeds, threshold_scores
+from workbench.analyses.seed.rules import threshold_scores, topped_up
 from workbench.analyses.seed.trial import Trial
 from workbench.graph.cascade import NEVER, adoption_curves
 from workbench.parallel import map_tasks
@@ -73,7 +73,7 @@ def _choose(trial: Trial, structure: dict[str, Floats], optimiser: Optimiser) ->
                 by_policy[policy] = optimiser.seeds(cost) if policy == "optimised" else optimiser.cluster(cost)
         else:
             scores = structure[policy] if policy in structure else threshold_scores(trial, policy)
-            seeds = clustered_seeds(trial, scores, goal, trial.random(policy))
+            seeds = topped_up(trial, np.zeros(0, np.int32), scores, goal, trial.random(policy))
             for by_policy in choices.values():
                 by_policy[policy] = seeds
     return choices

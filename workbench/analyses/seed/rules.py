@@ -76,19 +76,17 @@ def threshold_scores(trial: Trial, policy: str) -> Floats:
     return _only(focals, np.mean(each_world, axis=0), ties.size)
 
 
-def clustered_seeds(trial: Trial, scores: Floats, goal: Goal, random: np.random.Generator) -> Integers:
-    """The highest scorer, ties broken at random, and the nearest people.
+def topped_up(trial: Trial, seeds: Integers, scores: Floats, goal: Goal, random: np.random.Generator) -> Integers:
+    """With no `seeds`, the highest scorer, ties broken at random, and the nearest people.
 
-    Where those run out, a stated count or budget goes on with the next highest scorer.
+    Where a cluster runs out of people, a stated count or budget goes on with the next highest scorer.
     """
     eligible = trial.site.eligible & (goal.costs <= (np.inf if goal.budget is None else goal.budget))
-    scores, seeds = settled(scores), np.zeros(0, np.int32)
-    while eligible.any() and len(seeds) < goal.count:
+    eligible[seeds], scores = False, settled(scores)
+    while eligible.any() and len(seeds) < goal.count and (trial.options.is_sized or not len(seeds)):
         focal = random.choice(np.flatnonzero(eligible & (scores == scores[eligible].max())), 1)
         cluster = clusters(trial.ties, focal, np.array([goal.count - len(seeds)]), random, eligible).others
         seeds, eligible[cluster] = np.concatenate([seeds, cluster]), False
-        if not trial.options.is_sized:
-            break
     return goal.affordable(seeds)
 
 

@@ -93,6 +93,8 @@ def _evidence(tables: Tables, inputs: Inputs, options: Options, coverage: float)
         )
     elif {*SEARCHED, *THRESHOLD_AWARE} & {*options.policies}:
         sentences.append("The same thresholds chose and scored the seeds, which flatters the threshold-aware policies.")
+    if inputs.study.fit and inputs.study.fit.is_stale:
+        sentences.append("The survey data has changed since that fit: run `workbench conjoint` again.")
     if coverage < 1:
         sentence = (
             f"Thresholds were known for {words.share(coverage)} of people, and drawn from respondents for the rest"

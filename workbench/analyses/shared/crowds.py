@@ -41,8 +41,8 @@ class Crowd:
 
     def mean(self, values: Floats) -> Floats:
         """Each person's expectation of `values`, which are versions by respondents."""
-        means = values.mean(axis=0)
-        return np.where(self.is_known, means[self.respondents], means[self.pool].mean())
+        means: Floats = values.mean(axis=0)
+        return np.asarray(np.where(self.is_known, means[self.respondents], means[self.pool].mean()))
 
 
 def one_version(leanings: Leanings) -> Leanings:

@@ -74,7 +74,7 @@ def compute(inputs: Inputs, options: Options) -> Result:
     curves = adoption_curves(new_by_step, options.steps if options.model == "bass" else 0)
     median_run = run(int(np.argsort(curves[:, -1], kind="stable")[(runs - 1) // 2]))
     by_chance = map_tasks(
-        lambda number: np.count_nonzero(run(number, at_random=True) != NEVER),
+        lambda number: int(np.count_nonzero(run(number, at_random=True) != NEVER)),
         range(affordable_runs(ties, 200)),
         "Random seeds",
     )
