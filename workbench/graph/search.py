@@ -180,7 +180,9 @@ class Search:
             self._recheck(np.flatnonzero(~is_fresh), batch, moves, gains, is_fresh, scores)
             batch *= 2
 
-    def _recheck(self, rows: Integers, most: int, moves: Integers, gains: Floats, is_fresh: Flags, scores: Floats) -> None:
+    def _recheck(
+        self, rows: Integers, most: int, moves: Integers, gains: Floats, is_fresh: Flags, scores: Floats
+    ) -> None:
         rows = rows[np.argsort(-scores[rows], kind="stable")[:most]]
         gains[rows], is_fresh[rows] = self._gains(moves[rows]), True
 
