@@ -90,7 +90,7 @@ def _running(database: Database, given: str | Query, *, needs_rows: bool = False
             from workbench.api import side_tables
 
             # Before the file is locked, since the command that feeds stdin may be using it.
-            files = stack.enter_context(side_tables.staged(query.tables))
+            files = stack.enter_context(side_tables.staged(database, query.tables))
         reach = Reach(list(files.values()), everything=query.allow_files)
         session = stack.enter_context(database.write(reach) if query.may_write else database.read(reach))
         stack.enter_context(explained())

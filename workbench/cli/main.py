@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every expected failure into a message and an exit code."""
 
+import errno
 import gc
 import os
 import sys
@@ -109,7 +110,10 @@ def _run(arguments: list[str] | None) -> None:
         say(f"Error: {error}")
         sys.exit(error.exit_code)
     except OSError as error:
-        say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else "."))
+        message = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ".")
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            message = f"The disk is full. Free some space, and try again. ({message})"
+        say(f"Error: {message}")
         sys.exit(ExitCode.BAD_DATA)
     except MemoryError:
         say("Error: There is not enough memory. Use less data, or a larger machine.")

@@ -129,6 +129,8 @@ def revisions_behind(session: Session, name: str) -> set[str]:
     own = [each for each in behind if not each.is_built_in]
     named_directly = {*starts, *(read for each in own for read in lineage.read_by(each))}
     revisions = {own_revision(each.key) for each in own} | set(map(results_revision, analyses_among(behind)))
+    if any(each.kind == "table" and "_import_id" in each.sql for each in own):
+        revisions.add("table")
     for each in behind:
         # Built-in views join these only to turn keys into ids, and `latest` reads the runs to pick one.
         is_incidental = each.name in ("people", "items", "runs") and each not in named_directly

@@ -14,6 +14,8 @@ from workbench.store.session import Session
 from workbench.store.tokens import names_written
 from workbench.words import listed
 
+READS_FILES = "It reads another file, so it runs only with `workbench query --allow-files`."
+
 
 class OwnChanges:
     def __init__(self, session: Session) -> None:
@@ -81,7 +83,7 @@ def problem_with(session: Session, stored: StoredObject) -> str | None:
         # Arguments are unknown here, so only a missing table or function counts against a macro.
         session.connection.sql(as_query(stored)).columns  # noqa: B018
     except duckdb.PermissionException:
-        return "It reads another file, so it runs only with `workbench query --allow-files`."
+        return READS_FILES
     except duckdb.Error as error:
         if not stored.is_macro or isinstance(error, duckdb.CatalogException):
             return str(error).splitlines()[0]

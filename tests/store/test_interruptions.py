@@ -1,0 +1,176 @@
+"""Kills, a full disk, Ctrl-C and locks. WORKBENCH_KILLS sets how many kills there are in all."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from workbench.analyses.declaration import Analysis
+from workbench.analyses.registry import find_analysis
+
+KILLS = int(os.environ.get("WORKBENCH_KILLS", 8))
+STATE = """SELECT (SELECT count(*) FROM imports) AS imports, (SELECT count(*) FROM people) AS people,
+    (SELECT count(*) FROM edges) AS edges, (SELECT count(*) FROM contacts) AS contacts,
+    (SELECT count(*) FROM runs) AS runs, (SELECT count(*) FROM results.network_people) AS results,
+    (SELECT count(*) FROM mine) AS mine, (SELECT count(*) FROM store.definitions) AS definitions"""
+ENDLESS = "SELECT sum(hash(range)) FROM range(10000000000000)"
+
+
+def start(*arguments, **options):
+    command = [sys.executable, "-m", "workbench", *arguments]
+    return subprocess.Popen(command, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **options})
+
+
+def until(is_so, process):
+    while not is_so() and process.poll() is None:
+        time.sleep(0.001)
+
+
+def is_writing():
+    return Path("workbench.duckdb.lock").exists()
+
+
+@pytest.fixture
+def small(shell):
+    shell.load("edges", "net", "source,target\na,b\nb,c\n")
+    shell("query", "CREATE TABLE mine AS SELECT 0 AS n", "--write")
+    Path("big.csv").write_text("source,target\n" + "".join(f"p{n},p{n * 7 % 30011}\n" for n in range(30000)))
+    return shell
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("import", "edges", "big.csv"), ("network",), ("query", "SELECT 1"), ("forget", "a")],
+    ids=["import", "run", "migration", "forget"],
+)
+def test_a_kill_leaves_all_or_nothing(small, command):
+    before = small.query(STATE)
+    if command[0] == "query":
+        with duckdb.connect(small.path) as older:
+            older.execute("DROP TABLE store.definitions; UPDATE store.meta SET format_version = 1")
+    shutil.copy(small.path, "start.duckdb")
+    process = start(*command)
+    until(is_writing, process)
+    began = time.monotonic()
+    assert process.wait() == 0
+    seconds, after = time.monotonic() - began, small.query(STATE)
+    draws, killed = random.Random(0), 0
+    for turn in range(KILLS // 4):
+        for leftover in Path().glob("workbench.duckdb*"):
+            leftover.unlink()
+        shutil.copy("start.duckdb", small.path)
+        process = start(*command)
+        # Before its turn to write, a command has changed nothing.
+        until(is_writing, process)
+        time.sleep(seconds * (turn + draws.random()) / (KILLS // 4) if turn else 0)
+        process.kill()
+        killed += process.wait() != 0
+        assert small.query(STATE) in ([after] if process.returncode == 0 else [before, after])
+        small("query", "INSERT INTO mine VALUES (1)", "--write")
+    assert killed
+    print(f"{killed} of {KILLS // 4} were killed before they ended")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("import", "edges", "big.csv"),
+        ("query", "INSERT INTO mine SELECT hash(range) % 1e9::INT FROM range(2000000)", "--write"),
+        ("query", "FROM range(1000000)", "-o", "out.csv"),
+    ],
+)
+def test_a_full_disk_gives_a_message_and_loses_nothing(small, command):
+    before = small.query(STATE)
+    Path("out.csv").write_text("old")
+    done = small.process(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
+    assert done.returncode == 1 and "disk is full" in done.stderr, done.stderr
+    assert small.query(STATE) == before and Path("out.csv").read_text() == "old"
+    small(*command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("query", ENDLESS),
+        ("query", ENDLESS, "--format", "table"),
+        ("query", f"INSERT INTO mine VALUES (1); {ENDLESS}", "--write"),
+        ("query", "FROM range(10000000000000)"),
+        ("import", "table", "--name", "t", "--query", ENDLESS),
+    ],
+)
+def test_ctrl_c_ends_a_command_and_leaves_nothing(small, command):
+    before = small.query(STATE)
+    Path("tmp").mkdir()
+    # Nobody reads the pipe, as with a pager.
+    process = start(*command, stdout=subprocess.PIPE, env={**os.environ, "TMPDIR": str(small.folder / "tmp")})
+    until(lambda: any(Path("tmp").glob("workbench-*")), process)
+    time.sleep(0.5)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=4) == 130
+    assert process.stderr.read().strip() == b""
+    assert small.query(STATE) == before
+
+
+def test_a_command_waits_names_the_holder_and_exits_3(small):
+    holder = start("query", f"INSERT INTO mine VALUES (1); {ENDLESS}", "--write", "--threads", "1")
+    until(lambda: is_writing() and Path("workbench.duckdb.lock").stat().st_size, holder)
+    message = small.fails("status", "--wait", 0.1, code=3)
+    holder.kill()
+    assert f"process {holder.pid}" in message and "--wait" in message
+    with duckdb.connect(small.path):
+        assert f"PID {os.getpid()}" in small.process("status", "--wait", 0.1).stderr
+        waiting = start("query", "FROM mine", stdout=subprocess.PIPE)
+        assert b"Waiting for" in waiting.stderr.readline()
+    assert waiting.communicate()[0] == b"n\n0\n"
+
+
+READER = """
+import pathlib, sys
+from workbench.api.database import open_database
+from workbench.api.visits import SharedDatabase, Errand
+database = open_database()
+def look():
+    with (SharedDatabase.of(database) if sys.argv[1] == "tui" else database).read() as session:
+        assert session.value("SELECT sum(n) FROM mine") == 0
+look()
+print(flush=True)
+while not pathlib.Path("stop").exists():
+    Errand().run(look) if sys.argv[1] == "tui" else look()
+"""
+
+
+def test_looping_readers_never_starve_two_writers_or_see_half_a_write(small):
+    kinds = ["tui", *["query"] * 8]
+    readers = [subprocess.Popen([sys.executable, "-c", READER, kind], stdout=subprocess.PIPE) for kind in kinds]
+    sql = "INSERT INTO mine VALUES (5); INSERT INTO mine VALUES (-5)"
+    try:
+        for reader in readers:
+            reader.stdout.readline()
+        with ThreadPoolExecutor(2) as writers:
+            codes = list(writers.map(lambda _: small.process("query", sql, "--write").returncode, range(4)))
+    finally:
+        Path("stop").touch()
+    assert [reader.wait(60) for reader in readers] + codes == [0] * 13
+    assert small.query("SELECT count(*) AS n FROM mine") == [{"n": 9}]
+
+
+def test_an_analysis_computes_with_the_file_free_and_on_one_state(small, monkeypatch):
+    read, compute = find_analysis("network").steps()
+
+    def compute_during_an_import(inputs, options):
+        Path("more.csv").write_text("source,target\nc,d\n")
+        assert small.process("import", "edges", "more.csv", "--name", "net", "--wait", 0).returncode == 0
+        return compute(inputs, options)
+
+    monkeypatch.setattr(Analysis, "steps", lambda _: (read, compute_during_an_import))
+    small("network")
+    assert small.query("SELECT people, is_stale FROM latest.network_summary, runs") == [{"people": 3, "is_stale": True}]
