@@ -60,7 +60,8 @@ def test_xlsx_keeps_text_and_long_numbers_as_text(sample):
 
 
 def test_parquet_keeps_types(sample):
-    sample("query", "--file", AWKWARD, "--output", "out.parquet")
+    assert "DECIMAL(38,0)" in sample.fails("query", "--file", AWKWARD, "--output", "out.parquet")
+    sample("query", AWKWARD.read_text().replace(str(2**127 - 1), "2"), "--output", "out.parquet")
     rows = pl.read_parquet("out.parquet", columns=["decimal", "list", "huge"])
     assert rows["decimal"][1] == Decimal("12345678901234567890.123456789")
     assert int(rows["huge"][2]) == -9007199254740993

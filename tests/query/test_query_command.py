@@ -7,8 +7,13 @@ import time
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import workbench
+from workbench.api.query import checked_read
+from workbench.store.connection import detached
+from workbench.store.quoting import identifier, literal
 
 
 def test_parameters_are_bound_and_checked(sample):
@@ -24,6 +29,17 @@ def test_sql_comes_from_stdin_or_a_file_as_windows_saves_it(sample):
     assert sample("query", "--file", "q.sql").out == "é\n5\n"
     Path("q.sql").write_text("SELECT 1", encoding="utf-16")
     assert "Save it as UTF-8" in sample.fails("query", "--file", "q.sql")
+
+
+def test_a_statement_of_any_text_is_cut_where_it_ends():
+    with detached() as session:
+
+        @given(st.text("é日😀İ';-\" \n$/*a", min_size=1))
+        def check(text):
+            select = f"/* é */ SELECT {literal(text)} AS {identifier(text)}"
+            assert checked_read(session, f"{select} ;; -- {text!r}") == select
+
+        check()
 
 
 def test_own_queries_are_listed_and_run(sample, monkeypatch):

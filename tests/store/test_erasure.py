@@ -21,7 +21,7 @@ def town(shell):
     shell.load("people", "p", "\n".join(["person_id,age,referrer,email", *people]))
     shell.load("edges", "net", f"source,target\n{ANN},{BOB}\n{BOB},{CYD}\n{CYD},{ANN}\n{CYD},{DEE}\n")
     shell.load("calls", "c", f"caller,callee,time\n{BOB},{ANN},2024-01-01\n{BOB},{CYD},2024-01-02\n")
-    rows = f"{ANN},x,2024-01-01\n{BOB},x,2024-01-02\n{ANN},y,never\n{BOB},y,never\n"
+    rows = f"{ANN},x,2024-01-01\n{BOB},x,2024-01-02\n{ANN},y,n0tadate\n{BOB},y,n0tadate\n"
     shell.load(
         "transactions",
         "t",
@@ -92,7 +92,7 @@ def test_a_shared_copy_has_views_and_runs_but_nothing_local(town):
     before = town.path.read_bytes()
     town("share", "out.duckdb")
     assert town.path.read_bytes() == before
-    for trace in (town.folder.name, "never"):
+    for trace in (town.folder.name, "n0tadate"):
         assert trace in everything(town) and trace not in everything(town, "--db", "out.duckdb")
         assert trace.encode() not in Path("out.duckdb").read_bytes()
     sql = "FROM grown JOIN latest.network_people USING (person_id) ORDER BY ALL"

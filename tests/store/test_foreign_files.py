@@ -108,14 +108,14 @@ def test_a_linked_log_is_not_written_through(sample):
 def test_quotes_and_sql_in_names_stay_text(shell):
     name = """o'b"; DROP TABLE store.people; --"""
     file, quoted = f"{name}.duckdb", name.replace('"', '""')
-    Path(f"{name}.csv").write_text("source,target\na,b\n")
+    Path(f"{name}.csv").write_text("source,target\na,zed\n")
     Path("p.csv").write_text(f'person_id,"{quoted}"\na,1\n')
     for command in (
         ("import", "edges", f"{name}.csv", "--name", name),
         ("import", "people", "p.csv"),
         ("network", "--label", name),
         ("share", f"2{file}", "--pseudonymise"),
-        ("forget", "b"),
+        ("forget", "zed"),
     ):
         shell(*command, "--db", file)
     found = shell(

@@ -21,7 +21,7 @@ from workbench.store.session import Session
 def staged(database: Database, tables: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
     """Each table as a private Parquet file, so that the query is given no reach to the user's own files."""
     with TemporaryDirectory(prefix="workbench-") as folder:
-        scratch = replace(database, path=Path(folder).resolve() / "side.duckdb", result_tables=tuple)
+        scratch = replace(database, path=Path(folder).resolve() / "side.duckdb")
         files = {name: scratch.path.with_name(f"side{place}.parquet") for place, name in enumerate(tables)}
         for name, file in files.items():
             try:

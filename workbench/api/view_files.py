@@ -67,7 +67,7 @@ def _created(sql: str, source: str, place: str) -> Draft:
     if schema not in (None, "main"):
         raise DataError(f"{place}: your views live in the schema main, not {schema}. Leave the schema out.")
     token, is_macro = head[after - 1], head[0].text != "view"
-    written = sql[token.start : token.start + len(token.text)]
+    written = sql[token.start : token.end]
     name = written[1:-1].replace(written[0] * 2, written[0]) if written[0] in "\"'" else written
     create = f"CREATE {'MACRO' if is_macro else 'VIEW'} {identifier(name)} {sql[head[after].start :]}"
     return Draft(name, is_macro, place, source, create)

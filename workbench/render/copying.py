@@ -12,7 +12,7 @@ from contextlib import suppress
 from threading import Thread
 from typing import BinaryIO
 
-from workbench.store.quoting import literal
+from workbench.store.quoting import identifier, literal
 from workbench.store.session import Bindings, Session
 from workbench.words import printable
 
@@ -28,6 +28,8 @@ _STRING_OR_NOT_FINITE = rb'(?i)("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:nan|inf(?:inity)?
 
 
 def copy_rows(session: Session, sql: str, bindings: Bindings, format: str, stream: BinaryIO) -> int:
+    if format == "parquet":
+        sql = _with_exact_integers(session, sql, bindings)
     pipe = session.scratch / "rows"
     os.mkfifo(pipe)
     reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
@@ -66,6 +68,16 @@ def copy_rows(session: Session, sql: str, bindings: Bindings, format: str, strea
     if isinstance(outcome[0], BaseException):
         raise outcome[0]
     return outcome[0]
+
+
+def _with_exact_integers(session: Session, sql: str, bindings: Bindings) -> str:
+    """Every sum of integers is a HUGEINT, which DuckDB would round to a double in Parquet."""
+    relation = session.connection.sql(f"FROM ({sql}\n)", params=bindings)
+    huge = [
+        identifier(name) for name, type_ in zip(relation.columns, relation.types, strict=True) if "hugeint" in type_.id
+    ]
+    casts = ", ".join(f"{name}::DECIMAL(38, 0) AS {name}" for name in huge)
+    return f"SELECT * REPLACE ({casts}) FROM ({sql}\n)" if huge else sql
 
 
 def _cleaned(chunks: Iterable[bytes], format: str, is_terminal: bool) -> Iterable[bytes]:

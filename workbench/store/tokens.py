@@ -12,9 +12,10 @@ Name = tuple[str | None, str]
 
 class Token(NamedTuple):
     start: int
-    # As written, except that keywords and bare names are in lower case.
+    # As written, except that keywords and names are in lower case.
     text: str
     is_word: bool
+    end: int
 
     @property
     def name(self) -> str:
@@ -25,21 +26,23 @@ class Token(NamedTuple):
 
 def tokens_of(sql: str) -> list[Token]:
     """The tokens, without comments."""
-    found = duckdb.tokenize(sql)
-    ends = [start for start, _ in found[1:]] + [len(sql)]
-    tokens = []
-    for (start, kind), end in zip(found, ends, strict=False):
-        text = sql[start:end].rstrip()
-        if kind.name != "comment" and text:
+    found, encoded = duckdb.tokenize(sql), sql.encode()
+    # DuckDB counts bytes.
+    edges = [offset for offset, _ in found] + [len(encoded)]
+    tokens, start = [], len(encoded[: edges[0]].decode())
+    for (offset, kind), end in zip(found, edges[1:], strict=True):
+        piece = encoded[offset:end].decode()
+        if kind.name != "comment" and (text := piece.rstrip()):
             is_word = kind.name in ("keyword", "identifier")
-            tokens.append(Token(start, text.lower() if is_word else text, is_word))
+            tokens.append(Token(start, text.lower() if is_word else text, is_word, start + len(text)))
+        start += len(piece)
     return tokens
 
 
 def without_ending(sql: str) -> str:
     """One statement, without its semicolons and what follows them, so that it can be a subquery."""
     tokens = [token for token in tokens_of(sql) if token.text != ";"]
-    return sql[: tokens[-1].start + len(tokens[-1].text)] if tokens else ""
+    return sql[: tokens[-1].end] if tokens else ""
 
 
 def name_at(tokens: Sequence[Token], index: int) -> tuple[Name, int]:
