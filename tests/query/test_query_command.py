@@ -135,7 +135,7 @@ def test_options_lift_the_limits(sample):
     ],
 )
 def test_write_cannot_touch_what_is_built_in(sample, sql):
-    state = "SELECT (SELECT max(source_id) || count(*) FROM edges), lower('A'), count(*) FROM people, latest.network_summary"
+    state = "SELECT (SELECT max(source_id) || count(*) FROM edges), lower('A'), count(*) FROM latest.network_summary"
     before = sample.query(state)
     sample.fails("query", sql, "--write")
     assert sample.query(state) == before

@@ -80,7 +80,8 @@ def test_forget_says_what_it_could_not_find_or_judge(shell):
     shell.load("people", "p", "person_id,age\n7,8\n8,7\n")
     shell(
         "query",
-        "CREATE TABLE orders AS SELECT 7 AS order_id, 8 AS person_id; CREATE VIEW v AS FROM people WHERE person_id = '7'",
+        "CREATE TABLE orders AS SELECT 7 AS order_id, 8 AS person_id;"
+        "CREATE VIEW v AS FROM people WHERE person_id = '7'",
         "--write",
     )
     message = shell.fails("forget", "7", "9")

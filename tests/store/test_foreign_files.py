@@ -51,7 +51,7 @@ def test_a_read_only_folder_can_be_read_but_not_written(sample):
     try:
         assert sample.query("SELECT count(*) AS n FROM people") == [{"n": 2000}]
         assert "read-only" in sample.fails("query", "CREATE TABLE t (a INT)", "--write")
-        assert os.listdir() == ["workbench.duckdb"]
+        assert list(sample.folder.iterdir()) == [sample.path]
     finally:
         sample.folder.chmod(0o755)
 

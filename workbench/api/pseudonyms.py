@@ -71,7 +71,8 @@ def _is_telling(session: Session, column: OwnColumn, describes_people: bool) -> 
         return False
     words = "string_split_regex(value, '[\\s,;:()\\[\\]{}\"'']+')" if column.is_text else "[]"
     [(has_ids, is_unique)] = session.rows(
-        f"""SELECT bool_or(value IN (SELECT id FROM temp.aliases)), count(DISTINCT value) > greatest(0.5 * count(value), 2)
+        f"""SELECT bool_or(value IN (SELECT id FROM temp.aliases)),
+            count(DISTINCT value) > greatest(0.5 * count(value), 2)
         FROM ({column.values})"""
     )
     has_ids_within = session.rows(
