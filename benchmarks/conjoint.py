@@ -79,10 +79,8 @@ def growth(folder: Path, most: int, repeats: int) -> None:
         timings.append(time_process(*WORKBENCH, "conjoint", "--db", path, repeats=repeats))
         print(f"{respondents:,} respondents: {timings[-1]}")
     ratio = timings[1].seconds / timings[0].seconds
-    holds = ratio <= 12 and (timings[1].peak_mb or 0) < 2000
-    print(
-        f"ten times the respondents: {ratio:.3g}× the time (at most 12×, under 2 GB: {'holds' if holds else 'FALLS SHORT'})"
-    )
+    verdict = "holds" if ratio <= 12 and (timings[1].peak_mb or 0) < 2000 else "FALLS SHORT"
+    print(f"ten times the respondents: {ratio:.3g}× the time (at most 12×, under 2 GB: {verdict})")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def coverage(seed: int, spread: float) -> tuple[float, float, float]:
 
 
 if __name__ == "__main__":
-    studies = max(round(10 * arguments(__doc__).size), 1)
+    studies = max(round(6 * arguments(__doc__).size), 1)
     for spread in (0.5, 1, 2):
         shares = np.mean([coverage(seed, spread) for seed in range(studies)], axis=0)
         print(f"spread {spread}, {studies} studies: partworths {shares[0]:.1%}, ", end="")

@@ -72,6 +72,10 @@ def test_bad_options_are_named_and_store_nothing(fit, small):
     fit.load(small)
     (fit.shell.folder / "products.csv").write_text(PRODUCTS.replace("pro,", "gold,"))
     assert "no level of plan 'gold'" in fit.refusal("--products", "products.csv")
+    (fit.shell.folder / "products.csv").write_text(PRODUCTS + "stray\n")
+    message = fit.refusal("--products", "products.csv")
+    assert "line 4" in message
+    assert "--skip-bad" not in message
     assert "no file" in fit.refusal("--products", "missing.csv")
     assert "no attribute 'cost'" in fit.refusal("--categorical", "cost")
     assert "no numeric attribute 'brand'" in fit.refusal("--price", "brand")

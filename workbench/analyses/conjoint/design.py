@@ -51,7 +51,7 @@ class Design:
     @property
     def width(self) -> int:
         """The number of the attributes' columns, and so the place of the signal's."""
-        return self.spans[-1].stop
+        return int(self.spans[-1].stop)
 
     @property
     def threshold_index(self) -> int | None:

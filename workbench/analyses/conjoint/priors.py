@@ -38,7 +38,8 @@ def build_model(design: Design, options: Options) -> Model:
 def _coding(design: Design, prior: str) -> tuple[Floats, Floats, list[str]]:
     """Parameters × coefficients; ChoiceModelR's prior covariance C; and each coefficient's attribute."""
     identity = np.eye(len(design.parameters))
-    columns, owners = [], []
+    columns: list[Floats] = []
+    owners: list[str] = []
     spread = identity.copy()
     for attribute, span in zip(design.attributes, design.spans, strict=True):
         if attribute.is_linear and attribute.values is not None:

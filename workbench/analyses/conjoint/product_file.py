@@ -1,6 +1,8 @@
 """Reads the table that --products names, as an import would."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -25,7 +27,7 @@ def read_product_file(path: Path, names: Collection[str], numeric: Collection[st
         raise DataError(f"There is no file {path}. Give --products a table with a column for each attribute.")
     if path.stat().st_size > _MOST_BYTES:
         raise DataError(f"{path.name} is too large for a list of at most {MOST_PRODUCTS:,} products. Shorten it.")
-    with detached() as session:
+    with _without_import_advice(), detached() as session:
         copy = session.scratch / path.name
         copy.write_bytes(path.read_bytes())
         folder = session.scratch / f"{path.name}.read"
@@ -49,3 +51,14 @@ def read_product_file(path: Path, names: Collection[str], numeric: Collection[st
     if texts and not 0 < rows.height <= MOST_PRODUCTS:
         raise DataError(f"{path.name} lists {rows.height:,} products. List between 1 and {MOST_PRODUCTS:,}.")
     return {name: column.to_list() for name, column in zip(texts, rows, strict=True)}
+
+
+@contextmanager
+def _without_import_advice() -> Iterator[None]:
+    """The reader's messages offer options that only `import` has."""
+    try:
+        yield
+    except DataError as error:
+        sentences = re.split(r"(?<=\.) (?=[A-Z])", str(error))
+        cause = [sentences[0], *(each for each in sentences[1:] if "--" not in each and "imported" not in each)]
+        raise DataError(" ".join([*cause, "Save it as a plain UTF-8 table, with decimal points."])) from error

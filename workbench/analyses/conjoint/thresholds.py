@@ -8,7 +8,7 @@ import polars as pl
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.products import Products
 from workbench.parallel import map_tasks
-from workbench.stats.arrays import Floats, settled
+from workbench.stats.arrays import Flags, Floats, settled
 from workbench.stats.choice_sampler import Posterior
 from workbench.stats.intervals import LEVEL, percentile_interval
 
@@ -50,7 +50,7 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
     return {"thresholds": thresholds, "products": summary}
 
 
-def _uncertainty(draws: Floats, weights: Floats, signal: int, is_counted: Floats) -> tuple[Floats, Floats, Floats]:
+def _uncertainty(draws: Floats, weights: Floats, signal: int, is_counted: Flags) -> tuple[Floats, Floats, Floats]:
     """Each threshold's interval, and draws of each product's mean. In a draw with γ ≤ 0, a threshold is ±∞."""
     count, people, _ = draws.shape
     tail = max(math.floor((count + 1) * (1 - LEVEL) / 2) - 1, 0)

@@ -108,7 +108,7 @@ def soundness(
 
 def _never_chosen(design: Design) -> list[str]:
     chosen = design.answers.design[design.answers.is_chosen]
-    return [name for name, is_chosen in zip(design.parameters, chosen.any(axis=0), strict=True) if not is_chosen]
+    return [name for column, name in enumerate(design.parameters) if not chosen[:, column].any()]
 
 
 def _share(row: dict[str, Any], column: str) -> str:

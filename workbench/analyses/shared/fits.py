@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from workbench.stats.arrays import Floats
+from workbench.stats.arrays import Floats, Integers
 from workbench.stats.choice_model import Model
 from workbench.store.runs import newest_run
 from workbench.store.session import Session
@@ -65,4 +65,5 @@ def read_fit(session: Session, study: str) -> Fit | None:
 
 def evenly(draws: Floats, most: int) -> Floats:
     """At most this many draws, spread over all chains."""
-    return draws[np.linspace(0, len(draws) - 1, min(most, len(draws))).round().astype(int)]
+    places: Integers = np.linspace(0, len(draws) - 1, min(most, len(draws))).round().astype(int)
+    return draws[places]
