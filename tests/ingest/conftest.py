@@ -1,4 +1,8 @@
+import shutil
+
 import pytest
+
+from workbench.api.database import open_database
 
 
 class Importer:
@@ -26,6 +30,15 @@ class Importer:
         return [row[0] for row in self.rows(sql)]
 
 
+@pytest.fixture(scope="session")
+def empty_file(tmp_path_factory):
+    """Making a file costs more than most imports."""
+    path = tmp_path_factory.mktemp("empty") / "empty.duckdb"
+    with open_database(path).write(create=True):
+        return path
+
+
 @pytest.fixture
-def load(shell):
+def load(shell, empty_file):
+    shutil.copy(empty_file, shell.path)
     return Importer(shell)

@@ -11,7 +11,9 @@ SURVEY = {
     for person in range(1, 9)
     for task in range(1, 4)
 }
-CONCEPTS = [(*key, place, *levels, choice) for key, (shown, choice) in SURVEY.items() for place, levels in enumerate(shown, 1)]
+CONCEPTS = [
+    (*key, place, *levels, choice) for key, (shown, choice) in SURVEY.items() for place, levels in enumerate(shown, 1)
+]
 PEOPLE, TASKS = range(1, 9), range(1, 4)
 
 
@@ -70,8 +72,9 @@ def test_every_layout_gives_the_same_answers(load, layout):
 
 
 def test_a_questionnaire_as_people_fill_it_in(load):
+    marked = {(1, 1, 2), (2, 2, 3)}
     rows = [
-        f"{person},{task},{place},{levels},{int(place == 3)},{'x' if (person, task, place) in {(1, 1, 2), (2, 2, 3)} else ''}"
+        f"{person},{task},{place},{levels},{int(place == 3)},{'x' * ((person, task, place) in marked)}"
         for person in (1, 2, 3)
         for task in (1, 2)
         for place, levels in enumerate(["small,$5,25", "big,$7.50,75", ",,"], 1)
@@ -79,7 +82,7 @@ def test_a_questionnaire_as_people_fill_it_in(load):
     summary = load("choices", "\n".join(["respondent,task,alternative,size,cost,signal,none,chosen", *rows]))
     assert "4 unanswered tasks; 1 respondent answered none" in summary
     [first, second] = load.rows("SELECT task, signal, is_none, attributes FROM choices WHERE is_chosen ORDER BY 1")
-    assert first[:3] == (1, 0.75, False) and list(first[3].items()) == [("size", "big"), ("cost", "7.50")]
+    assert first[:3] == (1, 0.75, False) and list(first[3].items()) == [("size", "big"), ("cost", "7.5")]
     assert second[:3] == (2, None, True)
 
 
@@ -99,4 +102,9 @@ def test_attributes_that_say_nothing_are_named(load):
     summary = load("choices", table("id,task,alt,b,a,colour,twin,chosen", rows))
     assert "'colour': it never varies" in summary and "'twin': it duplicates 'b'" in summary
     assert load.column("SELECT DISTINCT map_keys(attributes) FROM choices") == [["b", "a"]]
-    assert "--on-overlap" in load.fails("choices", table("id,task,alt,b,a,colour,twin,chosen", rows[:3]))
+    assert "--on-overlap" in load.fails("choices", table("id,task,alt,b,a,colour,twin,chosen", rows[:30]))
+
+
+def test_a_slip_does_not_turn_an_amount_into_labels(load):
+    text = "id,task,price,chosen\na,1,5,1\na,1,6,0\na,1,#DIV/0!,0\n"
+    assert "price holds numbers, but also '#DIV/0!'" in load.fails("choices", text)

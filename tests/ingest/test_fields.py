@@ -25,6 +25,11 @@ def test_expressions_see_typed_columns(load):
     assert "The columns are Invoice," in load.fails("transactions", RETAIL, "--map", "amount=Cost", code=2)
 
 
+def test_an_id_made_of_parts_keeps_their_spelling(load):
+    load("items", "name,version\napp,1.1\napp,1.10\n", "--map", "item=name || ' ' || version")
+    assert load.column("SELECT item_id FROM items ORDER BY 1") == ["app 1.1", "app 1.10"]
+
+
 def test_two_candidates_and_none(load):
     text = "user_id,customer,when\na,b,2024-01-02\n"
     assert "'user_id' or 'customer'" in load.fails("transactions", text)
@@ -40,10 +45,15 @@ def test_ids_can_be_mapped_and_prefixed(load):
     assert "1 new, 1 known already" in load("people", "id\nx:ann\nx:cy")
 
 
+def test_a_data_frames_ids_are_whole_numbers_again(load):
+    assert "1 row: anonymous" in load("transactions", "user,item,date\n12.0,2.0,2024-01-02\nNA,x,2024-01-02\n")
+    assert load.rows("SELECT person_id, item_id FROM adoptions") == [("12", "2.0")]
+
+
 def test_later_traits_win_and_names_stay_text(load):
-    load("people", 'id,Age,"it\'s ""x"";",drop\na,30,1,1\nb,40,2,1\n', "--columns", "age,it's \"x\";")
+    load("people", 'id,Age,"it\'s ""x"";",drop\na,30,1,1\nb,40,2,1\n', "--columns", 'age,it\'s "x";')
     load("people", "id,age\na,31.5\nb,\n")
-    assert load.rows('''SELECT * EXCLUDE ("it's ""x"";") FROM people ORDER BY 1''') == [("a", 31.5), ("b", 40)]
+    assert load.rows("""SELECT * EXCLUDE ("it's ""x"";") FROM people ORDER BY 1""") == [("a", 31.5), ("b", 40)]
     assert "line 3: 'a' repeats an earlier person" in load.fails("people", "id,age\na,1\na,2\n")
 
 

@@ -39,7 +39,11 @@ def parquet():
 FORMS = {
     "tsv": lambda: delimited(delimiter="\t"),
     "spaces": lambda: delimited(delimiter=" "),
-    "saved": lambda: "\ufeffSales, 2024\r\r\n" + delimited(delimiter=";").replace(".", ",") + ";;;\n  \n",
+    "saved": lambda: (
+        "\ufeffSales, 2024\r\r\n"
+        + delimited(delimiter=";").replace(".", ",").replace(" box", "\u00a0box")
+        + ";;;\n  \n"
+    ),
     "joined": lambda: delimited([NAMES, ROWS[0], NAMES, ROWS[1]]),
     "gzip": lambda: gzip.compress(delimited().encode()),
     "jsonl": lambda: "\n\n".join(json.dumps(dict(zip(NAMES, row, strict=True)), default=str) for row in ROWS),
@@ -76,6 +80,11 @@ def test_sheets_and_their_precision(load):
     assert "--sheet" in load.fails("people", content)
     load("people", content, "--sheet", "Two")
     assert load.rows("FROM people") == [("Two", 0.1234567890123)]
+
+
+def test_a_cell_with_an_error_is_not_empty(load):
+    content = workbook({"Data": [[], NAMES, [*ROWS[0][:3], "#DIV/0!"]]})
+    assert "row 3, column Total: '#DIV/0!'" in load.fails("transactions", content)
 
 
 def test_json_keys_may_come_late_and_lines_may_be_bad(load):
@@ -115,6 +124,11 @@ def test_bad_rows_are_found_on_their_own_lines(load):
     ],
     ids=range(11),
 )
-def test_unreadable_files_leave_nothing(load, shell, kind, content, message):
+def test_unreadable_files_are_refused(load, kind, content, message):
     assert message in load.fails(kind, content)
+
+
+def test_a_failed_first_import_leaves_no_file(load, shell):
+    shell.path.unlink()
+    assert "line 3: 'Total' is a row of totals" in load.fails("people", "id,age\na,1\nTotal,1\n")
     assert not shell.path.exists()

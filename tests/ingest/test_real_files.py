@@ -74,9 +74,8 @@ def test_surveys(load, shell, shared):
     for file in files:
         frame = pd.read_csv(file)
         tasks = frame.groupby(list(frame.columns[:2])).ngroups
-        added_nones = tasks if file.stem.startswith("choicemodelr") else 0
         counts = load.rows(f"SELECT count(*), count(*) FILTER (is_chosen) FROM choices WHERE study = '{file.stem}'")
-        assert counts == [(len(frame) + added_nones, tasks)]
+        assert counts == [(len(frame), tasks)]
 
 
 def test_wide_tables_and_downloads(load, shell, shared):

@@ -37,7 +37,14 @@ def test_a_wide_table_with_gaps_and_any_words(load):
 
 def test_a_term_may_be_called_like_a_field(load):
     load("searches", "Week,item,views,flu\n2024-01-07,1,2,3\n2024-01-14,1,2,3\n", "--columns", "item,views,flu")
-    assert load.column("SELECT DISTINCT query FROM query_logs ORDER BY 1") == ["flu", "item", "views"]
+    load("searches", "date,interest,cold,isPartial\n2024-01-07,1,2,False\n2024-01-14,1,2,False\n")
+    assert load.column("SELECT DISTINCT query FROM query_logs ORDER BY 1") == [
+        "cold",
+        "flu",
+        "interest",
+        "item",
+        "views",
+    ]
 
 
 def test_a_raw_log(load):
@@ -71,7 +78,10 @@ def test_saturdays_need_dating_and_single_dates_are_events(load):
 def test_cdc_weeks(load):
     header = "TITLE\nREGION,YEAR,WEEK,% WEIGHTED ILI,ILITOTAL\n"
     load("outcomes", header + "X,2014,53,1,9\nX,2015,1,2,9\nX,2015,2,X,X\n")
-    assert load.rows("SELECT period, value FROM outcomes ORDER BY 1") == [(date(2014, 12, 28), 1), (date(2015, 1, 4), 2)]
+    assert load.rows("SELECT period, value FROM outcomes ORDER BY 1") == [
+        (date(2014, 12, 28), 1),
+        (date(2015, 1, 4), 2),
+    ]
     assert "'week 53 of 2015'" in load.fails("outcomes", header + "X,2015,52,1,9\nX,2015,53,2,9\n")
 
 

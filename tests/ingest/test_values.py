@@ -48,7 +48,9 @@ def test_zones_become_utc(load):
     draw, times = random.Random(4), moments(200)
 
     def written(time):
-        local = time.replace(tzinfo=timezone(timedelta(0))).astimezone(timezone(timedelta(minutes=draw.randrange(-48, 48) * 15)))
+        local = time.replace(tzinfo=timezone(timedelta(0))).astimezone(
+            timezone(timedelta(minutes=draw.randrange(-48, 48) * 15))
+        )
         paris = local.astimezone(ZoneInfo("Europe/Paris"))
         spellings = [local.isoformat(), f"{local:%a, %d %b %Y %H:%M:%S %z}", f"{time:%FT%TZ}", f"{paris:%F %T}"]
         return draw.choice([*spellings, f"{paris:%F %T} Europe/Paris", f"{paris:%F %T %Z}"])
@@ -75,7 +77,9 @@ def test_values_that_are_no_time_or_number_are_refused(load):
 
 
 def test_currencies_are_not_added_up(load):
-    assert "mixes the currencies $ and €" in load.fails("transactions", "user,item,date,amount\na,x,2024-01-02,$1\na,x,2024-01-03,€2")
+    assert "mixes the currencies $ and €" in load.fails(
+        "transactions", "user,item,date,amount\na,x,2024-01-02,$1\na,x,2024-01-03,€2"
+    )
 
 
 def test_traits_get_the_type_of_all_their_values(load):

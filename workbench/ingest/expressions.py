@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from operator import attrgetter
 
 import duckdb
 
@@ -22,13 +23,15 @@ def apply_options(job: Job, table: Table) -> Table:
         table = _filtered(job, table, request.where)
     for option, pairs in (("--map", request.map), ("--set", request.set)):
         for name, text in pairs.items():
-            field = field_named(job, name, option).name
+            field, meaning = attrgetter("name", "meaning")(field_named(job, name, option))
             if option == "--set":
                 table = table.with_column(shown(str(text)), literal(str(text)), for_field=field)
             elif (index := column_named(table.columns, text)) is not None:
                 table = replace(table, fields={**table.fields, field: index})
             else:
-                table = _computed(job, table, text, "--map")
+                # Parts of an id keep their spelling: as numbers, 1.1 and 1.10 would be one.
+                is_joined = meaning in ("person", "id") and bool(re.fullmatch(r"(?i)[^<>]*(\|\||concat)[^<>]*", text))
+                table = _computed(job, table, text, "--map", prefers_text=is_joined)
                 table = replace(table, fields={**table.fields, field: len(table.columns) - 1})
     return table
 
@@ -42,7 +45,7 @@ def _filtered(job: Job, table: Table, condition: str) -> Table:
     return replace(table, steps=tested.then(f"* EXCLUDE ({test})", test).steps)
 
 
-def _computed(job: Job, table: Table, expression: str, option: str) -> Table:
+def _computed(job: Job, table: Table, expression: str, option: str, *, prefers_text: bool = False) -> Table:
     """The table with the expression as its last column."""
     columns = [table.name(index) for index in range(len(table.columns)) if index not in table.computed]
     try:
@@ -56,7 +59,8 @@ def _computed(job: Job, table: Table, expression: str, option: str) -> Table:
     values = {index: typed[index].value if index in typed else cell(index) for index in used}
     odd = [index for index in typed if typed[index].oddity]
     failures = []
-    for attempt in ("typed", "text", *(["numbers"] if odd and option == "--map" else [])):
+    attempts = ("text", "typed") if prefers_text else ("typed", "text")
+    for attempt in (*attempts, *(["numbers"] if odd and option == "--map" else [])):
         result, inputs = f"(\n{expression}\n)", dict(as_text if attempt == "text" else values)
         if attempt == "numbers":
             # The odd value takes the result's place, so that its row is reported as any other bad row.

@@ -21,6 +21,7 @@ from workbench.store.session import Session
 from workbench.version import VERSION
 from workbench.words import counted
 
+_PLURALS = {"network": "networks", "study": "studies", "series": "series"}
 # These say what to do with the content, not how to read it.
 _NOT_CONTENT = ("on_overlap", "replace", "skip_bad", "query", "encoding", "id_map", "design")
 
@@ -89,7 +90,8 @@ def _import(job: Job, path: Path | None, readable: Path | None) -> str:
             *(job.rows, job.rejected, request.is_synthetic, VERSION, job.skipped, job.replaced),
         ],
     )
-    place = f"the {job.kind.subject} {some(job.subjects)}" if job.subjects else job.kind.table
+    noun = _PLURALS.get(job.kind.subject or "") if len(job.subjects) > 1 else job.kind.subject
+    place = f"the {noun} {some(job.subjects)}" if job.subjects else job.kind.table
     place = f"the table {job.name}" if request.kind == "table" else place
     outcome = f"would go into {place}" if request.dry_run else f"into {place}, as import {job.import_id}"
     return "\n  ".join([f"{job.label}: {counted(job.rows, 'row')} {outcome}.", *job.notes])

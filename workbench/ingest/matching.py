@@ -10,9 +10,9 @@ from workbench.words import listed
 
 
 def field_named(job: Job, name: str, option: str) -> Field:
-    for names in (lambda field: field.names, lambda field: field.fallbacks.split()):
+    for is_fallback in (False, True):
         for field in job.kind.fields:
-            if plain_name(name) in names(field):
+            if plain_name(name) in (field.fallbacks.split() if is_fallback else field.names):
                 return field
     known = [field.name for field in job.kind.fields]
     raise UsageError(f"{option}: {describe_unknown(f'field of {job.request.kind} called', name, known)}")
@@ -57,9 +57,11 @@ def find_fields(job: Job, table: Table) -> dict[str, int]:
                 )
             elif len(places) > 1:
                 candidates = [table.name(index) for index in places]
+                is_split = {plain[index] for index in places} == {"date", "time"}
                 is_repeated = len(set(candidates)) == 1
                 raise job.error(
                     f"{field.name} could be the column {listed([shown(name) for name in candidates], 'or')}. "
+                    + ("""To join a date and a time of day, use --map "time=date || ' ' || time". """ * is_split)
                     + ("Rename one." if is_repeated else f"Choose, as in --map '{field.name}={candidates[0]}'.")
                 )
             elif places:

@@ -5,7 +5,7 @@ from workbench.ingest import rejects, removal
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
-from workbench.ingest.job import STAGED, Job, some
+from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.matching import find_fields, other_columns, require
 from workbench.ingest.staging import stage
 from workbench.ingest.table import Table, cell
@@ -60,6 +60,13 @@ def _others(job: Job, table: Table, found: dict[str, int]) -> dict[int, Typed]:
     else:
         native = {i: Typed(table.types[i], table.text(i)) for i in indexes if table.types.get(i) in TRAIT_TYPES}
     typed = native | infer(job, table, [index for index in indexes if index not in native])
+    for index, each in typed.items():
+        # A level such as `unlimited` is shown often. A rare one is a slip, and would turn an amount into labels.
+        if job.request.kind == "choices" and each.oddity and (each.odd_share < 0.03 or each.oddity.startswith("#")):
+            raise job.error(
+                f"the attribute {table.name(index)} holds numbers, but also {shown(each.oddity)}. "
+                "Correct it, or drop those tasks with --where."
+            )
     note_oddities(job, table, typed)
     # An empty column has no type, and must not turn a stored trait into text.
     is_dropped = job.request.kind in ("people", "items")

@@ -88,7 +88,7 @@ class ImportRequest:
         for name in ("kind", "files", "name", "is_synthetic", "dry_run"):
             del given[name]
         return {
-            name: Path(value).name if name in ("id_map", "design") else value
+            name: Path(str(value)).name if name in ("id_map", "design") else value
             for name, value in given.items()
             if value or (value is False and name in ("directed", "header"))
         }

@@ -13,6 +13,7 @@ from workbench.ingest.kinds import plain_name
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.staging import ID_MAP
 from workbench.ingest.table import Table, cell
+from workbench.ingest.values.meanings import person_id
 
 
 def read_side_files(job: Job) -> None:
@@ -46,7 +47,8 @@ def _read_id_map(job: Job, table: Table) -> None:
         raise job.error("an id map has a header and two columns: the id in the file, and the id to store.")
     job.session.execute(
         f"""CREATE OR REPLACE TEMP TABLE {ID_MAP} AS
-        SELECT DISTINCT {table.text(0)} AS old, {table.text(1)} AS new FROM ({table.sql()})"""
+        SELECT DISTINCT {person_id("old")} AS old, {person_id("new")} AS new
+        FROM (SELECT {table.text(0)} AS old, {table.text(1)} AS new FROM ({table.sql()}))"""
     )
     if twice := job.session.value(f"SELECT old FROM {ID_MAP} GROUP BY old HAVING count(old) > 1 ORDER BY old LIMIT 1"):
         raise job.error(f"{shown(twice)} has two new ids. Keep one.")

@@ -72,5 +72,5 @@ class Table:
         return (
             f"CASE WHEN {column} >= '!' AND strlen({column}) = length({column}) AND NOT suffix({column}, ' ') "
             f"AND NOT suffix({column}, '\t') THEN {column} "
-            f"ELSE nullif(nfc_normalize(trim({column}, ' \t\u00a0\u202f\u200b\ufeff')), '') END"
+            f"ELSE nullif(nfc_normalize(trim(translate({column}, '\u00a0\u202f\u200b\ufeff', '  '), ' \t')), '') END"
         )

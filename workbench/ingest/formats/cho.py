@@ -55,4 +55,13 @@ def _rows(job: Job, tokens: Iterator[tuple[int, str]], width: int) -> Iterator[l
             take()
             for place, (levels, where) in enumerate([*concepts, *[([], line)] * has_none], 1):
                 is_chosen = int(place == choice) if choice else None
-                yield [where, respondent, task, place, is_chosen, int(place > count), *(levels or [None] * width)]
+                yield [
+                    where,
+                    respondent,
+                    task,
+                    place,
+                    is_chosen,
+                    int(place > count),
+                    *levels,
+                    *[None] * (width - len(levels)),
+                ]

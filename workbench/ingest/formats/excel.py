@@ -1,6 +1,9 @@
 """Workbooks. A sheet is written out as CSV, so that titles and headers are found as in any other file."""
 
+import io
+import re
 import zipfile
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,14 +22,12 @@ from workbench.words import listed
 
 def read_excel(job: Job, path: Path) -> Table:
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-                    raise job.error(f"it unpacks to over {limits.WORKBOOK_BYTES / 1e9:g} GB. Save the sheet as CSV.")
         # Given a path, the library would judge the format by the name.
-        workbook = fastexcel.read_excel(path.read_bytes())
+        workbook = fastexcel.read_excel(
+            _with_errors_as_text(job, path) if zipfile.is_zipfile(path) else path.read_bytes()
+        )
         rows = _cells(job, workbook, _sheet(job, workbook))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, NotImplementedError):
         raise job.error("this is no readable workbook. If it is an archive, unpack it first.") from None
     with new_file(job) as file:
         rows.write_csv(file.name, include_header=False)
@@ -34,6 +35,19 @@ def read_excel(job: Job, path: Path) -> Table:
     copy = plain_copy(job, Path(file.name))
     job.request = request
     return replace(read_delimited(job, copy, ","), unit="row")
+
+
+def _with_errors_as_text(job: Job, path: Path) -> bytes:
+    """The library reads a cell such as #DIV/0! as empty. As text it makes a bad row, as it does in a CSV file."""
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(copy := io.BytesIO(), "w") as changed:
+        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+            raise job.error(f"it unpacks to over {limits.WORKBOOK_BYTES / 1e9:g} GB. Save the sheet as CSV.")
+        for name in archive.namelist():
+            content = archive.read(name)
+            if name.endswith(".xml") and b' t="e"' in content:
+                content = re.sub(rb'(<(?:\w+:)?c\b[^<>]*) t="e"', rb'\1 t="str"', content)
+            changed.writestr(name, content)
+    return copy.getvalue()
 
 
 def _sheet(job: Job, workbook: fastexcel.ExcelReader) -> str:

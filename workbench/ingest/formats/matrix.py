@@ -23,6 +23,8 @@ def is_matrix(job: Job, rows: list[Record]) -> bool:
     first, body = rows[0].cells, rows[1:]
     if len(first) < 3 or recognised(job, first) > 1:
         return False
+    if not first[0].strip() and body and body[0].cells[0].strip() in {text.strip() for text in first[1:]}:
+        return True
     if not all(is_numeric(text) or text in _NO_TIE for row in body[:3] for text in row.cells[1:]):
         return False
     if len(first) > _WIDEST_EDGE_LIST or _has_row_labels(rows):
@@ -44,7 +46,14 @@ def _has_row_labels(rows: list[Record]) -> bool:
     )
 
 
+def _without(row: Record, spare: int) -> Record:
+    return replace(row, cells=row.cells[:-spare]) if spare and not "".join(row.cells[-spare:]).strip() else row
+
+
 def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Table:
+    # A delimiter may end every line.
+    spare = min(next(n for n, text in enumerate(reversed(row.cells)) if text.strip()) for row in rows)
+    rows = [_without(row, spare) for row in rows]
     first = rows[0]
     labelled = _has_row_labels(rows)
     size = len(rows[1].cells) - 1 if labelled else len(first.cells)
@@ -55,7 +64,9 @@ def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Tab
 
     def body() -> Iterator[Record]:
         with path.open(encoding="utf-8") as text:
-            yield from (row for row in records(job, text, delimiter) if row.number >= first.number and any(row.cells))
+            for row in records(job, text, delimiter):
+                if row.number >= first.number and any(map(str.strip, row.cells)):
+                    yield _without(row, spare)
 
     has_header = job.request.header
     if has_header is None:
@@ -88,7 +99,8 @@ def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Tab
     table = table_of(job, ("row", "column", "cell"), edges())
     job.network.members = f"SELECT _c0 AS id FROM ({table_of(job, ['id'], enumerate(ids)).source})"
     [(is_symmetric, is_binary)] = job.session.rows(
-        f"""WITH cells AS ({table.source}) SELECT
+        f"""WITH cells AS (
+            SELECT _c0, _c1, coalesce(try_cast(_c2 AS DOUBLE)::VARCHAR, _c2) AS _c2 FROM ({table.source})) SELECT
         NOT EXISTS (SELECT _c0, _c1, _c2 FROM cells EXCEPT SELECT _c1, _c0, _c2 FROM cells),
         NOT EXISTS (FROM cells WHERE try_cast(_c2 AS DOUBLE) IS DISTINCT FROM 1)"""
     )

@@ -33,7 +33,7 @@ def open_file(job: Job, path: Path) -> Table:
     copy = plain_copy(job, path)
     lines = [line.strip() for line in opening_lines(copy) if line.strip() and not line.startswith("%")]
     first = lines[0] if lines else ""
-    if re.match(r'\[?\s*\{\s*("|$)|\[$', first):
+    if any(re.match(r'\[?\s*\{\s*("|$)|\[$', line) for line in lines[:3]):
         from workbench.ingest.formats.json_lines import read_json_lines
 
         return read_json_lines(job, copy)

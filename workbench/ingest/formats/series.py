@@ -10,31 +10,36 @@ from workbench.ingest.matching import find_fields, other_columns
 from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
 
-_TRENDS_COLUMN = re.compile(r"(.+?)\s*[:：]\s*\((.+)\)")
+_TRENDS_COLUMN = re.compile(r"(.+?)\s*[:：]\s*[(（](.+)[)）]")
+_DATE = r"\d[-/. ]+\d|\d{4}[-/ ]?[QMW]\d|[a-z][- ]\d\d"
 
 
 def arrange_series(job: Job, table: Table) -> Table:
     """The table with a row per value."""
     is_search = job.request.kind == "searches"
     time, value = ("occurred_at", "volume") if is_search else ("period", "value")
-    table = _with_weeks(job, table, time)
-    if job.request.columns or any(map(_TRENDS_COLUMN.fullmatch, table.columns)):
-        # Any word may be a term, so names such as `sales` and `time` say nothing here.
-        found = dict(table.fields)
-        if job.request.columns:
-            picked = other_columns(job, table, found, _terms(table))
-            found = find_fields(job, replace(table, computed=table.computed | set(picked)))
-            if value not in table.fields:
-                found.pop(value, None)
+    table, is_chosen = _with_weeks(job, table, time), value in table.fields
+    if job.request.columns:
+        picked = other_columns(job, table, dict(table.fields), _terms(table))
     else:
-        found = find_fields(job, table)
-    if time not in found and 0 not in found.values() and _holds_dates(job, table):
+        picked = [index for index, name in enumerate(table.columns) if _TRENDS_COLUMN.fullmatch(name)]
+    # Any word may be a term, so a picked column is no field, whatever its name.
+    found = find_fields(job, replace(table, computed=table.computed | set(picked)))
+    if picked and not is_chosen:
+        found.pop(value, None)
+    # The first column may hold the dates under a name in any language.
+    if time not in found and 0 not in found.values() and _is_mostly(job, table, 0, _DATE):
         found[time] = 0
     table = replace(table, fields=found)
     others = [index for index in other_columns(job, table, found, _terms(table)) if index not in table.used]
+    # pytrends adds a column that marks an unfinished period.
+    others = [index for index in others if table.columns[index] != "isPartial"]
     is_named = is_search and bool({"query", "url", "item_id"} & found.keys())
     if value in found and is_search and not is_named:
-        return table.with_column(repr(job.name), literal(job.name), for_field="query")
+        if is_chosen or not others or not all(_is_mostly(job, table, index, r"^[-<\d]") for index in others):
+            return table.with_column(repr(job.name), literal(job.name), for_field="query")
+        # Among other terms, `interest` or `views` is one more.
+        others = sorted([*others, found.pop(value)])
     if time not in found or value in found or not others or (is_named and not job.request.columns):
         return table
     if len(others) == 1 and (not is_search or "query" in found):
@@ -51,12 +56,9 @@ def _terms(table: Table) -> list[str]:
     return [found[1] if (found := _TRENDS_COLUMN.fullmatch(name)) else name for name in table.columns]
 
 
-def _holds_dates(job: Job, table: Table) -> bool:
-    """Whether the first column holds dates, whatever the language of its name."""
-    values = job.session.column(f"SELECT {table.text(0)} FROM ({table.sql()}) LIMIT 20")
-    return sum(
-        bool(re.search(r"\d[-/. ]+\d|\d{4}[-/ ]?[QMW]\d|[a-z][- ]\d\d", text or "")) for text in values
-    ) * 2 > len(values)
+def _is_mostly(job: Job, table: Table, index: int, pattern: str) -> bool:
+    values = job.session.column(f"SELECT {table.text(index)} FROM ({table.sql()}) LIMIT 20")
+    return sum(bool(re.search(pattern, text or "")) for text in values) * 2 > len(values)
 
 
 def _with_weeks(job: Job, table: Table, time: str) -> Table:
@@ -97,7 +99,7 @@ def _unpivoted(job: Job, table: Table, indexes: list[int], label: str, value: st
     return replace(
         table,
         columns=(*table.columns, "the columns' names", some(labels, 5)),
-        types=table.types | dict.fromkeys(indexes, "INTEGER"),
+        types={**table.types, **dict.fromkeys(indexes, "INTEGER")},
         source=source,
         steps=(),
         is_numbered=True,

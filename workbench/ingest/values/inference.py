@@ -28,6 +28,7 @@ class Typed:
     text: str
     # For text that is mostly numbers: a value that is not one.
     oddity: str | None = None
+    odd_share: float = 0
     is_empty: bool = False
 
     @property
@@ -42,7 +43,8 @@ def infer(job: Job, table: Table, indexes: Sequence[int]) -> dict[int, Typed]:
     rows = job.session.rows(
         f"""SELECT place, count(*), count(*) FILTER (is_number), min(text) FILTER (NOT is_number), {tallies}
         FROM (
-            SELECT *, {numbers.is_number("text")} AS is_number FROM (
+            SELECT *, CASE WHEN regexp_full_match(text, '{numbers.PLAIN}') THEN true
+                ELSE {numbers.is_number("text")} END AS is_number FROM (
                 SELECT unnest({list(indexes)}) AS place, unnest([{", ".join(map(table.text, indexes))}]) AS text
                 FROM ({table.sql()}))
             WHERE {unless("text", NO_VALUE)} IS NOT NULL)
@@ -57,7 +59,8 @@ def infer(job: Job, table: Table, indexes: Sequence[int]) -> dict[int, Typed]:
             job.note(f"Kept as text: {str(doubt).removeprefix(job.label + ': ')}")
             typed = None
         is_mostly_numbers = filled > numeric > filled / 2
-        found[index] = typed or Typed("VARCHAR", table.text(index), oddity if is_mostly_numbers else None)
+        odd = oddity if is_mostly_numbers else None
+        found[index] = typed or Typed("VARCHAR", table.text(index), odd, 1 - numeric / filled)
     return found
 
 
@@ -71,7 +74,7 @@ def _typed(job: Job, table: Table, index: int, filled: int, numeric: int, fits: 
         return None
     if fits["integer"] == filled:
         return Typed("BIGINT", text)
-    is_doubtful = fits["unclear"] and (table.delimiter == ";" or job.request.decimal == "comma")
+    is_doubtful = fits["unclear"] and (table.delimiter in numbers.DOUBTFUL_DELIMITERS or job.request.decimal == "comma")
     if fits["plain"] == filled and not is_doubtful:
         return Typed("DOUBLE", text)
     number = numbers.written_number(text, numbers.decimal_mark(job, table, index))

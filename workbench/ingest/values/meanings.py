@@ -8,8 +8,8 @@ from workbench.ingest.table import Table, cell
 from workbench.ingest.values import calendar, numbers, times
 from workbench.store.quoting import literal
 
-NO_ID = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N", "<NA>")
-NO_VALUE = (*NO_ID, "nan", "na", "None", "NaT", ".", "-", "–", "—", "..")
+NO_ID = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N", "<NA>", "-")
+NO_VALUE = (*NO_ID, "nan", "na", "None", "NaT", ".", "–", "—", "..")
 YES = ("1", "1.0", "true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui")
 NO = ("0", "0.0", "false", "f", "no", "n", "falsch", "faux", "nein", "non")
 
@@ -23,8 +23,13 @@ def among(text: str, words: tuple[str, ...]) -> str:
     return f"list_contains([{', '.join(map(literal, words))}], {text})"
 
 
-def unless(text: str, markers: tuple[str, ...]) -> str:
-    return f"CASE WHEN strlen({text}) > 4 OR NOT {among(text, markers)} THEN {text} END"
+def unless(text: str, markers: tuple[str, ...], then: str | None = None) -> str:
+    return f"CASE WHEN strlen({text}) > 4 OR NOT {among(text, markers)} THEN {then or text} END"
+
+
+def person_id(text: str) -> str:
+    """Data frames write the id 12 as 12.0 as soon as one is missing."""
+    return rf"CASE WHEN suffix({text}, '.0') THEN regexp_replace({text}, '^(\d+)\.0$', '\1') ELSE {text} END"
 
 
 def is_native(table: Table, index: int, field: Field) -> bool:
@@ -40,7 +45,9 @@ def given(table: Table, index: int, field: Field, text: str) -> str:
     if is_native(table, index, field):
         return f"nullif({text}, 'nan')" if table.types[index] in ("DOUBLE", "FLOAT") else text
     if field.meaning in ("person", "id"):
-        return text if index in table.computed else unless(text, NO_ID)
+        if index in table.computed:
+            return text
+        return unless(text, NO_ID, person_id(text) if field.meaning == "person" else None)
     if field.meaning == "text":
         return text
     return unless(text, (*NO_VALUE, "X") if field.name in ("value", "volume") else NO_VALUE)

@@ -6,6 +6,9 @@ from workbench.ingest.table import Table
 PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
 CURRENCY = rf"(?:US|R|C|CA|A|AU|NZ|HK)?\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Fr\."
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "BRL": "R$"}
+# Where decimal commas are at home, so that 1.234 may be a whole number.
+DOUBTFUL_DELIMITERS = (";", "\t")
 _SPACES = r"\s\x{a0}\x{202f}\x{2009}"
 _GROUPED_ONCE = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
@@ -38,7 +41,7 @@ def is_number(text: str) -> str:
 def plain_number(text: str, table: Table) -> str:
     """SQL for the text where it needs no reading, else null."""
     condition = f"regexp_full_match({text}, '{PLAIN}')"
-    if table.delimiter == ";":
+    if table.delimiter in DOUBTFUL_DELIMITERS:
         condition += f" AND NOT regexp_full_match({text}, '{_GROUPED_ONCE}')"
     return f"CASE WHEN {condition} THEN {text} END"
 
@@ -67,6 +70,8 @@ def decimal_mark(job: Job, table: Table, index: int) -> str:
             points = 1
         else:
             points, commas, _, _ = _evidence(job, table, [i for i in range(len(table.columns)) if i not in table.types])
+        if table.delimiter != ";" and "." in unclear and not commas:
+            points = 1
         if bool(points) == bool(commas):
             raise job.error(
                 f"{shown(unclear)} in the column {table.name(index)} may hold a decimal mark or a thousands separator. "
@@ -84,10 +89,10 @@ def _evidence(job: Job, table: Table, indexes: list[int]) -> tuple[int, int, str
     [(points, commas, unclear, currencies)] = job.session.rows(
         f"""SELECT count(*) FILTER ({point} AND NOT {comma}), count(*) FILTER ({comma} AND NOT {point}),
             max(text) FILTER (regexp_full_match(bare, '{_GROUPED_ONCE}')),
-            list(DISTINCT currency ORDER BY currency) FILTER (currency <> '' AND ({point} OR {comma}))
+            list(DISTINCT currency) FILTER (currency <> '' AND ({point} OR {comma}))
         FROM (
             SELECT text, {_bare("text")} AS bare, regexp_extract(text, '{CURRENCY}') AS currency
             FROM (SELECT DISTINCT unnest([{", ".join(map(table.text, indexes))}]) AS text FROM ({table.sql()}))
         )"""
     )
-    return points, commas, unclear, currencies or []
+    return points, commas, unclear, sorted({_SIGNS.get(name, name) for name in currencies or ()})

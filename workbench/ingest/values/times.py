@@ -10,6 +10,7 @@ from workbench.ingest.values.calendar import Order
 from workbench.store.quoting import literal
 
 ISO = r"[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?"
+_ZONED = r"[12]\d{3}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d(:\d\d)?)"
 _NUMBER = r"-?\d+(\.\d+)?([eE]\+?\d+)?"
 _MICROSECONDS = {
     "milliseconds": 1e3,
@@ -34,7 +35,10 @@ def plain_time(job: Job, text: str, *, as_written: bool) -> str:
     if job.request.date_format:
         return "NULL::TIMESTAMP"
     time = f"CASE WHEN regexp_full_match({text}, '{ISO}') THEN try_cast({text} AS TIMESTAMP) END"
-    return calendar.from_zone(time, None if as_written else job.request.timezone)
+    if as_written:
+        return time
+    return f"""coalesce({calendar.from_zone(time, job.request.timezone)},
+        CASE WHEN regexp_full_match({text}, '{_ZONED}') THEN try_cast({text} AS TIMESTAMPTZ)::TIMESTAMP END)"""
 
 
 def written_time(job: Job, table: Table, index: int, text: str, *, as_written: bool) -> str:

@@ -49,7 +49,7 @@ def write_choices(job: Job, columns: list[Column]) -> None:
         )
         job.note("Tasks have names, and were numbered in their order.")
     names = distinct_names([*(["alternative"] if has_labels else []), *(name for _, name, _ in columns)])
-    values = [f"'level ' || {sql}" if job.has_level_codes and type_ == "BIGINT" else sql for sql, _, type_ in columns]
+    values = [_level(job, sql, type_) for sql, _, type_ in columns]
     attributes = _informative(job, dict(zip(names, [*(["alternative"] if has_labels else []), *values], strict=True)))
     levels = ", ".join(f"CASE WHEN NOT is_none THEN {sql} END" for sql in attributes.values())
     rows = f"""SELECT rowid AS id, study, respondent_id, task::BIGINT AS task, place, coalesce(picked, false), is_none,
@@ -61,6 +61,13 @@ def write_choices(job: Job, columns: list[Column]) -> None:
     job.note(
         f"{counted(people, 'respondent')}, {counted(tasks, 'task')}. Attributes: {some(list(attributes)) or 'none'}."
     )
+
+
+def _level(job: Job, text: str, type_: str) -> str:
+    """One spelling for each number, so that 7.5 and 7.50 are one level."""
+    if type_ == "DOUBLE":
+        return rf"regexp_replace({text}::DOUBLE::VARCHAR, '\.0$', '')"
+    return f"'level ' || {text}" if job.has_level_codes and type_ == "BIGINT" else text
 
 
 def _informative(job: Job, attributes: dict[str, str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.staging import ID_MAP
+from workbench.ingest.values.meanings import person_id
 from workbench.ingest.writers.keys import add_keys
 from workbench.store.quoting import literal
 from workbench.words import counted
@@ -37,6 +38,7 @@ def write_edges(job: Job) -> None:
 def _declared(job: Job) -> str | None:
     if not (members := job.network.members):
         return None
+    members = f"SELECT {person_id('id')} AS id FROM ({members})"
     if job.request.id_map:
         members = f"SELECT new AS id FROM ({members}) JOIN {ID_MAP} ON old = id"
     return f"SELECT {literal(job.request.id_prefix or '')} || id AS id FROM ({members})"
