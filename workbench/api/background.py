@@ -58,7 +58,7 @@ class Job(Generic[Outcome]):
                             self.task, self.share = task, share
                         case "noted", note:
                             self.notes.append(note)
-                            self.task, self.share = note, None
+                            self.task, self.share = note.rstrip("."), None
                         case "failed", error:
                             raise error
                         case "done", outcome:

@@ -52,14 +52,22 @@ def _moments(session: Session, finite: str) -> dict[str, float]:
 
 
 def _bins(session: Session, finite: str, field: Field) -> list[tuple[str, int]]:
-    [(low, high)] = session.rows(f"SELECT min(value), max(value) FROM {finite}")
-    if low is None or not 0 < high - low < math.inf:
+    [(marks,)] = session.rows(f"SELECT quantile_disc(value, [0, 0.01, 0.99, 1]) FROM {finite}")
+    least, low, high, greatest = marks or (0, 0, 0, 0)
+    # A few far values would squeeze all the others into one bin, so they share a bin at each end.
+    if not 0 < 5 * (high - low) < greatest - least:
+        low, high = least, greatest
+    if not 0 < high - low < math.inf:
         return []
     width = _round_width((high - low) / (MOST_BARS - 1), field)
     # Rounded, or 0.3 / 0.1 would fall in the bin below.
-    counts = dict(session.rows(f"SELECT floor(round(value / {width!r}, 9)), count(*) FROM {finite} GROUP BY ALL"))
-    first, last = int(min(counts)), int(max(counts))
-    return [(_edge(index * width, width, field), counts.get(index, 0)) for index in range(first, last + 1)]
+    first, last = (math.floor(round(each / width, 9)) for each in (low, high))
+    index = f"least(greatest(floor(round(value / {width!r}::DOUBLE, 9)), {first - 1}), {last + 1})"
+    counts = dict(session.rows(f"SELECT {index}, count(*) FROM {finite} GROUP BY ALL"))
+    bins = [(_edge(each * width, width, field), counts.get(each, 0)) for each in range(first, last + 1)]
+    below = [(f"< {bins[0][0]}", counts[first - 1])] if first - 1 in counts else []
+    above = [(f"≥ {_edge((last + 1) * width, width, field)}", counts[last + 1])] if last + 1 in counts else []
+    return [*below, *bins, *above]
 
 
 def _round_width(least: float, field: Field) -> float:

@@ -4,16 +4,15 @@ Asking the file for each page is right only if the query gives its rows in the s
 other query is run once and its rows are kept: at first just the head, so that it opens quickly.
 """
 
-import json
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import duckdb
 
 from workbench.api.arrangement import Arrangement, Field
+from workbench.api.row_order import keeps_order
 from workbench.api.statements import checked_read, explained
 from workbench.api.visits import SharedDatabase, cancellable
 from workbench.errors import DataError
@@ -28,8 +27,6 @@ HEAD_ROWS = 100_000
 CELL_CHARACTERS = 200
 _KEPT = "memory.main.kept_rows"
 _ONLY_OWN_COLUMNS = "A filter on these rows can use no other table or macro. Put the condition in a query instead."
-# A join to one of these finds one row at most, so it keeps the order of its other side.
-_LOOKUPS = ("workbench.store.people", "workbench.store.items", "workbench.store.networks")
 
 
 @dataclass(frozen=True)
@@ -38,6 +35,8 @@ class Source:
     bindings: Mapping[str, str] = field(default_factory=dict)
     # A table or view, which may be asked again for each page. Other SQL runs once.
     is_stored: bool = False
+    # A quicker way to count its rows, if there is one.
+    count_sql: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,8 @@ class Rows:
         self.fields: list[Field] = []
         self._database = database
         self._kept: Session | None = None
-        self._is_whole = True
+        self._is_live, self._is_whole = source.is_stored, False
+        self._total: int | None = None
         self._lifetime = ExitStack()
         self._turn = threading.RLock()
 
@@ -69,8 +69,10 @@ class Rows:
         return next(iter(self._fetch(arrangement, index, 1, None)), shown)
 
     def count(self, arrangement: Arrangement) -> Count:
+        if self._total is not None and not arrangement.where(self.fields):
+            return Count(self._total)
         with self.visit(arrangement) as (session, rows):
-            return Count(session.value(f"SELECT count(*) FROM {rows}"), self._is_whole)
+            return Count(session.value(f"SELECT count(*) FROM {rows}"), self._is_live or self._is_whole)
 
     def arranged(self, arrangement: Arrangement) -> Source:
         """One query for these rows as they are filtered and sorted."""
@@ -80,26 +82,29 @@ class Rows:
     def read_to_end(self) -> None:
         """Run the query in full if only its head is kept. Its order may change."""
         with self._turn:
-            if not self._is_whole:
+            if not self._is_live and not self._is_whole:
                 self._keep(None)
 
     @contextmanager
-    def visit(self, arrangement: Arrangement) -> Iterator[tuple[Session, str]]:
+    def visit(self, arrangement: Arrangement, *, in_order: bool = False) -> Iterator[tuple[Session, str]]:
         """A session, and what follows FROM for the rows that pass the filter and the search."""
+        if self._is_live:
+            # Threads deliver the rows of a join in any order.
+            with (self._database.on_one_thread() if in_order else self._database).read() as session, explained():
+                if self.fields or self._open_live(session):
+                    yield session, self._checked(session, f"({self._sql})", arrangement)
+                    return
         with self._turn:
-            if not self.fields:
-                self._open()
             if arrangement != Arrangement():
                 self.read_to_end()
-            if self._kept:
-                with cancellable(self._kept) as session:
-                    try:
-                        yield session, self._checked(session, _KEPT, arrangement)
-                    except duckdb.CatalogException as error:
-                        raise DataError(f"{str(error).splitlines()[0]} {_ONLY_OWN_COLUMNS}") from error
-                return
-        with self._database.read() as session, explained():
-            yield session, self._checked(session, f"({self.source.sql})", arrangement)
+            if not self._kept:
+                self._keep(HEAD_ROWS)
+            assert self._kept
+            with cancellable(self._kept, self._database.path) as session:
+                try:
+                    yield session, self._checked(session, _KEPT, arrangement)
+                except duckdb.CatalogException as error:
+                    raise DataError(f"{str(error).splitlines()[0]} {_ONLY_OWN_COLUMNS}") from error
 
     def close(self) -> None:
         with self._turn:
@@ -112,19 +117,18 @@ class Rows:
         return rows
 
     def _fetch(self, arrangement: Arrangement, offset: int, limit: int, characters: int | None) -> list[Row]:
-        with self.visit(arrangement) as (session, rows):
-            is_unordered = bool(arrangement.where(self.fields)) and not _keeps_order(session, f"FROM {rows}")
+        with self.visit(arrangement, in_order=arrangement.sort is None) as (session, rows):
+            is_unordered = bool(arrangement.where(self.fields)) and not keeps_order(session, f"FROM {rows}")
             order = arrangement.order(self.fields, always=is_unordered)
             cells = "COLUMNS(*)::VARCHAR" if characters is None else f"left(COLUMNS(*)::VARCHAR, {characters:d})"
             return session.rows(f"SELECT {cells} FROM (FROM {rows}{order} LIMIT {limit:d} OFFSET {offset:d})")
 
-    def _open(self) -> None:
-        if self.source.is_stored:
-            with self._database.read() as session, explained():
-                if _keeps_order(session, self.source.sql):
-                    self.fields = _fields(session, f"({self.source.sql})")
-                    return
-        self._keep(HEAD_ROWS)
+    def _open_live(self, session: Session) -> bool:
+        self._is_live = keeps_order(session, self._sql)
+        if self._is_live:
+            self._total = session.value(self.source.count_sql) if self.source.count_sql else None
+            self.fields = _fields(session, f"({self._sql})")
+        return self._is_live
 
     def _keep(self, most: int | None) -> None:
         with ExitStack() as lifetime:
@@ -141,17 +145,3 @@ class Rows:
 
 def _fields(session: Session, relation: str) -> list[Field]:
     return [Field(name, type_) for name, type_, *_ in session.rows(f"DESCRIBE FROM {relation}")]
-
-
-def _keeps_order(session: Session, sql: str) -> bool:
-    [plan] = json.loads(session.rows(f"EXPLAIN (FORMAT json) {sql}")[0][1])
-    return _streams(plan)
-
-
-def _streams(step: dict[str, Any]) -> bool:
-    if step["name"] == "HASH_JOIN":
-        probe, build = step["children"]
-        details = step["extra_info"]
-        is_lookup = build["extra_info"].get("Table") in _LOOKUPS and "_key" in str(details["Conditions"])
-        return details["Join Type"] == "INNER" and is_lookup and _streams(probe)
-    return step["name"] in ("SEQ_SCAN", "PROJECTION", "FILTER") and all(map(_streams, step["children"]))

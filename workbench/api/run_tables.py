@@ -7,11 +7,15 @@ from workbench.api.runs import filled_tables
 from workbench.store.database import Database
 from workbench.store.runs import Run
 
+# Views that only put ids beside the keys of the table of their name.
+_ROW_FOR_ROW = ("transactions", "edges", "calls", "adoptions", "contacts")
+
 
 def rows_of(entry: Entry) -> Source:
     # These are joins that would come in no order that a reader could follow.
     order = " ORDER BY 1" if entry.name in ("people", "items") else ""
-    return Source(f"FROM {entry.quoted}{order}", is_stored=True)
+    count = f"SELECT count(*) FROM store.{entry.name}" if entry.name in _ROW_FOR_ROW else ""
+    return Source(f"FROM {entry.quoted}{order}", is_stored=True, count_sql=count)
 
 
 def tables_of(database: Database, run: Run) -> tuple[dict[str, Source], str]:

@@ -1,5 +1,7 @@
 """What the file offers to someone who is filling in a form or writing SQL."""
 
+import re
+
 from workbench.analyses.declaration import Analysis
 from workbench.store.database import Database
 from workbench.store.quoting import identifier
@@ -13,7 +15,7 @@ def parameter_values(database: Database, analysis: Analysis) -> dict[str, list[s
     with database.read() as session:
         return {
             parameter.name: session.column(
-                f"SELECT #1::VARCHAR FROM ({parameter.suggestions}) WHERE #1 IS NOT NULL LIMIT {MOST_VALUES}"
+                f"SELECT #1::VARCHAR FROM ({parameter.suggestions}) WHERE #1 IS NOT NULL ORDER BY 1 LIMIT {MOST_VALUES}"
             )
             for parameter in analysis.parameters
             if parameter.suggestions
@@ -43,7 +45,8 @@ def statement_at(sql: str, offset: int) -> str:
     """Of the statements in an editor, the last that starts at or before the cursor, or else the first."""
     spans: list[list[int]] = []
     is_open = False
-    for token in tokens_of(sql):
+    # DuckDB counts bytes, and the editor characters.
+    for token in tokens_of(re.sub(r"[^\x00-\x7f]", "_", sql)):
         if token.text != ";":
             spans += [] if is_open else [[token.start, 0]]
             spans[-1][1] = token.start + len(token.text)

@@ -7,17 +7,18 @@ visits overlap, those that end stay attached, and all let go together when the l
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
-import duckdb
-
 from workbench.errors import DataError, LockedError, WorkbenchError
-from workbench.store.connection import Reach
+from workbench.store import familiar
+from workbench.store.connection import CATALOG, Limits, Reach
 from workbench.store.database import Database
+from workbench.store.failures import plain_errors
 from workbench.store.session import Session
 
 Outcome = TypeVar("Outcome")
@@ -70,16 +71,19 @@ _errand: ContextVar[Errand] = ContextVar("errand")
 
 
 @contextmanager
-def cancellable(session: Session) -> Iterator[Session]:
+def cancellable(session: Session, path: Path) -> Iterator[Session]:
     """Let this thread's errand interrupt what runs on `session`."""
     errand = _errand.get(Errand())
     errand._session, errand.is_waiting = session, False
     try:
         if errand.is_cancelled:
             raise CancelledError
-        yield session
-    except duckdb.Error as error:
-        raise (CancelledError() if errand.is_cancelled else DataError(str(error).strip())) from error
+        with plain_errors(path):
+            yield session
+    except DataError:
+        if errand.is_cancelled:
+            raise CancelledError from None
+        raise
     finally:
         with errand._guard:
             errand._session = None
@@ -89,7 +93,7 @@ def cancellable(session: Session) -> Iterator[Session]:
 class _Overlap:
     gate: threading.Lock = field(default_factory=threading.Lock)
     visitors: int = 0
-    idle: list[Session] = field(default_factory=list)
+    idle: dict[Limits, list[Session]] = field(default_factory=dict)
     releases: ExitStack = field(default_factory=ExitStack)
 
 
@@ -103,26 +107,28 @@ class SharedDatabase(Database):
     def of(cls, database: Database) -> "SharedDatabase":
         return cls(database.path, database.result_tables, replace(database.limits, wait=_RETRY_SECONDS))
 
+    def on_one_thread(self) -> "SharedDatabase":
+        return replace(self, limits=replace(self.limits, threads=1))
+
     def stamp(self) -> object:
         """Changes whenever the file does, and takes no lock."""
-        found = []
-        for path in (self.path, self.path.with_name(self.path.name + ".wal")):
-            with suppress(OSError):
-                status = path.stat()
-                found.append((status.st_ino, status.st_size, status.st_mtime_ns))
-        return found
+        try:
+            return familiar.stamp(self.path)
+        except OSError:
+            return None
 
     @contextmanager
     def read(self, reach: Reach = _NOTHING_ELSE) -> Iterator[Session]:
         overlap = self._overlap
         with overlap.gate:
-            session = overlap.idle.pop() if overlap.idle else overlap.releases.enter_context(super().read())
+            idle = overlap.idle.setdefault(self.limits, [])
+            session = idle.pop() if idle else overlap.releases.enter_context(super().read())
             overlap.visitors += 1
         try:
-            with cancellable(session):
+            with cancellable(session, self.path):
                 yield session
         finally:
-            self._leave(partial(overlap.idle.append, session))
+            self._leave(partial(idle.append, session))
 
     @contextmanager
     def read_and_keep(self, lifetime: ExitStack) -> Iterator[Session]:
@@ -134,7 +140,7 @@ class SharedDatabase(Database):
         kept = _Kept(session, own)
         lifetime.callback(kept.close, overlap.gate)
         try:
-            with cancellable(session):
+            with cancellable(session, self.path):
                 yield session
         finally:
             self._leave(partial(overlap.releases.callback, kept.detach))
@@ -157,7 +163,7 @@ class _Kept:
         self._steps_left = 2
 
     def detach(self) -> None:
-        self._cursor.execute("DETACH workbench")
+        self._cursor.execute(f"DETACH {CATALOG}")
         self._step()
 
     def close(self, gate: threading.Lock) -> None:

@@ -97,10 +97,7 @@ class Workbench(App[None]):
         main = self.screen_stack[0]
         while self.screen is not main:
             await self.pop_screen()
-        if name not in self.panes:
-            pane = new_pane(name)
-            await main.query_one("#panes").mount(pane)
-            self.panes[name] = pane
+        await self._mounted(name)
         self.pane_name = name
         for other, pane in self.panes.items():
             pane.display = other == name
@@ -176,6 +173,17 @@ class Workbench(App[None]):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [self._guard, *super().get_line_filters()]
+
+    async def _mounted(self, name: str) -> Pane:
+        if name not in self.panes:
+            pane = self.panes[name] = new_pane(name)
+            pane.display = False
+            await self.screen_stack[0].query_one("#panes").mount(pane)
+        return self.panes[name]
+
+    async def prepare(self, name: str) -> None:
+        """Get a pane ready out of sight."""
+        self._update(await self._mounted(name))
 
     def _update(self, pane: Pane) -> None:
         if pane.is_outdated:

@@ -50,8 +50,8 @@ class BarChart(Bars):
             for category, *values in zip(series.x, series.y, lower, upper, strict=True):
                 label = f"{category} · {series.name}" if len(chart.series) > 1 else str(category)
                 bars.setdefault(category, []).append(Bar(label, values[0], values[1], values[2], index))
-        heading = chart.y_label
-        if chart.baseline is not None:
+        heading = " by ".join(filter(None, (chart.y_label, chart.x_label)))
+        if chart.baseline is not None and (chart.baseline or chart.baseline_label):
             heading += f"   ┊ {chart.baseline_label or chart.baseline}"
         self.show([bar for group in bars.values() for bar in group], heading, chart.baseline)
 

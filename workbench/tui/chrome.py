@@ -110,11 +110,15 @@ class Hints(_Bar):
 
     def render(self) -> Content:
         shown = [(node, binding) for node, binding in keys_in_force(self.screen) if binding.show]
+        shown.sort(key=lambda each: not getattr(each[0], "HINTS_LEAD", False))
+        if self.size.width < 100 and any(binding.action.endswith("help") for _, binding in shown):
+            shown = [each for each in shown if each[1].action != "command_palette"]
         if self.screen.query_one(Activity).size.height:
             shown.insert(0, (self.screen, self.bench.CANCEL))
-        right = Content("").join(self._hint(binding) for node, binding in shown if node is self.app)
+        always = [binding for node, binding in shown if node is self.app or binding.action == "app.help"]
+        right = Content("").join(map(self._hint, always))
         left = Content("")
-        for hint in (self._hint(binding) for node, binding in shown if node is not self.app):
+        for hint in (self._hint(binding) for _, binding in shown if binding not in always):
             if left.cell_length + hint.cell_length + right.cell_length > self.size.width:
                 break
             left += hint

@@ -38,7 +38,7 @@ def help_page(bench: Workbench) -> Page:
     lines.append(prose(_MOVING))
     keys = _all_keys(bench, bench.screen)
     for title, is_global in (("Here", False), ("From any pane", True)):
-        chosen = [binding for node, binding in keys if (node is bench) == is_global]
+        chosen = sorted((each for node, each in keys if (node is bench) == is_global), key=lambda each: not each.show)
         lines += [Content(""), line(title, "bold $text-secondary")] if chosen else []
         lines += [
             line(f"{bench.get_key_display(binding):>6}  ", "bold $text-accent")

@@ -12,21 +12,20 @@ from textual.widgets import Static
 from workbench.api.paging import Source
 from workbench.api.run_diff import RunDiff, diff_runs
 from workbench.store.runs import Run
-from workbench.tui.dialogs import Dialog
+from workbench.tui.dialogs import FullDialog
 from workbench.tui.grid.parts import Parts
 from workbench.tui.run_view import RunView
 from workbench.tui.saving import export_report
 from workbench.tui.text import line
 
 
-class Compare(Dialog[None]):
+class Compare(FullDialog):
     AUTO_FOCUS = "#changes RowGrid"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "show('changes')", "Differences"),
         Binding("c", "show('chart')", "Charts", tooltip="Both runs' next chart"),
         Binding("b", "show('table')", "Both", tooltip="Both runs' next table"),
         Binding("R", "report", "Report", tooltip="Export a report of both runs"),
-        Binding("question_mark", "app.help", "Help"),
     ]
 
     def __init__(self, before: Run, after: Run) -> None:

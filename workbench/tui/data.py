@@ -36,6 +36,8 @@ class Data(Browser[Entry | NamedQuery]):
         self.listing.border_title = "Data"
         self.table = Table()
         self._about = Static(classes="caption")
+        # No rows are read while the pane is out of sight.
+        self._is_put_off = False
         self._arguments: dict[str, dict[str, str]] = {}
 
     def compose(self) -> ComposeResult:
@@ -49,6 +51,9 @@ class Data(Browser[Entry | NamedQuery]):
         self.load(read, lambda found: self._list(*found), self.table.say)
 
     def display_entry(self, entry: Entry | NamedQuery) -> None:
+        self._is_put_off = not self.display
+        if self._is_put_off:
+            return
         self.table.border_title = line(entry.name)
         self._about.update(line(entry.comment if isinstance(entry, Entry) else entry.description))
         self.refresh_bindings()
@@ -61,6 +66,11 @@ class Data(Browser[Entry | NamedQuery]):
             self.table.say(f"This query needs {listed(lacking)}. Press `a` to give it.")
         else:
             self.table.show(Source(entry.sql, values), keep_place=True)
+
+    def enter(self) -> None:
+        if self._is_put_off and self.chosen:
+            self.choose(self.chosen)
+        super().enter()
 
     def enter_entry(self) -> None:
         self.screen.set_focus(self.table.grid)

@@ -36,6 +36,13 @@ class Dialog(ModalScreen[Answer | None], Part):
         raise NotImplementedError
 
 
+class FullDialog(Dialog[None]):
+    """Takes the whole screen."""
+
+    HINTS_LEAD = True
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "app.help", "Help")]
+
+
 class Prompt(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "OK", priority=True)]
 

@@ -35,7 +35,7 @@ class Field(HorizontalGroup):
         yield Label(line(self.parameter.flag.removeprefix("--")), classes="name")
         yield self.input
         yield self._mark
-        yield Label(line(self.parameter.help), classes="tip")
+        yield Label(line(self.parameter.help.replace("`", "")), classes="tip")
 
     def offer(self, values: Sequence[str]) -> None:
         self.offered = values

@@ -98,10 +98,11 @@ class Form(Vertical, Part):
             return
         values = self.texts
         label = values.pop("label", None)
-        run_in_background(self.bench, self.analysis, values, label, self._finished, self._failed)
+        run_in_background(self.bench, self.analysis, values, label, partial(self._finished, self.texts), self._failed)
 
-    def _finished(self, run: Run) -> None:
-        if self.is_attached and self.bench.pane_name == "Analyses" and self.screen.is_current:
+    def _finished(self, texts: dict[str, str], run: Run) -> None:
+        # Someone who has typed on, or gone elsewhere, is not taken away from it.
+        if self.is_attached and self.bench.pane_name == "Analyses" and self.screen.is_active and texts == self.texts:
             self.bench.call_later(self.bench.show_run, run.run_id)
         else:
             self.bench.tell(f"{run.command} is done. See run {run.run_id} under Results.")

@@ -21,16 +21,28 @@ _MARKERS = "●×+○◆□*△▪▴◇~"
 class _Axis(NumericAxisFormatter):  # type: ignore[misc]
     """The widget knows only linear scales, so a log scale is drawn as its exponents."""
 
-    def __init__(self, is_log: bool, spell: Callable[[float], str]) -> None:
-        self._is_log, self._spell = is_log, spell
-        self.most_ticks = 5
+    def __init__(self, is_log: bool, spell: Callable[[float], str], has_dates: bool = False) -> None:
+        self._is_log, self._spell, self._has_dates = is_log, spell, has_dates
+        self.most_ticks = 20
+        self._seen: list[float] = []
 
     def placed(self, values: Iterable[float]) -> list[float]:
-        return [(math.log10(value) if value > 0 else math.nan) if self._is_log else value for value in values]
+        places = [(math.log10(value) if value > 0 else math.nan) if self._is_log else value for value in values]
+        self._seen += filter(math.isfinite, places)
+        return places
+
+    def limits(self) -> tuple[float, float]:
+        """Around everything placed so far. The widget's own fail where large values do not vary."""
+        low, high = min(self._seen, default=0), max(self._seen, default=1)
+        margin = 0 if high - low > 1e-9 * abs(high) else abs(high) / 10 or 1
+        return low - margin, high + margin
 
     def get_ticks(self, min_: float, max_: float, max_ticks: int = 8) -> list[float]:
         ticks: Sequence[float] = super().get_ticks(min_, max_)
-        if self._is_log:
+        if self._has_dates and max_ - min_ > 90:
+            starts = (day for day in range(math.ceil(min_), int(max_) + 1) if day_label(day).endswith("-01"))
+            ticks = [day for day in starts if max_ - min_ < 1000 or day_label(day).endswith("-01-01")]
+        elif self._is_log:
             steps = (1,) if max_ - min_ > 2 else (1, 2, 5) if max_ - min_ > 0.7 else range(1, 10)
             ticks = [
                 power + math.log10(step) for power in range(math.floor(min_), math.ceil(max_) + 1) for step in steps
@@ -48,7 +60,7 @@ class Plot(Vertical):
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self._chart, self._points = chart, to_plot(chart, most_series=len(_MARKERS), most_bars=1000)
-        self._x = _Axis(chart.log_x and not self._points.labels, self._x_label)
+        self._x = _Axis(chart.log_x and not self._points.labels, self._x_label, self._points.has_dates)
         self._y = _Axis(chart.log_y, lambda value: tick_label(value, 4))
         self._keys: list[Content] = []
         self._plot = PlotWidget(allow_pan_and_zoom=False)
@@ -61,7 +73,6 @@ class Plot(Vertical):
 
     def on_mount(self) -> None:
         chart, plot = self._chart, self._plot
-        plot.margin_top, plot.margin_bottom, plot.margin_left = 0, 1, 8
         plot.set_x_formatter(self._x)
         plot.set_y_formatter(self._y)
         span = self._x.placed(point.x for point in self._points.drawn)
@@ -73,6 +84,10 @@ class Plot(Vertical):
         for index, trace in reversed(list(enumerate(self._points.traces))):
             key = self._draw(index, trace) + line(f" {shortened(trace.name, 40)}")
             keys = [key, *(other for other in keys if other.plain != key.plain)]
+        _, labels = self._y.get_ticks_and_labels(*self._y.limits())
+        plot.margin_top, plot.margin_bottom, plot.margin_left = 0, 1, max(map(len, ["000", *labels])) + 2
+        plot.set_xlimits(*self._x.limits())
+        plot.set_ylimits(*self._y.limits())
         self._keys = [line(f"↑ {chart.y_label}", "dim"), line(f"→ {chart.x_label}", "dim"), *keys]
 
     def on_resize(self) -> None:

@@ -1,23 +1,20 @@
 """One person or item: their traits, and each kind of row that the file holds on them."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
 from workbench.api.profiles import Kind, Profile, profile_of
-from workbench.tui.dialogs import Dialog
+from workbench.tui.dialogs import FullDialog
 from workbench.tui.grid.parts import Parts
 from workbench.tui.text import flowed, line
 
 
-class ProfileScreen(Dialog[None]):
+class ProfileScreen(FullDialog):
     AUTO_FOCUS = "RowGrid"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "app.help", "Help")]
 
     def __init__(self, kind: Kind, id_: str) -> None:
         super().__init__(f"{kind.capitalize()} {id_[:200]}")

@@ -20,6 +20,7 @@ from workbench.tui.text import line, run_title
 
 class Results(Browser[Run]):
     HELP = "Every run, the newest first, with its verdict, charts and tables. `!` marks one whose data has changed."
+    HINTS_LEAD = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("c", "view('chart')", "Chart", tooltip="Next chart"),
         Binding("t", "view('table')", "Table", tooltip="Next table"),

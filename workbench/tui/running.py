@@ -38,7 +38,8 @@ def start_job(
         else:
             bench.look_for_changes()
             for note in job.notes:
-                if not note.startswith("Waiting for"):
+                # These were shown while they were true.
+                if not note.startswith(("Waiting for", "Compiling")):
                     bench.tell(note)
             then(outcome)
         del bench.jobs[job]

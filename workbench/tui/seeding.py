@@ -30,6 +30,7 @@ class Seeding(Browser[Standing]):
         "The policies under each cost, by their mean rank: 1 is best. Choose one to see its adoption curve and its "
         "seeds. Changing a setting runs `seed` again and stores the run, unless a fresh run with it is stored already."
     )
+    HINTS_LEAD = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("o", "change('product')", "Product", tooltip="Change the product"),
         Binding("c", "change('cost')", "Cost", tooltip="Change the cost"),
@@ -93,8 +94,11 @@ class Seeding(Browser[Standing]):
         self.load(partial(comparison_of, self.bench.database, run), self._show, self.say)
 
     def _show(self, comparison: Comparison) -> None:
-        self.comparison = comparison
         self.unsay()
+        if comparison == self.comparison:
+            return
+        self.comparison = comparison
+        self.refresh_bindings()
         self.settings.show(comparison.run)
         self.listing.border_title = run_title(comparison.run)
         self.listing.border_subtitle = "stale" if comparison.run.is_stale else ""

@@ -23,6 +23,7 @@ class SQL(Pane):
         "`ctrl+r` runs the selection, or else the statement at the cursor. As with `workbench query`, it can read "
         "this file and nothing else. `esc` goes between the editor and the result."
     )
+    HINTS_LEAD = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+r", "run", "Run", tooltip="Run the query"),
         Binding("escape", "switch", "Switch", tooltip="Go between the editor and the result"),

@@ -22,6 +22,9 @@ Outcome = TypeVar("Outcome")
 class Part(DOMNode):
     """A widget or a screen that reads the file."""
 
+    # Whether its keys are hinted before those of the widget with the focus.
+    HINTS_LEAD = False
+
     @property
     def bench(self) -> Workbench:
         return cast("Workbench", self.app)

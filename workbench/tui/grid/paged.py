@@ -24,6 +24,8 @@ class Paged(Vertical, Part):
         self.grid = RowGrid()
         self.rows: Rows | None = None
         self.count: Count | None = None
+        # As last asked for. The grid's is as shown, and follows once the rows arrive.
+        self.arrangement = Arrangement()
         self._notice = Static(prose(placeholder), classes="notice")
         self._notice.display = bool(placeholder)
         self._page_asked: int | None = None
@@ -39,7 +41,7 @@ class Paged(Vertical, Part):
         self.rows = Rows(self.bench.database, source)
         if not keep_place:
             self._blank()
-        self.rearrange(self.grid.arrangement, keep_place=keep_place, failed=partial(self.say, is_error=True))
+        self.rearrange(self.arrangement, keep_place=keep_place, failed=partial(self.say, is_error=True))
 
     def say(self, message: str, *, is_error: bool = False) -> None:
         """Show a message in place of any rows."""
@@ -74,7 +76,12 @@ class Paged(Vertical, Part):
             id_columns()
             return rows.page(arrangement, 0)
 
-        self.load(first_page, opened, failed)
+        def refused(why: str) -> None:
+            self.arrangement = self.grid.arrangement
+            (failed or self.bench.complain)(why)
+
+        self.arrangement = arrangement
+        self.load(first_page, opened, refused)
 
     def with_all_rows(self, then: Callable[[], object]) -> None:
         """Call `then` once the number of rows is known."""
@@ -101,7 +108,8 @@ class Paged(Vertical, Part):
         missing = grid.missing_pages()
         if rows and missing and self._page_asked not in missing:
             self._page_asked = missing[0]
-            self.load(partial(rows.page, grid.arrangement, missing[0]), partial(self._paged, missing[0]), group="page")
+            work = partial(rows.page, grid.arrangement, missing[0])
+            self.load(work, partial(self._paged, missing[0]), self._not_paged, group="page")
 
     def on_unmount(self) -> None:
         self._drop_rows()
@@ -110,13 +118,17 @@ class Paged(Vertical, Part):
         self._page_asked = None
         self.grid.add_page(page, rows)
 
+    def _not_paged(self, why: str) -> None:
+        self._page_asked = None
+        self.bench.complain(why)
+
     def _counted(self, count: Count) -> None:
         self.count = count
         self.grid.set_count(count.rows)
 
     def _blank(self) -> None:
         self._notice.display, self.count = False, None
-        self.grid.arrangement = Arrangement()
+        self.arrangement = self.grid.arrangement = Arrangement()
         self.grid.reset(())
 
     def _drop_rows(self) -> None:
@@ -130,10 +142,7 @@ class Paged(Vertical, Part):
         grid, count = self.grid, self.count
         if not grid.fields:
             return Content("")
-        if count is None:
-            total = "counting…"
-        else:
-            total = counted(count.rows, "row") if count.is_whole else f"{count.rows:,}+ rows"
+        total = counted(count.rows, "row") if count and count.is_whole else f"{grid.row_count:,}+ rows"
         place = f"{grid.row + 1:,} of {total}" if grid.row_count else "no rows"
         search = f"/{grid.arrangement.search}" if grid.arrangement.search else ""
         narrowing = " ".join(filter(None, (grid.arrangement.filter, search)))

@@ -39,10 +39,10 @@ class Table(Paged):
         return bool(self.rows and self.grid.fields)
 
     def action_sort(self) -> None:
-        self.rearrange(self.grid.arrangement.sorted_by(self.grid.fields[self.grid.column].name))
+        self.rearrange(self.arrangement.sorted_by(self.grid.fields[self.grid.column].name))
 
     def action_filter(self) -> None:
-        now, name = self.grid.arrangement, self.grid.fields[self.grid.column].sql
+        now, name = self.arrangement, self.grid.fields[self.grid.column].sql
         start = f"{name[1:-1] if name[1:-1].isidentifier() else name} "
 
         def ask(text: str, problem: str = "") -> None:
@@ -57,14 +57,14 @@ class Table(Paged):
         ask(now.filter or start)
 
     def action_search(self) -> None:
-        now = self.grid.arrangement
+        now = self.arrangement
         prompt = Prompt("Search", "Keeps the rows with this text in any column. Empty shows every row.", now.search)
         self.app.push_screen(prompt, lambda text: None if text is None else self.rearrange(replace(now, search=text)))
 
     def action_same(self) -> None:
         grid = self.grid
         field, column = grid.fields[grid.column], grid.column
-        self._with_row(lambda row: self.rearrange(grid.arrangement.narrowed(field.equals(row[column]))))
+        self._with_row(lambda row: self.rearrange(self.arrangement.narrowed(field.equals(row[column]))))
 
     def action_plain(self) -> None:
         self.rearrange(Arrangement())
