@@ -2,15 +2,20 @@
 CREATE MACRO store.item_cohorts(
     counts, born_from, until, top_percent, min_customers, tail_months, within
 ) AS TABLE
-WITH dated AS (
+-- The user's columns stay in here, where their names cannot clash with any other.
+WITH described AS (
+    SELECT _key AS item_key, category, struct_extract(struct_pack(*COLUMNS(*)), within)::VARCHAR AS item_group
+    FROM store.items_traits
+),
+dated AS (
     SELECT
-        item_key, item_id, struct_extract(traits, within)::VARCHAR AS item_group, traits.category, born_at,
+        item_key, item_id, item_group, category, born_at,
         date_trunc('month', born_at)::DATE AS cohort_month, customers,
         customers >= min_customers AS is_counted,
         born_at >= born_from::TIMESTAMP AND born_at < until::TIMESTAMP - to_months(tail_months) AS is_new
     FROM query_table(counts)
     JOIN store.items USING (item_key)
-    LEFT JOIN store.items_traits AS traits ON traits._key = item_key
+    LEFT JOIN described USING (item_key)
 ),
 ranked AS (
     SELECT

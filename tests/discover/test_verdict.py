@@ -108,3 +108,18 @@ def test_a_short_log_is_told_how_long_it_must_be(shell):
 )
 def test_bad_options_name_the_fix(sample, options, code, message):
     assert message in " ".join(sample.fails("discover", *options, code=code).split())
+
+
+def test_the_users_column_names_and_values_stay_text(discover, shell):
+    table = discover(random_log(13, items=300))
+    names = ["traits", "customers", "born_at", "segment", "until", "level", "count", "^a.*$", "*", "it's \"x\""]
+    values = {name: ["", "x'); --"] * 150 for name in names}
+    for kind, key in (("items", "item_id"), ("people", "person_id")):
+        shell.load(kind, kind, pl.DataFrame({key: range(300), **values}).write_csv())
+    before = table("people")
+    shell("discover", *DATES, *(word for name in names[:-1] for word in ("--traits", name)))
+    assert table("people") == before
+    assert {row["trait"] for row in table("profiles")} >= set(names)
+    for name in ("traits", names[-1]):
+        shell("discover", *DATES, "--by", name)
+        assert {row["item_group"] for row in table("signals")} == {"(blank)", "x'); --"}

@@ -15,7 +15,7 @@ from workbench.analyses.discover.settings import Settings, resolve_settings, var
 from workbench.analyses.shared.networks import choose_network
 from workbench.errors import DataError, UsageError
 from workbench.stats.arrays import Floats, Integers, settled
-from workbench.store.quoting import literal
+from workbench.store.quoting import identifier, literal
 from workbench.store.session import Session
 from workbench.store.traits import trait_types
 
@@ -71,8 +71,8 @@ class _Reader:
 
         names = list(trait_types(session, "people"))
         people = session.frame(
-            f"""SELECT {", ".join(["person_key", "person_id", *select_traits(session, "people", names)])}
-            FROM store.people LEFT JOIN store.people_traits AS traits ON traits._key = person_key
+            f"""SELECT * EXCLUDE (_key)
+            FROM store.people LEFT JOIN {select_traits(session, "people", names)} ON _key = person_key
             ORDER BY person_id"""
         ).rechunk()
         self._person = _numbering(people.drop_in_place("person_key"))
@@ -81,10 +81,9 @@ class _Reader:
 
         names = list(dict.fromkeys(["category", *options.traits]))
         items = session.frame(
-            f"""SELECT item_key, item_id, cohorts.category, born_at, customers, segment,
-                {", ".join(select_traits(session, "items", names))}
+            f"""SELECT item_key, item_id, category, born_at, customers, segment, traits.* EXCLUDE (_key)
             FROM {self._cohorts(settings.train_from, settings.until, settings.success_percent)} AS cohorts
-            LEFT JOIN store.items_traits AS traits ON traits._key = item_key
+            LEFT JOIN {select_traits(session, "items", names)} AS traits ON _key = item_key
             WHERE born_at >= ? ORDER BY item_id""",
             [settings.train_from],
         )
@@ -124,8 +123,8 @@ class _Reader:
             f"""CREATE TEMP TABLE discover_segments AS
             SELECT item_group, (row_number() OVER (ORDER BY item_group) - 1)::INTEGER AS segment
             FROM (
-                SELECT DISTINCT struct_extract(traits, {literal(by)})::VARCHAR AS item_group
-                FROM store.items LEFT JOIN store.items_traits AS traits ON traits._key = item_key
+                SELECT DISTINCT traits.{identifier(by)}::VARCHAR AS item_group
+                FROM store.items AS known LEFT JOIN store.items_traits AS traits ON traits._key = known.item_key
             )"""
         )
         segments = self.session.column("SELECT coalesce(item_group, '(blank)') FROM discover_segments ORDER BY segment")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from workbench import progress
 from workbench.analyses.declaration import Result
@@ -62,7 +63,8 @@ def _require_enough(training: Panel, held_out: int, options: Options) -> None:
 
 def _fits(training: Panel) -> tuple[dict[str, Fit], list[Fit]]:
     """The four models, and every fit of the full one that the data cannot tell from the best."""
-    with progress.task("Fitting"):
+    # On matrices this small, numpy's and scipy's pools of threads only get in each other's way.
+    with progress.task("Fitting"), threadpool_limits(1, "blas"):
         aging = fit_attachment(training, popularity=False, fitness=False)
         popularity = fit_attachment(training, popularity=True, fitness=False)
         fitness = with_life_cycles(training, fit_attachment(training, popularity=False, fitness=True), popularity=False)
