@@ -112,7 +112,7 @@ def test_bad_options_name_the_fix(sample, options, code, message):
 
 def test_the_users_column_names_and_values_stay_text(discover, shell):
     table = discover(random_log(13, items=300))
-    names = ["traits", "customers", "born_at", "segment", "until", "level", "count", "^a.*$", "*", "it's \"x\""]
+    names = ["traits", "customers", "born_at", "segment", "until", "level", "count", "^a.*$", "*", 'it\'s "x"']
     values = {name: ["", "x'); --"] * 150 for name in names}
     for kind, key in (("items", "item_id"), ("people", "person_id")):
         shell.load(kind, kind, pl.DataFrame({key: range(300), **values}).write_csv())

@@ -11,6 +11,8 @@ from workbench.stats.arrays import Flags, Floats, Integers
 
 DAY = 86_400_000_000
 NEVER = np.iinfo(np.int64).max // 2
+# The user's own columns. Their names stay out of polars, which reads some as patterns.
+Traits = dict[str, pl.Series]
 
 
 def instant(day: date) -> int:
@@ -24,7 +26,7 @@ class Launches:
 
     # item_id, category, born_at, customers, segment. A segment is a group of items under --by.
     items: pl.DataFrame
-    traits: pl.DataFrame
+    traits: Traits
     # Past an item's last customer, the buyer is −1 and the time is NEVER.
     buyers: Integers
     times: Integers
@@ -65,8 +67,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Inputs:
-    # person_id, then the user's own columns.
-    people: pl.DataFrame
+    person_ids: pl.Series
+    people_traits: Traits
     # Each segment's value in the --by column.
     segments: list[str | None]
     launches: Launches

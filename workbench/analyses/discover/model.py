@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from workbench.analyses.discover.groups import Records
-from workbench.analyses.discover.inputs import DAY, Launches, Training, instant
+from workbench.analyses.discover.inputs import DAY, Launches, Training, Traits, instant
 from workbench.analyses.discover.settings import Settings
 from workbench.stats.arrays import Flags, Floats, Integers, settled
 from workbench.stats.logistic import fit_logistic
@@ -26,7 +25,7 @@ class Features:
         buyers, times = launches.buyers[rows], launches.times[rows]
         # Each customer's wait since the birth, in days. Infinite past the last.
         self.waits = np.where(buyers >= 0, (times - times[:, :1]) / DAY, np.inf)
-        self.times, self.traits = times, launches.traits[rows]
+        self.times, self.traits = times, {name: values.gather(rows) for name, values in launches.traits.items()}
         # An item must not vouch for its own buyers, or the fit would trust them far too much.
         is_visit = training.discovered.is_counted[rows, None] & (times < instant(settings.tail_before(training.end)))
         is_discovery = is_visit & training.discovered.is_success[rows, None] & (self.waits <= settings.discovery_days)
@@ -43,31 +42,27 @@ class Features:
 class TraitCoding:
     """Numbers become centred ranks, so that outliers and units do not matter. Common levels of text get a column."""
 
-    def __init__(self, traits: pl.DataFrame) -> None:
-        self._numbers = {each.name: each.drop_nulls().sort().to_numpy() for each in traits if each.dtype.is_float()}
-        self._levels = [
-            (each.name, level)
-            for each in traits
-            if each.name not in self._numbers
-            for level, count in each.rename("level")
-            .drop_nulls()
-            .value_counts()
-            .sort("count", "level", descending=True)
-            .head(_MOST_LEVELS)
-            .rows()
-            if _LEAST_ITEMS_PER_LEVEL <= count < len(each)
-        ]
+    def __init__(self, traits: Traits) -> None:
+        self._numbers: dict[str, Floats] = {}
+        self._levels: list[tuple[str, str]] = []
+        for name, values in traits.items():
+            known = values.drop_nulls()
+            if values.dtype.is_float():
+                self._numbers[name] = known.sort().to_numpy()
+            else:
+                common = known.value_counts().sort("count", known.name, descending=True).head(_MOST_LEVELS).rows()
+                self._levels += [(name, level) for level, n in common if _LEAST_ITEMS_PER_LEVEL <= n < len(values)]
         self.names = [*self._numbers, *(name for name, _ in self._levels)]
         self.penalties = [_NUMBER] * len(self._numbers) + [_LEVEL] * len(self._levels)
 
-    def code(self, traits: pl.DataFrame) -> Floats:
-        coded = np.zeros((traits.height, len(self.names)))
+    def code(self, traits: Traits) -> Floats:
+        coded = np.zeros((len(traits["category"]), len(self.names)))
         for place, (name, known) in enumerate(self._numbers.items()):
-            values = traits.get_column(name).to_numpy()
+            values = traits[name].to_numpy()
             ranks = np.searchsorted(known, values) + np.searchsorted(known, values, side="right") - len(known)
             coded[:, place] = np.where(np.isnan(values), 0, 3**0.5 * ranks / max(len(known), 1))
         for place, (name, level) in enumerate(self._levels, len(self._numbers)):
-            coded[:, place] = traits.get_column(name).eq_missing(level).to_numpy()
+            coded[:, place] = traits[name].eq_missing(level).to_numpy()
         return coded
 
 

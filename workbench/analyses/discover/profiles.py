@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.discover.groups import GROUPS, Groups, Records
+from workbench.analyses.discover.inputs import Traits
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.contrasts import binomial_p_value, moods_p_value
 from workbench.stats.intervals import percentile_interval
@@ -58,14 +59,14 @@ def bootstrap_table(records: Records, ranked: pl.Series, repeats: int, random: n
     )
 
 
-def profiles_table(groups: Groups, traits: pl.DataFrame) -> pl.DataFrame:
+def profiles_table(groups: Groups, traits: Traits) -> pl.DataFrame:
     rows = [row for name, values in groups.scores.items() for row in _medians(groups, name, values)]
-    for column in traits:
+    for name, column in traits.items():
         values = column.gather(groups.population)
         if values.dtype.is_float():
-            rows += _medians(groups, column.name, values.to_numpy())
+            rows += _medians(groups, name, values.to_numpy())
         elif values.n_unique() <= _MOST_LEVELS:
-            rows += _shares(groups, column.name, values)
+            rows += _shares(groups, name, values)
     everyone = pl.col("in_population")
     return (
         pl.DataFrame(rows, _PROFILE, orient="row")

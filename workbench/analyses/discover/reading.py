@@ -41,7 +41,8 @@ def read(session: Session, options: Options) -> Inputs:
     if unused and not options.traits:
         notes.append(f"If known at launch, columns of items such as {unused[0]!r} can join the model with --traits.")
     return Inputs(
-        reader.people,
+        reader.person_ids,
+        reader.people_traits,
         reader.segments,
         reader.launches(),
         trial,
@@ -76,8 +77,8 @@ class _Reader:
             ORDER BY person_id"""
         ).rechunk()
         self._person = _numbering(people.drop_in_place("person_key"))
-        people.columns = ["person_id", *names]
-        self.people = people
+        self.person_ids = people.drop_in_place("person_id")
+        self.people_traits = dict(zip(names, people, strict=True))
 
         names = list(dict.fromkeys(["category", *options.traits]))
         items = session.frame(
@@ -88,8 +89,7 @@ class _Reader:
             [settings.train_from],
         )
         self._item = _numbering(items.drop_in_place("item_key"))
-        self._items, self._traits = items[:, :5], items[:, 5:]
-        self._traits.columns = names
+        self._items, self._traits = items[:, :5], dict(zip(names, items[:, 5:], strict=True))
 
     def launches(self) -> Launches:
         width = max(WINDOWS[-1], self.options.earliest)
@@ -180,6 +180,6 @@ class _Reader:
             people = self._person(frame.drop_in_place("person_key"))
             for column in frame:
                 if column.count():
-                    measures[column.name] = np.full(self.people.height, np.nan)
+                    measures[column.name] = np.full(len(self.person_ids), np.nan)
                     measures[column.name][people] = settled(column.to_numpy())
         return measures

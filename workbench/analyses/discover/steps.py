@@ -50,7 +50,7 @@ def compute(inputs: Inputs, options: Options) -> Result:
 
 
 def _tables(inputs: Inputs, options: Options, segment: int, validation: Validation) -> dict[str, pl.DataFrame]:
-    records, groups, person_ids = validation.records, validation.groups, inputs.people.to_series()
+    records, groups, person_ids = validation.records, validation.groups, inputs.person_ids
     windows = sorted({*_MAIN_WINDOWS, options.earliest})
     scores, comparison = validation.scores(), validation.comparison(windows, options.random_seed)
     people = profiles.people_table(records, groups, person_ids)
@@ -67,7 +67,7 @@ def _tables(inputs: Inputs, options: Options, segment: int, validation: Validati
         "people": people,
         "groups": profiles.members_table(groups, person_ids),
         "bootstrap": profiles.bootstrap_table(records, people["surprisal"], options.repeats, random),
-        "profiles": profiles.profiles_table(groups, inputs.people[:, 1:]),
+        "profiles": profiles.profiles_table(groups, inputs.people_traits),
     }
     if inputs.refit.judged.is_success[inputs.launches.items["segment"].to_numpy() == segment].any():
         has_lost = comparison.filter(is_chosen, signal="model")["upper"].item() < 0

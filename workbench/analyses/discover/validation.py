@@ -18,7 +18,7 @@ class Validation:
 
     def __init__(self, inputs: Inputs, trial: Trial, segment: int, windows: Sequence[int]) -> None:
         self.windows = np.array(sorted(set(windows)))
-        self.records = Records(trial.training, segment, inputs.people.height, trial.settings.group_percent)
+        self.records = Records(trial.training, segment, len(inputs.person_ids), trial.settings.group_percent)
         self.groups = Groups(self.records, trial.measures)
         launches, outcome = inputs.launches, trial.outcome
         in_segment = launches.items["segment"].to_numpy() == segment
@@ -35,7 +35,7 @@ class Validation:
         self.flags: dict[str, Flags] = {}
         buyers = launches.buyers[self.rows]
         for group, members in self.groups.members.items():
-            is_member = np.zeros(inputs.people.height + 1, bool)
+            is_member = np.zeros(len(inputs.person_ids) + 1, bool)
             is_member[members] = True
             has_member = np.logical_or.accumulate(is_member[buyers], axis=1)
             self.flags[group] = has_member.T[self.windows - 1] & self.reached

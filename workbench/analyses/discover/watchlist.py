@@ -20,7 +20,7 @@ def watchlist(inputs: Inputs, segment: int, earliest: int, *, pace_only: bool) -
     settings, launches, refit = inputs.trial.settings, inputs.launches, inputs.refit
     in_segment = launches.items["segment"].to_numpy() == segment
     past_rows, rows = (np.flatnonzero(in_segment & each) for each in (refit.judged.is_new, ~refit.judged.is_new))
-    records = Records(refit, segment, inputs.people.height, settings.group_percent)
+    records = Records(refit, segment, len(inputs.person_ids), settings.group_percent)
     past, young = (Features(launches, each, records, refit, settings) for each in (past_rows, rows))
     coding = TraitCoding(past.traits)
     past_traits, traits = coding.code(past.traits), coding.code(young.traits)
