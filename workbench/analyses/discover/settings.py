@@ -15,6 +15,8 @@ from workbench.analyses.shared.periods import (
 )
 from workbench.errors import DataError, UsageError
 
+# The numbers of first customers that every signal is scored at.
+WINDOWS = range(5, 31)
 # Online appendix E of the paper. The longest window stands for no limit.
 _GRID: dict[str, tuple[float, ...]] = {
     "discovery_days": (60, 90, 120, 100_000),

@@ -11,7 +11,7 @@ from workbench.analyses.discover import profiles
 from workbench.analyses.discover.charts import charts
 from workbench.analyses.discover.declaration import Options
 from workbench.analyses.discover.inputs import Inputs
-from workbench.analyses.discover.reading import WINDOWS
+from workbench.analyses.discover.settings import WINDOWS
 from workbench.analyses.discover.validation import Validation
 from workbench.analyses.discover.verdict import small_cohorts, verdict
 from workbench.analyses.discover.watchlist import watchlist

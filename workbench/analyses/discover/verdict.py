@@ -15,6 +15,8 @@ from workbench.analyses.discover.settings import Settings
 Tables = Mapping[str, pl.DataFrame]
 _MOST_TOLD = 3
 _SMALL_COHORT = 10
+# With fewer flagged items, two lucky swaps can put a bootstrap interval above 0.
+_LEAST_FLAGGED = 20
 
 
 def largest_segments(tables: Tables, most: int) -> list[tuple[str | None, dict[str, pl.DataFrame]]]:
@@ -31,7 +33,7 @@ def largest_segments(tables: Tables, most: int) -> list[tuple[str | None, dict[s
 def verdict(tables: Tables, settings: Settings, options: Options, notes: list[str]) -> str:
     sentences = []
     for name, own in largest_segments(tables, _MOST_TOLD):
-        sentences += [f"In {name}:"] * (name is not None) + list(_segment(own, options))
+        sentences += [f"Where {options.by} is {name}:"] * (name is not None) + list(_segment(own, options))
     if (count := tables["signals"]["item_group"].n_unique()) > _MOST_TOLD:
         found = tables["signals"].filter("predicts", pl.col("signal").is_in(list(GROUPS)))["item_group"].n_unique()
         sentences.append(f"Of all {count} groups of items, {found} have a group of people that predicts.")
@@ -76,7 +78,9 @@ def _segment(tables: Tables, options: Options) -> Iterator[str]:
     interval = f"{gain['difference']:+.2f}, {gain['lower']:+.2f} to {gain['upper']:+.2f}"
     baseline = f"Picking {'as many' if discoverers['flagged'] else 'the top'} items by pace alone gives {_fold(pace)}"
     blend = "a model that adds who bought and item traits"
-    if gain["lower"] > 0:
+    if model["flagged"] < _LEAST_FLAGGED and not gain["upper"] < 0:
+        yield f"{baseline}; {blend} gives {model['fold']:.2f}×, but too few items were flagged to compare the two."
+    elif gain["lower"] > 0:
         yield f"{baseline}, and {blend} beats it with {model['fold']:.2f}× ({interval})."
     elif gain["upper"] < 0:
         yield f"{baseline}; {blend} does worse, at {model['fold']:.2f}× ({interval}), so the watchlist uses pace alone."
