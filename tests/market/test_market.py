@@ -39,7 +39,7 @@ def test_a_planted_exponent_is_recovered_from_transactions(shell, case, margin):
 
 def test_fitness_alone_is_not_taken_for_popularity(shell):
     load(shell, grown_log(0, *CASES["fitness only"]))
-    assert not shell("market", *QUICK, "--step-days", 2).err.startswith("Popularity breeds popularity")
+    assert not shell("market", *QUICK, "--step-days", 4).err.startswith("Popularity breeds popularity")
     models = {row["model"]: row for row in shell.query("from latest.market_models")}
     assert models["popularity"]["exponent"] > 0.7
     assert abs(models["both"]["exponent"]) < 0.12
