@@ -11,13 +11,13 @@ ITEM = "meal_kit"
 LAUNCH = datetime(2024, 1, 1)
 _STEPS, _DAYS_PER_STEP = 12, 30.5
 # The monthly hazard of adopting unprompted, and what it gains once all of a person's contacts have adopted.
-_UNPROMPTED, _PROMPTED = 0.007, 0.26
+_UNPROMPTED, _PROMPTED = 0.005, 0.32
 
 
 def datasets(world: World) -> list[Dataset]:
     random = world.random("campaign")
     one, other = world.ties
-    appeal = np.exp((44 - world.ages) / 40)
+    appeal = np.exp((44 - world.ages) / 60)
     degrees = np.maximum(np.bincount(np.r_[one, other], minlength=world.size), 1)
     days = np.full(world.size, np.inf)
     for step in range(_STEPS):

@@ -7,7 +7,8 @@ import numpy as np
 from workbench.stats.arrays import Flags, Floats
 
 _MOST_STEPS = 100
-_MOST_HALVINGS = 40
+# How far logits may move before curvature is computed afresh, where no covariance is wanted.
+_MOST_DRIFT = 0.1
 # A column is collinear when the earlier ones leave less than this share of its sum of squares.
 _COLLINEAR = 1e-11
 # Rows are multiplied in blocks that stay in the processor's cache.
@@ -46,52 +47,65 @@ def fit_logistic(
     *,
     ridge: float | Floats = 0.0,
     start: Floats | None = None,
+    with_covariance: bool = True,
 ) -> LogisticFit:
     """Maximise Σ [successes·η − trials·ln(1 + e^η)] − ½·Σ ridge·β², where η = design·β.
 
     The design brings its own intercept, as a column of ones. `trials` is 1 a row unless given; both it and
     `successes` may be fractions or 0. `ridge` is a penalty per column, or one for all but the intercept.
-    `start`, the coefficients of a similar fit, saves steps.
+    `start`, the coefficients of a similar fit, saves steps, and going without the covariance makes them cheaper.
     """
     design, successes = np.asarray(design, dtype=float), np.asarray(successes, dtype=float)
     trials = np.ones(len(design)) if trials is None else np.asarray(trials, dtype=float)
-    penalty = np.asarray(ridge, dtype=float) if np.ndim(ridge) else ridge * ~np.all(design == 1, axis=0)
+    penalty = np.zeros(design.shape[1]) + ridge
+    if not np.ndim(ridge) and ridge:
+        penalty[np.all(design == 1, axis=0)] = 0
+    beta = np.zeros(len(penalty)) if start is None else np.array(start, dtype=float)
     is_estimated = np.ones(len(penalty), dtype=bool)
-    # A penalised column is always identified, so only the others can be collinear.
-    free = penalty == 0
-    is_estimated[free] = _independent(_cross_products(design[:, free], trials))
-    if not is_estimated.all():
-        design, penalty = design[:, is_estimated], penalty[is_estimated]
 
-    def evaluate(beta: Floats) -> tuple[Floats, float]:
-        logits = design @ beta
+    def information(fitted: Floats) -> Floats:
+        return _cross_products(design, trials * fitted * (1 - fitted)) + np.diag(penalty)
+
+    def objective(beta: Floats, logits: Floats) -> float:
         softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-        return logits, float(successes @ logits - trials @ softplus - penalty @ beta**2 / 2)
+        return float(successes @ logits - trials @ softplus - penalty @ beta**2 / 2)
 
-    beta = np.zeros(len(penalty)) if start is None else start[is_estimated]
-    logits, objective = evaluate(beta)
-    for _ in range(_MOST_STEPS):
+    logits = design @ beta
+    fitted = expit(logits)
+    curvature = information(fitted)
+    if not _independent(curvature).all():
+        # Asked again without the start's weights. A penalised column is always identified.
+        is_estimated[penalty == 0] = _independent(_cross_products(design, trials)[np.ix_(penalty == 0, penalty == 0)])
+        design, penalty, beta = design[:, is_estimated], penalty[is_estimated], beta[is_estimated]
+        logits = design @ beta
         fitted = expit(logits)
+        curvature = information(fitted)
+    inverse, drift, is_counted = _invert(curvature), 0.0, trials > 0
+    for _ in range(_MOST_STEPS):
         gradient = (successes - trials * fitted) @ design - penalty * beta
-        inverse = _invert(_cross_products(design, trials * fitted * (1 - fitted)) + np.diag(penalty))
         step = inverse @ gradient
-        # Twice the gain that the step promises. Convergence is quadratic, so the last step leaves about its square.
-        is_last = gradient @ step < 1e-8
-        before = logits
-        for _ in range(_MOST_HALVINGS):
-            logits, reached = evaluate(beta + step)
-            if reached >= objective - 1e-12 * (1 + abs(objective)):
-                break
-            step = step / 2
-        beta, objective = beta + step, reached
+        # Twice the gain that the step promises. A step on fresh curvature leaves about the square of that.
+        is_last = gradient @ step < (1e-12 if drift else 1e-8)
+        change = design @ step
+        moved = float(np.max(np.abs(change), where=is_counted, initial=0))
+        # Curvature changes by at most a factor of e^moved, so a short step is sure to climb.
+        if moved > 0.5:
+            floor = objective(beta, logits)
+            while moved > 0.5 and objective(beta + step, logits + change) < floor - 1e-12 * (1 + abs(floor)):
+                step, change, moved = step / 2, change / 2, moved / 2
+        beta, logits, drift = beta + step, logits + change, drift + moved
         if is_last:
             break
-    # Under separation the likelihood levels off while some logits still move by about 1 a step.
-    is_separated = bool(np.any(np.abs(logits - before)[trials > 0] > 0.1))
+        fitted = expit(logits)
+        if with_covariance or drift > _MOST_DRIFT:
+            inverse, drift = _invert(information(fitted)), 0.0
     coefficients, covariance = np.zeros(len(is_estimated)), np.full((len(is_estimated),) * 2, np.nan)
     coefficients[is_estimated] = beta
-    covariance[np.ix_(is_estimated, is_estimated)] = inverse
-    return LogisticFit(coefficients, covariance, is_estimated, is_separated, objective + float(penalty @ beta**2) / 2)
+    if with_covariance:
+        covariance[np.ix_(is_estimated, is_estimated)] = inverse
+    log_likelihood = objective(beta, logits) + float(penalty @ beta**2) / 2
+    # Under separation the likelihood levels off while some logits still move by about 1 a step.
+    return LogisticFit(coefficients, covariance, is_estimated, moved > 0.1, log_likelihood)
 
 
 def _cross_products(design: Floats, weights: Floats) -> Floats:

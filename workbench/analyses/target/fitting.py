@@ -51,11 +51,11 @@ def cross_validate(
     everyone = everyone[:, used]
     design = _design(population.frame.select("lottery", *columns)[cells.members()[used]], terms)
     known = dict(zip(simpler.terms, simpler.fit.coefficients, strict=True)) if simpler else {}
-    whole = _fit(terms, design, everyone, np.array([known.get(term, 0.0) for term in terms]), is_separated=False)
+    whole = _fit(terms, design, everyone, np.array([known.get(term, 0.0) for term in terms]), None)
 
     def hold_out(fold: slice) -> Floats:
         training = everyone - totals(fold)[:, used]
-        model = _fit(terms, design, training, whole.fit.coefficients, is_separated=whole.is_penalised)
+        model = _fit(terms, design, training, whole.fit.coefficients, whole)
         if is_sampled:
             return model.predict(population.frame[fold])
         return settled(model.fit.predict(design))[cells.of_person[fold]]
@@ -65,17 +65,20 @@ def cross_validate(
     return whole, np.concatenate(map_tasks(hold_out, folds) if len(design) > 5000 else list(map(hold_out, folds)))
 
 
-def _fit(terms: list[Term], design: Floats, totals: Floats, start: Floats, *, is_separated: bool) -> Model:
+def _fit(terms: list[Term], design: Floats, totals: Floats, start: Floats, whole: Model | None) -> Model:
+    """`whole` is the fit on all folds, where this is one on some of them."""
     adopters, people = totals
-    if not is_separated:
-        fit = fit_logistic(design, adopters, people, start=start)
+    # What separates everyone separates any part of them.
+    if whole is None or not whole.is_penalised:
+        fit = fit_logistic(design, adopters, people, start=start, with_covariance=whole is None)
         if not fit.is_separated:
             return Model(terms, fit, False)
     # No maximum exists, so take the mode under normal priors: a standard deviation of 2.5 for the effect of a
     # term's whole range, and of 10 for the intercept.
     ridge = np.ptp(design, axis=0) ** 2 / 2.5**2
     ridge[0] = 1 / 10**2
-    return Model(terms, fit_logistic(design, adopters, people, ridge=ridge), True)
+    fit = fit_logistic(design, adopters, people, ridge=ridge, start=start if whole and whole.is_penalised else None)
+    return Model(terms, fit, True)
 
 
 def _sample(population: Population, adopted: Flags, most: int) -> Floats:

@@ -112,7 +112,14 @@ def _degree(findings: Findings, baseline: str, lift: float) -> str:
 
 
 def _gain(row: dict[str, Any]) -> str:
-    return f"gain {row['gain']:.2f}, 95% interval {row['lower']:.2f} to {row['upper']:.2f}".replace("-", "−")
+    # A bound that rounds to 0.00 would hide which side of 0 it is on.
+    digits = 3 if 0 < abs(row["lower"]) < 0.005 else 2
+    gain, lower, upper = (f"{row[name]:.{digits}f}".replace("-", "−") for name in ("gain", "lower", "upper"))
+    return f"gain {gain}, 95% interval {lower} to {upper}"
+
+
+def _money(amount: float) -> str:
+    return f"{amount:,.{0 if abs(amount) >= 100 else 2}f}".replace("-", "−")
 
 
 def _actions(findings: Findings) -> list[str]:
@@ -124,9 +131,9 @@ def _actions(findings: Findings) -> list[str]:
         sentences.append("Nobody on it is likely enough to adopt to repay the cost.")
     elif profit:
         sentences.append(
-            f"Reaching the first {profit.best_length:,} pays best, with an expected profit of {profit.expected:,.0f}. "
-            f"In period 2 that rule would have earned {profit.replayed:,.0f} ± {profit.margin:,.0f}, "
-            f"against {profit.of_everyone:,.0f} for reaching everyone, if only those reached bring revenue."
+            f"Reaching the first {profit.best_length:,} pays best, with an expected profit of {_money(profit.expected)}. "
+            f"In period 2 that rule would have earned {_money(profit.replayed)} ± {_money(profit.margin)}, "
+            f"against {_money(profit.of_everyone)} for reaching everyone, if only those reached bring revenue."
         )
     if "two_stage" in findings.tables:
         replay = findings.tables["two_stage"].row(0, named=True)
