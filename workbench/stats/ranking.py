@@ -35,7 +35,7 @@ class Ranking:
     @property
     def captured(self) -> Floats:
         """The part of all adopters that each share holds."""
-        return self.counts[1] @ self.taken / self.adopters
+        return np.asarray(self.counts[1] @ self.taken / self.adopters)
 
     @property
     def lifts(self) -> Floats:
@@ -91,7 +91,7 @@ def rank(scores: Floats, outcomes: Flags, folds: Sequence[slice], shares: Floats
 
 
 def _at(ordered: Floats, shares: Floats) -> Floats:
-    return ordered[np.clip((shares * len(ordered)).astype(int), 0, len(ordered) - 1)]
+    return np.asarray(ordered[np.clip((shares * len(ordered)).astype(int), 0, len(ordered) - 1)])
 
 
 def gain(ours: Ranking, theirs: Ranking) -> tuple[Floats, Floats]:

@@ -27,7 +27,7 @@ class Population:
         return self.frame.height
 
     def rows(self, keys: pl.Series) -> Integers:
-        return self.row_of_key[keys.to_numpy()]
+        return np.asarray(self.row_of_key[keys.to_numpy()])
 
     def among(self, keys: pl.Series) -> Flags:
         # Those outside the population land in the spare last place.

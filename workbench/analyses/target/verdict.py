@@ -131,7 +131,7 @@ def _actions(findings: Findings) -> list[str]:
         sentences.append("Nobody on it is likely enough to adopt to repay the cost.")
     elif profit:
         sentences.append(
-            f"Reaching the first {profit.best_length:,} pays best, with an expected profit of {_money(profit.expected)}. "
+            f"Reaching the first {profit.best_length:,} pays best, and should earn {_money(profit.expected)}. "
             f"In period 2 that rule would have earned {_money(profit.replayed)} ± {_money(profit.margin)}, "
             f"against {_money(profit.of_everyone)} for reaching everyone, if only those reached bring revenue."
         )
