@@ -54,7 +54,7 @@ def test_a_bare_matrix_numbers_its_people(load):
     load("edges", "0 1 0\n1 0 0\n0 0 0\n")
     assert load.rows("SELECT source_id, target_id, weight FROM edges") == [("1", "2", None)]
     assert load.column("SELECT count(*) FROM members") == [3]
-    load("edges", ",a,b,\na,0,2.5,\nb,2.50,0,\n", "--replace")
+    load("edges", ",a,b,\na,0E+00,2.5,\nb,2.50,0,\n", "--replace")
     assert load.rows("SELECT source_id, target_id, weight FROM edges") == [("a", "b", 2.5)]
     assert "--layout list" in load.fails("edges", "1 2 3 4 5\n2 3 4 5 6\n")
 

@@ -75,6 +75,12 @@ def test_saturdays_need_dating_and_single_dates_are_events(load):
     assert load.column("SELECT DISTINCT frequency FROM outcomes") == ["event"]
 
 
+def test_two_figures_never_share_a_period(load):
+    assert "fall in the same month" in load.fails("outcomes", "date,value\n2024-01-02,1\n2024-01-30,2\n2024-02-27,3\n")
+    pasted = trends(0, [10, 100]) + "\n2024-01-14,50\n"
+    assert "line 6: 'flu, 2024-01-14 00:00:00' repeats an earlier term" in load.fails("searches", pasted)
+
+
 def test_cdc_weeks(load):
     header = "TITLE\nREGION,YEAR,WEEK,% WEIGHTED ILI,ILITOTAL\n"
     load("outcomes", header + "X,2014,53,1,9\nX,2015,1,2,9\nX,2015,2,X,X\n")

@@ -43,6 +43,10 @@ def is_numeric(text: str) -> bool:
     return bool(re.fullmatch(PLAIN, text.strip().replace(",", ".")))
 
 
+def is_zero(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?0*[.,]?0*([eE][-+]?\d+)?", text.strip()))
+
+
 def _shape(text: str) -> str:
     return re.sub(r"\d+", "0", text.strip())
 

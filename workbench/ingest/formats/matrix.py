@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.ingest import limits
-from workbench.ingest.formats.edge_lists import is_numeric
+from workbench.ingest.formats.edge_lists import is_numeric, is_zero
 from workbench.ingest.formats.header import Record, records
 from workbench.ingest.formats.text import table_of
 from workbench.ingest.job import Job, shown
 from workbench.ingest.matching import recognised
 from workbench.ingest.table import Table
 
-_NO_TIE = frozenset({"0", "", "0.0", "0,0", "NA", "-", "FALSE", "0.000000000000000000e+00"})
+_NO_TIE = frozenset({"0", "", "0.0", "NA", "NaN", "nan", "-", "FALSE"})
 _WIDEST_EDGE_LIST = 4
 
 
@@ -91,7 +91,7 @@ def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Tab
                 raise job.error(f"the row {shown(source)} is repeated, or has no column. Label both alike.", row.line)
             del unseen[source]
             for target, text in zip(ids, row.cells[labelled:], strict=True):
-                if text not in _NO_TIE and not re.fullmatch(r"\s*0*[.,]?0*\s*", text):
+                if text not in _NO_TIE and not is_zero(text):
                     yield row.line, source, target, "1" if text == "TRUE" else text.strip()
         if unseen:
             raise job.error(f"the matrix has {size:,} columns but {size - len(unseen):,} rows. {_IF_A_LIST}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.ingest import limits
-from workbench.ingest.formats.edge_lists import is_numeric
+from workbench.ingest.formats.edge_lists import is_numeric, is_zero
 from workbench.ingest.formats.text import table_of
 from workbench.ingest.job import Job, shown
 from workbench.ingest.table import Table
@@ -92,7 +92,7 @@ def _ties(job: Job, path: Path, size: int) -> Iterator[tuple[int, str, bool, int
             if len(tokens) != size or row > size:
                 raise job.error(f"the matrix must have {size:,} rows of {size:,} values.", line)
             for column, weight in enumerate(tokens, 1):
-                if not re.fullmatch(r"0*\.?0*", weight):
+                if not is_zero(weight):
                     yield line, network, True, row, column, weight
         else:
             own = network

@@ -22,6 +22,8 @@ def check(job: Job, columns: list[Column]) -> None:
         case "outcomes":
             noun = "period (if it is another item's, use --map item=COLUMN)"
             check_repeats(job, ["series", "item_id", "period", "known_at"], ["value"], noun)
+        case "searches" if job.terms:
+            check_repeats(job, ["query", "item_id", "url", "occurred_at"], ["volume"], "term and period")
         case "choices":
             choices.check_choices(job, columns)
 

@@ -33,6 +33,12 @@ def settle_periods(job: Job, time: str, series: str, line: str, table: str) -> N
             start = f"if(day({time}) = 1, {time}, {start})"
         if start != time:
             own = f"WHERE frequency = '{frequency}'"
+            crowded = f"SELECT min({time})::DATE FROM {STAGED} {own} GROUP BY {line}, {start}"
+            if day := session.value(f"{crowded} HAVING min({time}) <> max({time}) ORDER BY 1 LIMIT 1"):
+                raise job.error(
+                    f"the dates are about a {frequency} apart, but {day} and another fall in the same {frequency}. "
+                    "Add --set frequency=event to keep them as they are."
+                )
             session.execute(f"UPDATE {STAGED} SET {time} = {start} {own}")
             [(first, last)] = session.rows(f"SELECT min({time})::DATE, max({time})::DATE FROM {STAGED} {own}")
         job.note(f"{'Single dates' if frequency == 'event' else f'A row per {frequency}'}, from {first} to {last}.")
