@@ -15,7 +15,8 @@ FILES = {
     "a_top": "-- The best connected.\n-- twice: Their degree, doubled.\n"
     "SELECT person_id, times(degree) AS twice FROM b_degrees WHERE degree > 2;",
     "b_degrees": "WITH a_top AS (FROM contacts) SELECT person_id, count(*) AS degree FROM a_top GROUP BY ALL -- FROM x",
-    "z": 'CREATE OR REPLACE MACRO times(x, k := 2) AS x * k;\n-- All; of them.\nCREATE VIEW "../Every one" AS FROM people',
+    "z": "CREATE OR REPLACE MACRO times(x, k := 2) AS x * k;\n-- All; of them.\n"
+    'CREATE VIEW "../Every one" AS FROM people',
 }
 
 

@@ -9,8 +9,7 @@ IDS = ["Zq7ann", "Xw4bob", "Vj2cyd", "Kf9dee"]
 ANN, BOB, CYD, DEE = IDS
 
 
-@pytest.fixture
-def town(shell):
+def fill(shell):
     """A file where ids stand in every kind of place."""
     people = [
         f"{ANN},31,{BOB},Hm5@a.example",
@@ -34,6 +33,11 @@ def town(shell):
     shell.load("table", "vip", f"customer_id,level\n{ANN},1\n{DEE},2\n")
     shell("network")
     shell("query", "CREATE VIEW grown AS SELECT person_id FROM people WHERE age > 31", "--write")
+
+
+@pytest.fixture
+def town(shell, made_once):
+    made_once(fill)
     return shell
 
 
@@ -93,7 +97,7 @@ def test_a_shared_copy_has_views_and_runs_but_nothing_local(town):
     before = town.path.read_bytes()
     town("share", "out.duckdb")
     assert town.path.read_bytes() == before
-    for trace in (town.folder.name, "n0tadate"):
+    for trace in (town.folder.parent.name, "n0tadate"):
         assert trace in everything(town) and trace not in everything(town, "--db", "out.duckdb")
         assert trace.encode() not in Path("out.duckdb").read_bytes()
     sql = "FROM grown JOIN latest.network_people USING (person_id) ORDER BY ALL"
@@ -120,7 +124,7 @@ def test_pseudonyms_hide_ids_and_keep_every_link(town):
 
 
 def test_ids_among_a_runs_options_are_replaced_and_erased(town):
-    town("spread", "--seeds", f"{ANN},{BOB}")
+    town("spread", "--seeds", f"{ANN},{BOB}", "--threshold", 0.5)
     seeds = "SELECT parameters->>'$.seeds[*]' AS seeds FROM runs WHERE command = 'spread'"
     town("share", "out.duckdb", "--pseudonymise")
     sql = f"SELECT list(age ORDER BY age) AS ages FROM people, ({seeds}) WHERE person_id IN seeds"

@@ -1,6 +1,8 @@
 import json
 import os
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -45,15 +47,17 @@ def test_a_truncated_file(sample, share):
     refused_untouched(sample, "restore")
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anywhere")
+@pytest.mark.skipif(os.geteuid() == 0 and not shutil.which("setpriv"), reason="root can write anywhere")
 def test_a_read_only_folder_can_be_read_but_not_written(sample):
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    query = [*as_user, sys.executable, "-m", "workbench", "query"]
+    before = sample.path.read_bytes()
     sample.folder.chmod(0o555)
-    try:
-        assert sample.query("SELECT count(*) AS n FROM people") == [{"n": 2000}]
-        assert "read-only" in sample.fails("query", "CREATE TABLE t (a INT)", "--write")
-        assert list(sample.folder.iterdir()) == [sample.path]
-    finally:
-        sample.folder.chmod(0o755)
+    read = subprocess.run([*query, "SELECT count(*) AS n FROM people"], capture_output=True, text=True)
+    written = subprocess.run([*query, "CREATE TABLE t (a INT)", "--write"], capture_output=True, text=True)
+    sample.folder.chmod(0o755)
+    assert (read.stdout, written.returncode) == ("n\n2000\n", 1) and "is read-only" in written.stderr
+    assert list(sample.folder.iterdir()) == [sample.path] and sample.path.read_bytes() == before
 
 
 @pytest.mark.parametrize(

@@ -39,17 +39,21 @@ def is_writing():
     return Path("workbench.duckdb.lock").exists()
 
 
-@pytest.fixture
-def small(shell):
+def fill(shell):
     shell.load("edges", "net", "source,target\na,b\nb,c\n")
     shell("query", "CREATE TABLE mine AS SELECT 0 AS n", "--write")
+
+
+@pytest.fixture
+def small(shell, made_once):
+    made_once(fill)
     Path("big.csv").write_text("source,target\n" + "".join(f"p{n},p{n * 7 % 30011}\n" for n in range(30000)))
     return shell
 
 
 @pytest.mark.parametrize(
     "command",
-    [("import", "edges", "big.csv"), ("network",), ("query", "SELECT 1"), ("forget", "a")],
+    [("import", "edges", "big.csv"), ("network",), ("query", "SELECT 1"), ("forget", "b")],
     ids=["import", "run", "migration", "forget"],
 )
 def test_a_kill_leaves_all_or_nothing(small, command):
@@ -125,6 +129,7 @@ def test_a_command_waits_names_the_holder_and_exits_3(small):
     until(lambda: is_writing() and Path("workbench.duckdb.lock").stat().st_size, holder)
     message = small.fails("status", "--wait", 0.1, code=3)
     holder.kill()
+    holder.wait()
     assert f"process {holder.pid}" in message and "--wait" in message
     with duckdb.connect(small.path):
         assert f"PID {os.getpid()}" in small.process("status", "--wait", 0.1).stderr
