@@ -25,7 +25,7 @@ def test_parameters_are_bound_and_checked(sample):
 
 def test_sql_comes_from_stdin_or_a_file_as_windows_saves_it(sample):
     assert sample.process("query", input="SET VARIABLE n = 2; SELECT getvariable('n') AS n; -- end").stdout == "n\n2\n"
-    Path("q.sql").write_bytes("\ufeff-- Mine.\r\n-- n: a number (default: 5)\r\nSELECT $n AS é;\r\n".encode())
+    Path("q.sql").write_bytes("\ufeff-- Mine.\r\n-- n: a number (default: 5)\r\nSELECT $n\u00a0AS é;\r\n".encode())
     assert sample("query", "--file", "q.sql").out == "é\n5\n"
     Path("q.sql").write_text("SELECT 1", encoding="utf-16")
     assert "Save it as UTF-8" in sample.fails("query", "--file", "q.sql")
@@ -128,6 +128,7 @@ def test_options_lift_the_limits(sample):
         'DELETE FROM workbench."STORE".edges',
         "WITH u AS (UPDATE store.people SET person_id = 'x' RETURNING 1) FROM u",
         "CREATE OR REPLACE TABLE store.edges AS FROM store.edges LIMIT 0",
+        "DELETE\u00a0FROM\u00a0store.edges",
         "DROP SCHEMA latest CASCADE",
         "CREATE MACRO lower(x) AS 1",
         "USE store; DELETE FROM edges",

@@ -35,15 +35,20 @@ def is_current(session: Session, path: Path) -> bool:
     return bool(version == newest and fingerprint == built_ins.fingerprint())
 
 
+def run_scripts(session: Session, version: int) -> int:
+    """Take the tables from this format version to the newest, and return that."""
+    scripts = _scripts()
+    for script in scripts[version:]:
+        session.execute(script.read_text(encoding="utf-8"))
+    return len(scripts)
+
+
 def upgrade(session: Session, result_tables: Sequence[ResultTable], *, is_new: bool) -> None:
     from workbench.store.name_clashes import clear_built_in_names
 
-    scripts = _scripts()
-    version = 0 if is_new else session.value("SELECT format_version FROM store.meta")
-    for script in scripts[version:]:
-        session.execute(script.read_text(encoding="utf-8"))
+    newest = run_scripts(session, 0 if is_new else session.value("SELECT format_version FROM store.meta"))
     for table in result_tables:
         ensure_result_table(session, table)
     clear_built_in_names(session)
     built_ins.install(session)
-    session.execute("UPDATE store.meta SET format_version = ?, built_ins = ?", [len(scripts), built_ins.fingerprint()])
+    session.execute("UPDATE store.meta SET format_version = ?, built_ins = ?", [newest, built_ins.fingerprint()])

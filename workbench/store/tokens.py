@@ -1,5 +1,6 @@
 """SQL text as DuckDB's own tokenizer sees it, so that strings and comments are never taken for code."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import duckdb
 
 # A schema, or None where the SQL gives none, and a name. Both are in lower case.
 Name = tuple[str | None, str]
+# SQL copied from a page has these. DuckDB's parser takes them for spaces, but its tokenizer does not.
+_ODD_SPACES = re.compile("[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]")
 
 
 class Token(NamedTuple):
@@ -26,13 +29,14 @@ class Token(NamedTuple):
 
 def tokens_of(sql: str) -> list[Token]:
     """The tokens, without comments."""
-    found, encoded = duckdb.tokenize(sql), sql.encode()
+    spaced = _ODD_SPACES.sub(" ", sql)
+    found, encoded = duckdb.tokenize(spaced), spaced.encode()
     # DuckDB counts bytes.
     edges = [offset for offset, _ in found] + [len(encoded)]
     tokens, start = [], len(encoded[: edges[0]].decode())
     for (offset, kind), end in zip(found, edges[1:], strict=True):
         piece = encoded[offset:end].decode()
-        if kind.name != "comment" and (text := piece.rstrip()):
+        if kind.name != "comment" and (text := sql[start : start + len(piece.rstrip())]):
             is_word = kind.name in ("keyword", "identifier")
             tokens.append(Token(start, text.lower() if is_word else text, is_word, start + len(text)))
         start += len(piece)
