@@ -25,7 +25,7 @@ def test_parameters_are_bound_and_checked(sample):
 
 def test_sql_comes_from_stdin_or_a_file_as_windows_saves_it(sample):
     assert sample.process("query", input="SET VARIABLE n = 2; SELECT getvariable('n') AS n; -- end").stdout == "n\n2\n"
-    Path("q.sql").write_bytes("\ufeff-- Mine.\r\n-- n: a number (default: 5)\r\nSELECT $n\u00a0AS é;\r\n".encode())
+    Path("q.sql").write_bytes("\ufeff-- Mine.\r\n-- n: a number (default: 5)\r\nSELECT\u00a0$n AS é;\r\n".encode())
     assert sample("query", "--file", "q.sql").out == "é\n5\n"
     Path("q.sql").write_text("SELECT 1", encoding="utf-16")
     assert "Save it as UTF-8" in sample.fails("query", "--file", "q.sql")
