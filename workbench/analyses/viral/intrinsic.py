@@ -30,8 +30,10 @@ class Estimate:
 
 def by_key(people: pl.DataFrame, rows: pl.DataFrame, missing: float) -> Floats:
     """The `value` of each person's row, matched on `person_key`."""
-    joined = people.select("person_key").join(rows, on="person_key", how="left", maintain_order="left")
-    return joined["value"].cast(pl.Float64).fill_null(missing).to_numpy()
+    keys, given = people["person_key"].to_numpy(), rows["person_key"].to_numpy()
+    values = np.full(max(keys.max(initial=0), given.max(initial=0)) + 1, missing)
+    values[given] = rows["value"].fill_null(missing).to_numpy()
+    return values.take(keys)
 
 
 def read_target(session: Session, people: pl.DataFrame, reference: str | None) -> Estimate:

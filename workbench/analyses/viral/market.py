@@ -81,4 +81,8 @@ def highest_first(values: Floats, most: int | None = None) -> Integers:
     if most is not None and 0 < most < len(values):
         cut = np.partition(values, -most)[-most]
         people = np.flatnonzero(values >= cut - 1e-9 * abs(cut))
-    return people[np.argsort(-settled(values[people]), kind="stable")[:most]]
+    # Two unstable sorts take half the time of a stable one.
+    keys = -settled(values[people])
+    order = np.argsort(keys)
+    ranks = np.cumsum(np.diff(keys[order], prepend=0) != 0)
+    return np.sort(ranks << 32 | people[order])[:most] & 0xFFFFFFFF

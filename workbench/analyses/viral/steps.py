@@ -14,7 +14,7 @@ from workbench.analyses.viral.reading import Inputs
 from workbench.errors import DataError
 from workbench.graph.influence import Influence
 from workbench.graph.series import UnsettledError
-from workbench.stats.arrays import Floats, settled
+from workbench.stats.arrays import Floats
 
 _SOURCES_EACH = 10
 
@@ -48,11 +48,12 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         ["self_reliance", "direct_lift", "viral_lift", "chosen_lift"],
         orient="row",
     )
+    del alternatives
     people = _people(market, inputs.person_ids, chosen)
-    network_values = people["network_value"].to_numpy()
+    network_values = market.total_values(cost) - market.intrinsic_values(cost)
     tables = {
         "plans": plans,
-        "people": people[_order(people["total_value"].to_numpy())],
+        "people": people,
         "sources": _sources(influence, inputs.person_ids, network_values, options.explain),
         "sensitivity": sensitivity,
     }
@@ -110,23 +111,18 @@ def _plans(market: Market, cost: float, viral: Plan) -> pl.DataFrame:
 
 def _people(market: Market, person_ids: pl.Series, chosen: Plan) -> pl.DataFrame:
     cost = market.options.cost[0]
-    own, total = market.intrinsic_values(cost), market.total_values(cost)
+    order = highest_first(market.total_values(cost))
+    own, total = market.intrinsic_values(cost)[order], market.total_values(cost)[order]
     columns = {
-        "person_id": person_ids,
-        "network_effect": market.influence.network_effects,
+        "person_id": person_ids[order],
+        "network_effect": market.influence.network_effects[order],
         "intrinsic_value": own,
         "network_value": total - own,
         "total_value": total,
-        "is_marketed": chosen > 0,
-        "intrinsic": market.intrinsic,
+        "is_marketed": (chosen > 0)[order],
+        "intrinsic": market.intrinsic[order],
     }
-    return pl.DataFrame(columns | ({"spend": cost * chosen} if market.options.continuous else {}))
-
-
-def _order(values: Floats) -> pl.Series:
-    """As `highest_first`, on all cores."""
-    ranked = pl.DataFrame({"value": settled(values)}).with_row_index()
-    return ranked.sort("value", descending=True, maintain_order=True)["index"]
+    return pl.DataFrame(columns | ({"spend": cost * chosen[order]} if market.options.continuous else {}))
 
 
 def _sources(influence: Influence, person_ids: pl.Series, network_values: Floats, most: int) -> pl.DataFrame:
