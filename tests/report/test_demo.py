@@ -31,8 +31,9 @@ def test_the_demos_report_in_a_browser(shell):
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", complaints.append)
         page.goto(address)
-        assert page.locator("nav dd").all_text_contents() == [run["verdict"] for run in runs]
+        assert page.locator("nav dd").all_text_contents() == [run["verdict"].partition("\n\n")[0] for run in runs]
         for section, run in zip(page.locator("section").all(), runs, strict=True):
+            assert section.locator(".verdict").text_content() == run["verdict"]
             titles = [chart["title"] for chart in json.loads(run["charts"])]
             assert section.locator("figcaption").all_text_contents() == titles
             assert [svg.bounding_box()["width"] > 300 for svg in section.locator("svg").all()] == [True] * len(titles)

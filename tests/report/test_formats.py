@@ -73,7 +73,7 @@ def test_the_newest_run_is_the_default_and_a_stale_one_is_marked(awkward):
     awkward("network", "--network", "other", "--label", "second")
     awkward("report")
     assert "Run 2," in page.read_text() and "Run 1," not in page.read_text()
-    assert "other.csv (1 row of edges" in page.read_text() and "ties.csv" not in page.read_text()
+    assert "1 row of edges (other.csv)" in page.read_text() and "ties.csv" not in page.read_text()
     assert "Stale results" not in page.read_text() and "Synthetic data." not in page.read_text()
     assert "is stale" in awkward("report", "second", 1).err
     assert page.read_text().index("Run 2,") < page.read_text().index("Run 1,")

@@ -12,6 +12,7 @@ from workbench.analyses.registry import find_analysis
 from workbench.api import report_privacy as privacy
 from workbench.api.named_queries import NamedQuery
 from workbench.api.report_excerpts import Excerpts
+from workbench.api.runs import filled_tables
 from workbench.api.statements import checked_read
 from workbench.errors import DataError, UsageError, describe_unknown
 from workbench.render.report import Section
@@ -21,7 +22,7 @@ from workbench.store.runs import Run, newest_run
 from workbench.store.session import Bindings, Session
 
 _ACTION_ROWS = 10
-_MOST_SOURCES = 8
+_MOST_SOURCES = 5
 
 
 @dataclass
@@ -104,8 +105,7 @@ class Sections:
         )
 
     def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
-        names = [table.name for table in analysis.tables]
-        filled = [name for name in names if self.session.rows(f"{analysis.table(name).select(run.run_id)} LIMIT 1")]
+        filled = list(filled_tables(self.session, run))
         headline = [analysis.headline] if analysis.headline in filled else filled[:1]
         shown = dict.fromkeys([*headline, *filled] if self.every_table else headline, self.rows)
         if analysis.action in filled:
@@ -114,20 +114,19 @@ class Sections:
 
     def _data(self, run: Run) -> str:
         read = self.session.column("SELECT name FROM store.run_inputs WHERE run_id = ? ORDER BY name", [run.run_id])
-        imports = self.session.rows(
-            """SELECT kind, source, rows, imported_at::DATE FROM store.imports
-            WHERE date_trunc('second', imported_at) <= ? AND (name = ? OR kind NOT IN (
-                SELECT kind FROM store.imports WHERE name = ?
-            )) ORDER BY import_id""",
-            [run.started_at, run.subject, run.subject],
+        # Where the run's subject names imports of a kind, the others of that kind are not its data.
+        kinds = self.session.rows(
+            """SELECT kind, list(source ORDER BY import_id), sum(rows), max(imported_at)::DATE FROM store.imports
+            WHERE date_trunc('second', imported_at) <= $1
+                AND (name = $2 OR kind NOT IN (SELECT kind FROM store.imports WHERE name = $2))
+            GROUP BY kind ORDER BY min(import_id)""",
+            [run.started_at, run.subject],
         )
-        sources = [
-            f"{self.excerpts.safe(PurePath(source).name)} ({words.counted(rows, 'row')} of {kind}, imported {day})"
-            for kind, source, rows, day in imports
-            if "data" in read or Need(kind).tables[0] in read
-        ]
-        if len(sources) > _MOST_SOURCES:
-            sources[_MOST_SOURCES - 1 :] = [f"{len(sources) - _MOST_SOURCES + 1:,} more files"]
-        sentences = [words.listed(sources) + "." if sources else ""]
-        sentences += ["What this run read has changed since."] * run.is_stale
-        return " ".join(sentences).strip()
+        kinds = [each for each in kinds if "data" in read or Need(each[0]).tables[0] in read]
+        parts = [f"{words.counted(rows, 'row')} of {kind} ({self._files(files)})" for kind, files, rows, _ in kinds]
+        sources = f"{words.listed(parts)}, imported by {max(each[3] for each in kinds)}." if kinds else ""
+        return (sources + " What this run read has changed since." * run.is_stale).strip()
+
+    def _files(self, sources: list[str]) -> str:
+        names = [self.excerpts.safe(PurePath(source).name) for source in sources[:_MOST_SOURCES]]
+        return ", ".join(names) + (f" and {len(sources) - len(names):,} more" if len(sources) > len(names) else "")

@@ -37,7 +37,7 @@ def demo(database: Database) -> None:
     commands = {f"workbench {command}{place}": purpose for command, purpose in _NEXT}
     commands["workbench import edges FILE --db mine.duckdb"] = "start on your own data"
     for command, purpose in commands.items():
-        say(f"  {command:<24}  # {purpose}")
+        say(f"  {command:<{max(map(len, commands))}}  # {purpose}")
 
 
 def _unused_name() -> Path:

@@ -34,6 +34,7 @@ class Plot:
     traces: list[Trace]
     labels: list[str]
     has_dates: bool
+    baseline: float | None
     # Says what was left off to keep the chart readable.
     omitted: str
 
@@ -59,7 +60,8 @@ def to_plot(chart: Chart, most_series: int, most_bars: int) -> Plot:
     traces = [_trace(chart, each, [place(x) for x in each.x]) for each in series]
     cuts = ((len(series), len(chart.series), "series"), (len(places), len(labels), "groups"))
     omitted = " ".join(f"The first {kept} of {count:,} {noun}." for kept, count, noun in cuts if kept < count)
-    return Plot(traces, [printable(label) for label in places], has_dates, omitted)
+    baseline = None if math.isnan(_number(chart.baseline, chart.log_y)) else chart.baseline
+    return Plot(traces, [printable(label) for label in places], has_dates, baseline, omitted)
 
 
 def _trace(chart: Chart, series: Series, places: list[float]) -> Trace:

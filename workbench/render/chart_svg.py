@@ -4,6 +4,8 @@ import io
 import math
 import re
 import warnings
+from collections.abc import Sequence
+from itertools import chain, cycle
 from textwrap import fill
 from typing import Any
 
@@ -23,7 +25,7 @@ from workbench.words import printable
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
 _DASHES = ("-", "-", "-.", ":", "-", "-.", ":", "-.")
-_GREY = "#666666"
+_BASELINES = (("#808080", "", "--"), ("#B0B0B0", "", "-."), ("#505050", "", ":"))
 _STYLE: dict[str, Any] = {
     # Labels stay text, which can be searched and read aloud, and `$x$` is no formula.
     "svg.fonttype": "none",
@@ -40,62 +42,73 @@ _STYLE: dict[str, Any] = {
     "legend.fontsize": 9.5,
 }
 _WIDTH_INCHES = 5.2
+# A colour, a marker and dashes.
+_Look = tuple[str, str, str]
 
 
-def chart_svg(chart: Chart, name: str) -> str:
-    """One `<svg>` element, without the chart's title. `name` keeps its ids apart from others on a page."""
+def chart_svg(chart: Chart, name: str, beside: Sequence[Chart] = ()) -> str:
+    """One `<svg>` element, without the chart's title. `name` keeps its ids apart from others on a page.
+
+    A series has the colour of its namesakes in the charts `beside` it, while the colours last.
+    """
     plot = to_plot(chart, most_series=14, most_bars=48)
     with matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]), warnings.catch_warnings():
         # The reader's own fonts draw the text.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         text = io.StringIO()
-        _figure(chart, plot).savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        _figure(chart, plot, _looks(plot, beside)).savefig(
+            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
     svg = text.getvalue()
     return re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
 
 
-def _figure(chart: Chart, plot: Plot) -> Figure:
+def _figure(chart: Chart, plot: Plot, looks: list[_Look]) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.add_subplot()
     is_bar = chart.kind == "bar"
     keys = [
         ((_draw_bars if is_bar else _draw_trace)(axes, plot, trace, look), trace.name)
-        for trace, look in zip(plot.traces, _looks(plot), strict=True)
+        for trace, look in zip(plot.traces, looks, strict=True)
     ]
     keys = keys if len(keys) > 1 else []
-    if chart.baseline is not None and (chart.baseline > 0 or not chart.log_y):
-        line = (axes.axvline if is_bar else axes.axhline)(chart.baseline, color="#333333", linestyle=":", lw=1.3)
+    if plot.baseline is not None:
+        line = (axes.axvline if is_bar else axes.axhline)(plot.baseline, color="#333333", linestyle=":", lw=1.3)
         keys += [(line, printable(chart.baseline_label))] if chart.baseline_label else []
+    # The first series is the one that the chart is about, so nothing may cover it.
+    for place, drawn in enumerate(axes.lines):
+        drawn.set_zorder(3 - place / 100)
     _set_axes(axes, chart, plot)
     height = 3.2
     if is_bar:
         lines = max((label.get_text().count("\n") + 1 for label in axes.get_yticklabels()), default=1)
-        height = max(1.0 + len(plot.labels) * max(0.14 * len(plot.traces) + 0.1, 0.17 * lines + 0.08), 2.2)
+        height = max(1.0 + len(plot.labels) * max(0.16 * len(plot.traces) + 0.12, 0.17 * lines + 0.08), 2.2)
     if keys:
         names = [shortened(name, 52) for _, name in keys]
         columns = max(1, min(len(keys), 62 // (max(map(len, names)) + 7)))
         figure.legend([key for key, _ in keys], names, loc="outside lower center", ncols=columns, columnspacing=1.2)
         height += 0.21 * math.ceil(len(keys) / columns)
     if note := plot.omitted if plot.drawn else "Nothing to draw.":
-        axes.set_title(note, loc="right", fontsize=9, color=_GREY)
+        axes.set_title(note, loc="right", fontsize=9, color="#666666")
     figure.set_size_inches(_WIDTH_INCHES, height)
     return figure
 
 
-def _looks(plot: Plot) -> list[tuple[str, str, str]]:
-    """Each trace's colour, marker and dashes."""
-    looks, coloured, grey = [], 0, 0
-    for trace in plot.traces:
-        if trace.style == "baseline":
-            looks.append((("#808080", "#B0B0B0", "#505050")[grey % 3], "", ("--", "-.", ":")[grey % 3]))
-            grey += 1
-        else:
-            looks.append((_COLOURS[coloured % 7], _MARKERS[coloured % 7], _DASHES[coloured % 8]))
-            coloured += 1
-    return looks
+def _looks(plot: Plot, beside: Sequence[Chart]) -> list[_Look]:
+    own = [trace.name for trace in plot.traces if trace.style != "baseline"]
+    each_names = ([printable(each.name) for each in chart.series if each.style != "baseline"] for chart in beside)
+    names = list(dict.fromkeys(chain(*(names for names in each_names if set(names) & set(own)), own)))
+    is_shared = len(names) <= len(_COLOURS) and len(set(own)) == len(own)
+    numbers, greys = iter(map(names.index, own) if is_shared else range(len(own))), cycle(_BASELINES)
+    return [
+        next(greys)
+        if trace.style == "baseline"
+        else (_COLOURS[(n := next(numbers)) % 7], _MARKERS[n % 7], _DASHES[n % 8])
+        for trace in plot.traces
+    ]
 
 
-def _draw_trace(axes: Axes, plot: Plot, trace: Trace, look: tuple[str, str, str]) -> Any:
+def _draw_trace(axes: Axes, plot: Plot, trace: Trace, look: _Look) -> Any:
     colour, marker, dashes = look
     x, y, lower, upper = np.array(trace.points).reshape(-1, 4).T
     if trace.style == "points" or len(x) == 1:
@@ -107,13 +120,17 @@ def _draw_trace(axes: Axes, plot: Plot, trace: Trace, look: tuple[str, str, str]
     return axes.plot(x, y, color=colour, linestyle=dashes, linewidth=width, marker=marker, markersize=4)[0]
 
 
-def _draw_bars(axes: Axes, plot: Plot, trace: Trace, look: tuple[str, str, str]) -> Any:
+def _draw_bars(axes: Axes, plot: Plot, trace: Trace, look: _Look) -> Any:
     """Bars lie on their side, which leaves room for long labels."""
     x, y, lower, upper = np.array([each for each in trace.points if not math.isnan(each.x)]).reshape(-1, 4).T
     thickness = 0.76 / len(plot.traces)
     place = next(index for index, each in enumerate(plot.traces) if each is trace)
     x = x - 0.38 + thickness * (place + 0.5)
     axes.hlines(x, lower, upper, color="#111111", linewidth=1.2, zorder=3)
+    for middle, value, end in zip(x, y, np.where(y < 0, 0, np.fmax(y, upper)), strict=True):
+        if not math.isnan(value):
+            label = tick_label(round(value, 9), 3)
+            axes.annotate(label, (end, middle), (3, 0), textcoords="offset points", va="center", fontsize=8.5)
     return axes.barh(x, y, thickness * 0.92, color=look[0], alpha=0.85)
 
 
@@ -129,6 +146,7 @@ def _set_axes(axes: Axes, chart: Chart, plot: Plot) -> None:
         across.set_ticks(range(len(labels)), labels, **({} if is_bar else {"rotation": 35, "ha": "right"}))
         if is_bar:
             axes.set_ylim(len(labels) - 0.5, -0.5)
+            axes.margins(x=0.12)
             across.set_tick_params(length=0)
     elif plot.has_dates:
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
@@ -146,5 +164,5 @@ def _set_numbers(axes: Axes, axis: Axis, values: list[float], is_log: bool) -> N
     if span > 8:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 200 else (1,), numticks=8))
     else:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=all(map(float.is_integer, values))))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=all(map(float.is_integer, values))))
     axis.set_major_formatter(FuncFormatter(lambda value, _: tick_label(value)))

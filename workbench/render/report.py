@@ -39,6 +39,11 @@ class Section:
     is_stale: bool = False
 
     @property
+    def finding(self) -> str:
+        """For the opening: the verdict's first paragraph."""
+        return self.verdict.partition("\n\n")[0] or self.summary
+
+    @property
     def note(self) -> str:
         return f"Left out so that this report can be forwarded: {'; '.join(self.left_out)}." if self.left_out else ""
 

@@ -30,8 +30,8 @@ class _Column(NamedTuple):
 
 
 def html_page(report: Report) -> str:
-    def figure(chart: Chart, name: str) -> Markup:
-        return Markup(chart_svg(chart, name))
+    def figure(chart: Chart, name: str, beside: list[Chart]) -> Markup:
+        return Markup(chart_svg(chart, name, beside))
 
     def plain(value: object) -> object:
         return value if isinstance(value, Markup) else printable(str(value), keep="\n")
@@ -43,8 +43,8 @@ def markdown_page(report: Report, figures_folder: str) -> tuple[str, dict[str, s
     """The page, and the SVG of each file that it expects in `figures_folder`."""
     figures = {}
 
-    def figure(chart: Chart, name: str) -> Markup:
-        figures[f"{name}.svg"] = chart_svg(chart, name)
+    def figure(chart: Chart, name: str, beside: list[Chart]) -> Markup:
+        figures[f"{name}.svg"] = chart_svg(chart, name, beside)
         return Markup(quote(f"{figures_folder}/{name}.svg"))
 
     def escaped(value: object) -> str:
@@ -54,7 +54,7 @@ def markdown_page(report: Report, figures_folder: str) -> tuple[str, dict[str, s
     return _render("report.md", report, figure, finalize=escaped), figures
 
 
-def _render(template: str, report: Report, figure: Callable[[Chart, str], Markup], **settings: Any) -> str:
+def _render(template: str, report: Report, figure: Callable[..., Markup], **settings: Any) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         undefined=StrictUndefined,

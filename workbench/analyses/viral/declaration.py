@@ -108,6 +108,13 @@ ANALYSES = (
         action="people",
         read="viral.reading:read",
         compute="viral.steps:compute",
-        example={"intrinsic": "0.1", "cost": (0.1, 0.07, 0.04), "known_edges": (0.05, 0.25, 0.5), "acquire": 200},
+        example={
+            "intrinsic": "0.1",
+            "revenue": 40,
+            "cost": (1, 3, 5),
+            "budget": 300,
+            "known_edges": (0.05, 0.25, 0.5),
+            "acquire": 200,
+        },
     ),
 )

@@ -18,10 +18,12 @@ _RANKS_SHOWN = 500
 
 
 def verdict(tables: Tables, options: Options, account: str, asking_gains: Floats | None) -> str:
-    sentences = [_comparison(tables["plans"], options), _sensitivity(tables["sensitivity"]), account]
+    answer = f"{_comparison(tables['plans'], options)} {_sensitivity(tables['sensitivity'])}"
+    sentences = [account]
     if "knowledge" in tables:
         least = tables["knowledge"].row(0, named=True)
         kept = "" if np.isnan(least["share_of_lift"]) else f", or {least['share_of_lift']:.0%} of the full lift"
+        kept += "" if np.isnan(least["share_of_gain"]) else f" and {least['share_of_gain']:.0%} of the gain"
         sentences.append(
             f"Knowing {100 * least['known_edges']:g}% of the ties gives {_amount(least['lift'])} "
             f"({_amount(least['lower'])} to {_amount(least['upper'])}){kept}."
@@ -34,12 +36,13 @@ def verdict(tables: Tables, options: Options, account: str, asking_gains: Floats
             f"{outcome} asking at random: "
             f"a gain of {_amount(float(asking_gains.mean()))} ({_amount(lower)} to {_amount(upper)})."
         )
-    return " ".join(filter(None, sentences))
+    return f"{answer}\n\n{' '.join(filter(None, sentences))}".strip()
 
 
 def _comparison(plans: pl.DataFrame, options: Options) -> str:
     _, mass, direct, viral = plans.head(4).rows(named=True)
-    opening = f"At a cost of {viral['cost']:g} per {'unit of effort' if options.continuous else 'person'}, "
+    opening = f"At a cost of {viral['cost']:g} per {'unit of effort' if options.continuous else 'person'}"
+    opening += ", " if options.budget is None else f" and a budget of {options.budget:,g}, "
     if viral["people"] == 0:
         return opening + (
             "no marketing pays, even counting influence."
@@ -59,10 +62,11 @@ def _comparison(plans: pl.DataFrame, options: Options) -> str:
 
 def _sensitivity(sensitivity: pl.DataFrame) -> str:
     gains = [
-        f"{_amount(viral - direct)} at {self_reliance:.2g}" for self_reliance, direct, viral, _ in sensitivity.rows()
+        f"{_amount(viral - direct)} at {'' if place else 'a self-reliance of '}{self_reliance:.3g}"
+        for place, (self_reliance, direct, viral, _) in enumerate(sensitivity.rows())
     ]
     return (
-        "This is a model's estimate, and rests on how self-reliant people are: "
+        "This is a model's estimate, and rests on how much people decide for themselves: "
         f"the gain over direct marketing is {words.listed(gains)}."
     )
 
@@ -81,7 +85,7 @@ def charts(tables: Tables, network_values: Floats) -> list[Chart]:
     names = {"viral_lift": "viral", "direct_lift": "direct", "chosen_lift": "this run's plan"}
     by_rate = (Series(name, rates["self_reliance"], rates[column]) for column, name in names.items())
     found = [
-        Chart("Lift by plan and cost", "bar", "cost", "lift in profit", tuple(by_plan), baseline=0),
+        Chart("Lift by plan and cost", "bar", "cost", "lift in profit", tuple(by_plan)),
         Chart("The highest network values", "line", "rank", "network value", (by_rank,)),
         Chart("Lift by self-reliance", "line", "self-reliance", "lift in profit", tuple(by_rate)),
     ]

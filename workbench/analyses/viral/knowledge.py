@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from workbench import progress
 from workbench.analyses.viral.market import Market, least_value
@@ -82,9 +83,7 @@ class Planner:
         if self.is_directed:
             return lots
         # The sum of a tie's two lots is uniform again, once wrapped around.
-        lots += (
-            type(reach := self.market.influence.reach)((lots, reach.indices, reach.indptr), reach.shape).tocsc().data
-        )
+        lots += csr_array((lots, audiences.others, audiences.starts), (self.market.size,) * 2).tocsc().data
         return lots % 1
 
     def _knowing(self, is_known: Flags) -> Market:

@@ -9,7 +9,7 @@ from workbench.analyses.viral import findings
 from workbench.analyses.viral.continuous import ContinuousMarket
 from workbench.analyses.viral.declaration import Options
 from workbench.analyses.viral.knowledge import Planner
-from workbench.analyses.viral.market import Market, Plan, highest_first
+from workbench.analyses.viral.market import Market, Plan, highest_first, least_value
 from workbench.analyses.viral.reading import Inputs
 from workbench.errors import DataError
 from workbench.graph.influence import Influence
@@ -103,6 +103,7 @@ def _plans(market: Market, cost: float, viral: Plan) -> pl.DataFrame:
     rows = [("none", 0, 0.0, market.base_profit, 0.0, cost)]
     for name, plan in (("mass", market.mass(cost)), ("direct", market.direct(cost)), ("viral", viral)):
         lift = market.lift(plan, cost)
+        lift = lift if abs(lift) > least_value(market.base_profit) else 0.0
         rows.append(
             (name, int(np.count_nonzero(plan)), cost * float(plan.sum()), market.base_profit + lift, lift, cost)
         )
