@@ -41,6 +41,7 @@ _STYLE: dict[str, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 9.5,
 }
+_BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
 _WIDTH_INCHES = 5.2
 # A colour, a marker and dashes.
 _Look = tuple[str, str, str]
@@ -77,7 +78,7 @@ def _figure(chart: Chart, plot: Plot, looks: list[_Look]) -> Figure:
         keys += [(line, printable(chart.baseline_label))] if chart.baseline_label else []
     # The first series is the one that the chart is about, so nothing may cover it.
     for place, drawn in enumerate(axes.lines):
-        drawn.set_zorder(3 - place / 100)
+        drawn.set_zorder(2.9 - place / 100)
     _set_axes(axes, chart, plot)
     height = 3.2
     if is_bar:
@@ -113,7 +114,11 @@ def _draw_trace(axes: Axes, plot: Plot, trace: Trace, look: _Look) -> Any:
     x, y, lower, upper = np.array(trace.points).reshape(-1, 4).T
     if trace.style == "points" or len(x) == 1:
         axes.vlines(x, lower, upper, color=colour, linewidth=1, alpha=0.7)
-        size, alpha = (5, 1) if len(x) < 60 else (3, 0.55)
+        size, alpha = (
+            (5, 1)
+            if len(x) == 1 or sum(each.style == "points" and len(each.points) for each in plot.traces) < 60
+            else (3, 0.55)
+        )
         return axes.plot(x, y, linestyle="", marker=marker or "x", markersize=size, color=colour, alpha=alpha)[0]
     axes.fill_between(x, lower, upper, color=colour, alpha=0.16, linewidth=0)
     marker, width = (marker, 1.7) if len(x) <= 25 else ("", 1.7 if len(x) < 150 else 1.2)
@@ -130,7 +135,9 @@ def _draw_bars(axes: Axes, plot: Plot, trace: Trace, look: _Look) -> Any:
     for middle, value, end in zip(x, y, np.where(y < 0, 0, np.fmax(y, upper)), strict=True):
         if not math.isnan(value):
             label = tick_label(round(value, 9), 3)
-            axes.annotate(label, (end, middle), (3, 0), textcoords="offset points", va="center", fontsize=8.5)
+            axes.annotate(
+                label, (end, middle), (3, 0), textcoords="offset points", va="center", fontsize=8.5, bbox=_BACKING
+            )
     return axes.barh(x, y, thickness * 0.92, color=look[0], alpha=0.85)
 
 
