@@ -150,7 +150,7 @@ def _set_axes(axes: Axes, chart: Chart, plot: Plot) -> None:
     values.grid(True)
     if plot.labels:
         labels = [fill(label, 24, max_lines=2, placeholder="…") for label in plot.labels]
-        across.set_ticks(range(len(labels)), labels, **({} if is_bar else {"rotation": 35, "ha": "right"}))
+        across.set_ticks(range(len(labels)), labels, rotation=0 if is_bar else 35, ha="right")
         if is_bar:
             axes.set_ylim(len(labels) - 0.5, -0.5)
             axes.margins(x=0.12)
