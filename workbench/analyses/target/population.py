@@ -1,6 +1,7 @@
 """Lines a period's features up, with one row for each person who can be targeted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -41,7 +42,7 @@ class Population:
         values = self.frame[column]
         return values.min() != values.max() or 0 < values.null_count() < len(values)
 
-    @property
+    @cached_property
     def folds(self) -> list[slice]:
         sizes = np.bincount(self.frame["lottery"].to_numpy() % FOLDS, minlength=FOLDS)
         return [slice(*ends) for ends in pairwise([0, *sizes.cumsum()])]
