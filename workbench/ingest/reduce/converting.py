@@ -1,0 +1,103 @@
+"""Turns one file of a log into typed Parquet, exactly as `import` would read it. On Spark, workers run this."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import unquote
+
+import duckdb
+
+from workbench.errors import DataError, WorkbenchError
+from workbench.ingest import rejects
+from workbench.ingest.expressions import apply_options
+from workbench.ingest.formats.opening import open_file
+from workbench.ingest.job import STAGED, Job
+from workbench.ingest.matching import column_named, find_fields, require
+from workbench.ingest.request import ImportRequest
+from workbench.ingest.staging import stage
+from workbench.ingest.table import Table
+from workbench.store.connection import Limits, Reach, attached
+from workbench.store.locks import Patience
+from workbench.store.quoting import literal
+from workbench.store.session import Session
+
+# What Hive and Spark call the partition of nulls.
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True)
+class Part:
+    request: ImportRequest
+    limits: Limits
+    file: Path
+    # The file's path as the user gave it, whose folders may be named column=value.
+    label: str
+    rows_file: Path
+    rejects_file: Path
+
+
+@dataclass(frozen=True)
+class Converted:
+    rows: int = 0
+    rejected: int = 0
+    notes: tuple[str, ...] = ()
+    # Handed back, because Spark would retry a raised error and bury it in a stack trace.
+    error: WorkbenchError | None = None
+
+
+@contextmanager
+def scratch_session(limits: Limits, paths: Sequence[Path]) -> Iterator[Session]:
+    """A session that reaches only `paths`, and no workbench file."""
+    memory = Path(":memory:")
+    with attached(memory, "READ_WRITE", limits, Reach(paths), Patience(memory, 0)) as session:
+        yield session
+
+
+def convert(part: Part) -> Converted:
+    try:
+        with (
+            scratch_session(part.limits, [part.file, part.rows_file.parent, part.rejects_file.parent]) as session,
+            TemporaryDirectory(dir=session.value("SELECT current_setting('temp_directory')")) as scratch,
+        ):
+            return _convert(Job(session, part.request, Path(scratch), part.label, "log", 0, 0, set(), set()), part)
+    except WorkbenchError as error:
+        return Converted(error=error)
+    except (duckdb.Error, OSError) as error:
+        return Converted(error=DataError(f"{part.label}: {str(error).splitlines()[0]}"))
+
+
+def _convert(job: Job, part: Part) -> Converted:
+    session = job.session
+    session.execute(
+        """CREATE SCHEMA store; CREATE TABLE store.rejected_rows
+        (import_id INTEGER, line BIGINT, column_name VARCHAR, value VARCHAR, reason VARCHAR, content VARCHAR)"""
+    )
+    file = open_file(job, part.file)
+    partitioned = _with_partitions(file, part.label)
+    table = apply_options(job, partitioned)
+    # A folder such as date=2024-01-31 serves only for a field that the file itself lacks.
+    own = find_fields(job, table)
+    found = find_fields(job, replace(table, fields=own, computed=table.computed - partitioned.computed))
+    require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
+    if job.request.kind == "searches" and not {"query", "url", "item_id"} & found.keys():
+        require(job, table, found, ["query"])
+    stage(job, table, found, {})
+    notes = [f"Fields: {', '.join(f'{name} from {table.name(index)}' for name, index in found.items())}.", *job.notes]
+    rejects.settle(job, file)
+    if job.rejected:
+        rejected = f"SELECT {literal(part.label)} AS file, * EXCLUDE (import_id) FROM store.rejected_rows"
+        session.execute(f"COPY ({rejected}) TO {literal(str(part.rejects_file))}")
+    fields = ", ".join(field.name for field in job.kind.fields)
+    rows = session.value(f"COPY (SELECT {fields} FROM {STAGED}) TO {literal(str(part.rows_file))}")
+    return Converted(rows, job.rejected, tuple(notes))
+
+
+def _with_partitions(table: Table, label: str) -> Table:
+    for folder in Path(label).parts[:-1]:
+        name, is_pair, value = map(unquote, folder.partition("="))
+        if is_pair and column_named(table.columns, name) is None:
+            sql = "NULL::VARCHAR" if value == _NO_PARTITION else literal(value)
+            table = table.with_column(name, sql)
+    return table
