@@ -14,7 +14,7 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     ids = [f"f{number:02}" for number in range(41)]
     releases = [date(2020, 1, 1) + timedelta(days=9 * number) for number in range(41)]
     screens, daily, is_sequel = random.integers(1, 900, 41), random.poisson(30, (41, 20)), np.arange(41) % 2 == 0
-    revenue = screens * random.lognormal(5, 1, 41)
+    revenue = (screens * random.lognormal(5, 1, 41)).round()
     kinds = np.where(is_sequel, "sequel", "new")
     load(shell, "items", "films", {"item_id": ids, "released_on": releases, "screens": screens, "kind": kinds})
     load(shell, "outcomes", "opening", {"item_id": ids[:40], "period": releases[:40], "value": revenue[:40]})
@@ -37,6 +37,7 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
         peers = [other for other in range(40) if other not in (1, item) and is_sequel[other] == is_sequel[item]]
         expected[ids[item]] = np.exp(design[item] @ OLS(np.log(revenue[peers]), design[peers]).fit().params)
     assert found == pytest.approx(expected)
+    assert table(shell, "points")["actual"].to_list() == np.delete(revenue[:40], 1).tolist()
     counts = table(shell, "models").filter(model="search").select("segment", "n").rows()
     assert counts == [(None, 39), ("new", 19), ("sequel", 20)]
 

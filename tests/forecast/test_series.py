@@ -142,7 +142,7 @@ def test_search_weeks_that_start_on_another_day_count_where_they_end(shell):
     value, volume = demand(60)
     load_series(shell, value)
     load(shell, "searches", "mondays", {"time": [day - timedelta(days=6) for day in weeks(60)], "volume": volume})
-    forecast(shell, "series", lags="1")
+    assert "start on another day" in forecast(shell, "series", lags="1")
     assert table(shell, "points")["combined"][-1] == pytest.approx(refit(value, volume, 59, (1,), 1)["combined"])
 
 
@@ -182,9 +182,7 @@ def test_what_cannot_be_forecast_gets_a_message(shell):
     shell("forecast", "series", "--log", "--log-shift", 1)
 
 
-def test_outcome_weeks_on_two_calendars_are_refused(shell):
-    value, _ = demand(40)
-    load_series(shell, value)
-    with shell.database.write() as session:
-        session.execute("UPDATE store.outcomes SET period = period + 1 WHERE period >= ?", [week(30)])
-    assert "start on different days" in shell.fails("forecast", "series")
+def test_outcome_weeks_that_restart_each_january_are_refused(shell):
+    periods = [date(year, 1, 1) + timedelta(weeks=number) for year in (2018, 2019) for number in range(53)]
+    load(shell, "outcomes", "sales", {"period": periods, "value": demand(106)[0]}, "--dated", "start")
+    assert "Monday 2018-01-01 and Tuesday 2019-01-01" in shell.fails("forecast", "series")

@@ -25,7 +25,12 @@ class Scale:
         return values if self.log_shift is None else np.log(values + self.log_shift)
 
     def in_units(self, values: Floats) -> Floats:
-        return values if self.log_shift is None else np.exp(np.minimum(values, 700)) - self.log_shift
+        if self.log_shift is None:
+            return values
+        values = np.clip(values, -600, 600)
+        # To 13 digits, so that 100 does not come back from its logarithm as 99.99999999999999.
+        places = 10 ** (12 - np.floor(values / math.log(10)))
+        return np.round((np.exp(values) - self.log_shift) * places) / places
 
 
 @dataclass(frozen=True)

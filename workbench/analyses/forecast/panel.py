@@ -17,7 +17,7 @@ from workbench.store.session import Session
 
 MOST_CELLS = 100_000_000
 MOST_TERMS = 2000
-_UNNAMED = "all searches"
+UNNAMED = "all searches"
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ def read_panel(session: Session, options: SeriesOptions, study: Study) -> Panel:
     fill(values, rows)
     searches = _read_searches(session, options, timeline, item_ids)
     terms, volumes = _lay_out(searches, options, study, timeline, item_ids, shape[1])
+    if timeline.frequency == "week" and terms and _has_other_weeks(session, terms, timeline.first):
+        study.caveats.append("Search weeks start on another day than the outcome's, and count where they end.")
     return Panel(timeline, item_ids, values, rows if is_dated else None, terms, volumes)
 
 
@@ -90,11 +92,21 @@ def _read_searches(session: Session, options: SeriesOptions, timeline: Timeline,
     return volumes(by_item=True, by_query=False, queries=remaining)
 
 
+def _has_other_weeks(session: Session, terms: list[str], first: date) -> bool:
+    return bool(
+        session.rows(
+            """SELECT 1 FROM store.query_logs WHERE frequency = 'week' AND (occurred_at::DATE - $first) % 7 <> 0
+            AND list_contains($terms, coalesce(query, $unnamed)) LIMIT 1""",
+            {"first": first, "terms": terms, "unnamed": UNNAMED},
+        )
+    )
+
+
 def _lay_out(
     searches: pl.DataFrame, options: SeriesOptions, study: Study, timeline: Timeline, item_ids: pl.Series, periods: int
 ) -> tuple[list[str], Floats]:
     studies.require_one_source(searches, "item_id", "query", "period")
-    searches = searches.with_columns(pl.col("query").fill_null(_UNNAMED), number=timeline.numbers(searches["period"]))
+    searches = searches.with_columns(pl.col("query").fill_null(UNNAMED), number=timeline.numbers(searches["period"]))
     terms = searches.filter(pl.col("number") <= timeline.last)["query"].unique().sort()
     if lacking := [repr(term) for term in options.query if term not in (*terms, *options.skip_query)]:
         raise DataError(

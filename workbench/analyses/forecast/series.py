@@ -8,9 +8,10 @@ from workbench.analyses.declaration import Result
 from workbench.analyses.forecast import figures
 from workbench.analyses.forecast.backtest import Backtest
 from workbench.analyses.forecast.options import SeriesOptions
-from workbench.analyses.forecast.panel import Panel, read_panel
+from workbench.analyses.forecast.panel import UNNAMED, Panel, read_panel
 from workbench.analyses.forecast.scoring import score, score_items
 from workbench.analyses.forecast.series_backtest import backtest_series, revision_caveat
+from workbench.analyses.forecast.series_models import MOST_PLAIN_TERMS
 from workbench.analyses.forecast.series_plan import choose_scale, make_plans
 from workbench.analyses.forecast.study import Study, open_study
 from workbench.analyses.forecast.verdict import Wording, verdict
@@ -37,6 +38,8 @@ def compute(inputs: tuple[Study, Panel], options: SeriesOptions) -> Result:
         tested += f" and {words.counted(items.height, 'item')}"
         if first.contenders:
             details.append(f"Search lowers the error for {(items['relative_rmse'] < 1).sum():,} of those items.")
+    if not options.query and 0 < len(panel.terms) <= MOST_PLAIN_TERMS and panel.terms != [UNNAMED]:
+        details.append(f"It used {words.listed([repr(term) for term in panel.terms])}: choose with --query.")
     if plans[0].has_many_terms:
         tables["terms"] = pl.concat(_terms(panel, *each) for each in zip(backtests, moves, strict=True))
         if first.preferred[0] == "many_terms":

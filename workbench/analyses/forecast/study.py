@@ -67,13 +67,13 @@ def _read_matches(session: Session, options: Common, study: Study) -> None:
     if options.url_pattern is not None:
         _require_pattern(session, options.url_pattern)
     matches = session.frame(
-        f"""SELECT *, coalesce(sum(volume) FILTER (item_id IS NOT NULL) OVER () / sum(volume) OVER (), 0) AS share
+        f"""SELECT *, count(item_id) OVER () AS matched, count(*) OVER () AS searches
         FROM query_matches(url_pattern := ?, title := ?) ORDER BY volume DESC, query, url LIMIT {_MOST_MATCHES}""",
         [options.url_pattern, options.title],
     )
-    study.tables["matches"] = matches.drop("share")
-    share = matches["share"][0] if matches.height else 0
-    study.caveats.append(f"Of the searching that named no item, {share:.0%} was matched to one: see --show matches.")
+    study.tables["matches"] = matches.drop("matched", "searches")
+    matched, searches = matches.select("matched", "searches").row(0) if matches.height else (0, 0)
+    study.caveats.append(f"{matched:,} of {searches:,} distinct searches were matched to items: see --show matches.")
 
 
 def _require_pattern(session: Session, pattern: str) -> None:
