@@ -30,7 +30,8 @@ class Scale:
         values = np.clip(values, -600, 600)
         # To 13 digits, so that 100 does not come back from its logarithm as 99.99999999999999.
         places = 10 ** (12 - np.floor(values / math.log(10)))
-        return np.round((np.exp(values) - self.log_shift) * places) / places
+        rounded: Floats = np.round((np.exp(values) - self.log_shift) * places) / places
+        return rounded
 
 
 @dataclass(frozen=True)
