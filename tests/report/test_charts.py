@@ -82,17 +82,9 @@ def test_the_chart_goes_to_stderr_at_a_terminal_only_and_loads_no_plotting_libra
     piped = shell("network")
     assert "Degree distribution" not in piped.out + piped.err
     screen, terminal = os.openpty()
-    code = "import atexit, sys; atexit.register(lambda: print('matplotlib' in sys.modules)); import workbench.__main__"
-    with subprocess.Popen(
-        [
-            sys.executable,
-            "-c",
-            code.replace("import workbench.__main__", "from workbench.cli.main import main; main(['network'])"),
-        ],
-        stdout=subprocess.PIPE,
-        stderr=terminal,
-        text=True,
-    ) as process:
+    code = "import atexit, sys; atexit.register(lambda: print('matplotlib' in sys.modules))"
+    command = [sys.executable, "-c", code + "; from workbench.cli.main import main; main(['network'])"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, text=True) as process:
         os.close(terminal)
         shown = b""
         while b"Stored as run" not in shown:

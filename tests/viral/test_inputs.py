@@ -2,22 +2,25 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from workbench.analyses.registry import find_analysis
+from workbench.api.analysis import run_analysis
+
 PAIR = "source,target\nann,bo\nbo,ann\ncy,ann\n"
 
 
-@pytest.mark.parametrize("flag", ["--intrinsic", "--self-reliance"])
-@pytest.mark.parametrize("value", ["1.5", "-0.1", "", "high"])
-def test_a_bad_value_is_refused_with_the_person_named(shell, flag, value):
+def test_a_bad_value_is_refused_with_the_person_named(shell):
     shell.load("edges", "trust", PAIR, "--directed")
-    shell.load("people", "people", f"person_id,share\nann,0.5\nbo,{value}\ncy,0.5\n")
-    message = shell.fails("viral", *(["--intrinsic", 0.1] if flag != "--intrinsic" else []), flag, "share")
-    assert "'bo'" in message and flag in message and (value or "no value") in message
+    shell.load("people", "people", "person_id,over,under,gap,word\nann,1,1,1,1\nbo,1.5,-0.1,,high\ncy,0,0,0,0\n")
+    for column, value in {"over": "1.5", "under": "-0.1", "gap": "no value", "word": "high"}.items():
+        for *others, flag in (["--intrinsic"], ["--intrinsic", 0.1, "--self-reliance"]):
+            message = shell.fails("viral", *others, flag, column)
+            assert "'bo'" in message and flag in message and value in message
     assert shell.query("FROM runs") == []
 
 
-@pytest.mark.parametrize(
-    ("options", "code", "expected"),
-    [
+def test_refusals_name_the_fix(shell):
+    shell.load("edges", "trust", PAIR, "--directed")
+    for options, code, expected in (
         ("", 2, "workbench target"),
         ("--intrinsic 2", 2, "from 0 to 1"),
         ("--intrinsic nan", 2, "from 0 to 1"),
@@ -29,11 +32,8 @@ def test_a_bad_value_is_refused_with_the_person_named(shell, flag, value):
         ("--intrinsic 0.1 --weighted", 1, "no weights"),
         ("--intrinsic 0.1 --self-reliance 0", 1, "Raise --self-reliance"),
         ("--intrinsic 0.1 --self-reliance 1e-7", 1, "Raise --self-reliance"),
-    ],
-)
-def test_refusals_name_the_fix(shell, options, code, expected):
-    shell.load("edges", "trust", PAIR, "--directed")
-    assert expected in shell.fails("viral", *options.split(), code=code)
+    ):
+        assert expected in shell.fails("viral", *options.split(), code=code), options
 
 
 def test_self_reliance_near_zero_converges(shell, town, viral):
@@ -68,9 +68,6 @@ def test_a_category_is_estimated_from_other_purchases_alone(shell, is_planted):
 
 
 def test_the_newest_target_run_gives_the_chances(sample):
-    from workbench.analyses.registry import find_analysis
-    from workbench.api.analysis import run_analysis
-
     target = find_analysis("target")
     run_analysis(sample.database, target, target.example)
     assert "target run 1" in sample("viral", "--network", "town").err
