@@ -122,6 +122,13 @@ def test_head_ends_an_endless_query_quietly(sample, format):
 def test_output_appends_where_the_shell_does(sample):
     subprocess.run(["bash", "-c", f"echo kept > log; {WORKBENCH} query 'SELECT 1 AS a' >> log"], check=True)
     assert Path("log").read_text() == "kept\na\n1\n"
+    subprocess.run(["bash", "-c", f"({WORKBENCH} query 'SELECT 1 AS a'; echo after) > log"], check=True)
+    assert Path("log").read_text() == "a\n1\nafter\n"
+
+
+def test_a_pipe_gets_rows_in_order(sample):
+    piped = sample.process("query", "SELECT range AS n FROM range(300000) ORDER BY n DESC").stdout
+    assert piped.split() == ["n", *map(str, reversed(range(300000)))]
 
 
 def test_a_failed_query_leaves_the_old_output(sample):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.api.statements import Statement, checked_read, checked_statements, explained
 from workbench.errors import DataError, UsageError, describe_unknown
+from workbench.render.copying import direct_paths
 from workbench.render.formats import TERMINAL_ROWS, Format, format_of, write_rows
 from workbench.store.connection import Reach
 from workbench.store.database import Database
@@ -59,7 +61,7 @@ def print_query(
 
     Returns the rows written, or None where the last statement is not one that gives rows.
     """
-    with _running(database, sql) as rows:
+    with _running(database, sql, direct_paths(sys.stdout)) as rows:
         return rows and write_rows(rows.session, rows.select, format, rows.bindings, most_rows=most_rows)
 
 
@@ -69,7 +71,7 @@ def export_query(database: Database, sql: str | Query, path: Path, format: Forma
 
     database.refuse_as_output(path)
     format = format or format_of(path)
-    with replacing(path) as stream, _running(database, sql, needs_rows=True) as rows:
+    with replacing(path) as stream, _running(database, sql, direct_paths(stream), needs_rows=True) as rows:
         assert rows is not None
         return write_rows(rows.session, rows.select, format, rows.bindings, to=stream)
 
@@ -82,7 +84,9 @@ def query_frame(database: Database, sql: str | Query) -> pl.DataFrame:
 
 
 @contextmanager
-def _running(database: Database, given: str | Query, *, needs_rows: bool = False) -> Iterator[_Rows | None]:
+def _running(
+    database: Database, given: str | Query, outputs: Sequence[Path] = (), *, needs_rows: bool = False
+) -> Iterator[_Rows | None]:
     query = given if isinstance(given, Query) else Query(given)
     with ExitStack() as stack:
         files: Mapping[str, Path] = {}
@@ -91,7 +95,7 @@ def _running(database: Database, given: str | Query, *, needs_rows: bool = False
 
             # Before the file is locked, since the command that feeds stdin may be using it.
             files = stack.enter_context(side_tables.staged(database, query.tables))
-        reach = Reach(list(files.values()), everything=query.allow_files)
+        reach = Reach([*files.values(), *outputs], everything=query.allow_files)
         session = stack.enter_context(database.write(reach) if query.may_write else database.read(reach))
         stack.enter_context(explained())
         stack.enter_context(_time_limit(session, query.timeout))

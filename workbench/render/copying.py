@@ -1,16 +1,18 @@
-"""The formats that DuckDB writes itself, on all cores.
+"""The formats that DuckDB writes itself.
 
-It writes into a named pipe that we empty. Given /dev/stdout it would reopen, and so truncate, a file that the
-shell appends to, and the SQL would need leave to write outside its private folder.
+It writes into a named pipe that we empty, or straight into an empty file. Given /dev/stdout it would reopen, and
+so truncate, a file that the shell appends to.
 """
 
 import fcntl
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from threading import Thread
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 from workbench.store.quoting import identifier, literal
 from workbench.store.session import Bindings, Session
@@ -27,9 +29,36 @@ _CHUNK_BYTES = 1 << 20
 _STRING_OR_NOT_FINITE = rb'(?i)("[^"\\]*(?:\\.[^"\\]*)*")|-?(?:nan|inf(?:inity)?)'
 
 
+def direct_paths(stream: IO[Any]) -> list[Path]:
+    """The way to the stream's file, if DuckDB may write there itself. A visit that can reach it saves a copy."""
+    with suppress(OSError):
+        status = os.fstat(stream.fileno())
+        path = Path(f"/dev/fd/{stream.fileno()}").resolve()
+        if stat.S_ISREG(status.st_mode) and not status.st_size and os.path.samestat(status, path.stat()):
+            is_appended = fcntl.fcntl(stream, fcntl.F_GETFL) & os.O_APPEND
+            return [path] if os.access(path, os.W_OK) and not is_appended else []
+    return []
+
+
 def copy_rows(session: Session, sql: str, bindings: Bindings, format: str, stream: BinaryIO) -> int:
     if format == "parquet":
         sql = _with_exact_integers(session, sql, bindings)
+    if format in ("csv", "tsv"):
+        for path in direct_paths(stream):
+            if str(path) in session.value("SELECT current_setting('allowed_paths')"):
+                try:
+                    return _copy(session, sql, bindings, format, path)
+                finally:
+                    stream.seek(0, os.SEEK_END)
+    return _through_pipe(session, sql, bindings, format, stream)
+
+
+def _copy(session: Session, sql: str, bindings: Bindings, format: str, path: Path) -> int:
+    statement = f"COPY ({sql}\n) TO {literal(str(path))} ({_OPTIONS[format]}, USE_TMP_FILE false)"
+    return int(session.value(statement, bindings) or 0)
+
+
+def _through_pipe(session: Session, sql: str, bindings: Bindings, format: str, stream: BinaryIO) -> int:
     pipe = session.scratch / "rows"
     os.mkfifo(pipe)
     reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
@@ -42,8 +71,7 @@ def copy_rows(session: Session, sql: str, bindings: Bindings, format: str, strea
 
     def copy() -> None:
         try:
-            statement = f"COPY ({sql}\n) TO {literal(str(pipe))} ({_OPTIONS[format]}, USE_TMP_FILE false)"
-            outcome.append(session.value(statement, bindings) or 0)
+            outcome.append(_copy(session, sql, bindings, format, pipe))
         except BaseException as error:
             outcome.append(error)
         finally:
