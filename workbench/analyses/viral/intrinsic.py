@@ -101,11 +101,13 @@ def _fit(has_bought: Flags, items: Integers, categories: Integers, category: str
     design = np.column_stack([np.ones(len(cells)), (cells >> _MOST_CATEGORIES) / 4, *bits])
     order = random_stream(seed, "viral", "folds").permutation(len(items))
     folds = order % _FOLDS
-    chances, start = np.empty(len(items)), None
+    chances: Floats = np.empty(len(items))
+    start = None
     for fold in range(_FOLDS):
         is_held_out = folds == fold
         buyers, trials = (
-            np.bincount(cell_of, counted & ~is_held_out, len(cells)) for counted in (has_bought, ~is_held_out)
+            np.bincount(cell_of, counted & ~is_held_out, len(cells)).astype(float)
+            for counted in (has_bought, ~is_held_out)
         )
         fit = fit_logistic(design, buyers, trials, ridge=1.0, start=start)
         chances[is_held_out], start = fit.predict(design)[cell_of[is_held_out]], fit.coefficients

@@ -94,7 +94,8 @@ class Planner:
         return self.market.lift(known.viral(cost), cost)
 
     def _summary(self, lifts: Floats) -> dict[str, Floats]:
-        mean, (lower, upper) = lifts.mean(axis=0), percentile_interval(lifts)
+        mean: Floats = lifts.mean(axis=0)
+        lower, upper = percentile_interval(lifts)
 
         def share(baseline: float) -> Floats:
             whole = self.viral_lift - baseline

@@ -25,7 +25,8 @@ class Market:
     @cached_property
     def pushes(self) -> Floats:
         """β·δP0: what marketing adds to each person's own chance, before any influence."""
-        return self.influence.self_reliance * (np.minimum(self.options.boost * self.intrinsic, 1) - self.intrinsic)
+        boosted: Floats = np.minimum(self.options.boost * self.intrinsic, 1)
+        return self.influence.self_reliance * (boosted - self.intrinsic)
 
     @cached_property
     def base_profit(self) -> float:
@@ -85,4 +86,5 @@ def highest_first(values: Floats, most: int | None = None) -> Integers:
     keys = -settled(values[people])
     order = np.argsort(keys)
     ranks = np.cumsum(np.diff(keys[order], prepend=0) != 0)
-    return np.sort(ranks << 32 | people[order])[:most] & 0xFFFFFFFF
+    ranked: Integers = np.sort(ranks << 32 | people[order])[:most] & 0xFFFFFFFF
+    return ranked
