@@ -50,6 +50,9 @@ def copy_rows(session: Session, sql: str, bindings: Bindings, format: str, strea
                     return _copy(session, sql, bindings, format, path)
                 finally:
                     stream.seek(0, os.SEEK_END)
+    if not stream.seekable():
+        # Several threads would pile up rows for a slow reader. This join adds nothing, and runs on one.
+        sql = f"SELECT given.* FROM ({sql}\n) AS given POSITIONAL JOIN (SELECT 1 WHERE false)"
     return _through_pipe(session, sql, bindings, format, stream)
 
 
