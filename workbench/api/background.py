@@ -115,6 +115,8 @@ def _end_with_parent() -> None:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # On a hang-up the parent interrupts us, which leaves time to tidy up.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     reporter = _Reporter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
     work = pickle.load(sys.stdin.buffer)

@@ -47,7 +47,8 @@ class Comparison:
             *filter(None, self.cases[0] if self.cases else ()),
             *[f"{first_cost} cost"] * (chosen.cost != first_cost),
         ]
-        return Chart(" · ".join(["Adoption", *about]), "line", "step", "adopters", tuple(series))
+        title = "Adoption" if len(self.cases) < 2 else f"Adoption in 1 of {len(self.cases):,} cases"
+        return Chart(" · ".join([title, *about]), "line", "step", "adopters", tuple(series))
 
     def seeds(self, chosen: Standing) -> Source:
         network, product = self.cases[0]

@@ -27,8 +27,8 @@ _NO_SEEDS = "This run drew respondents onto the network at random, so it names n
 
 class Seeding(Browser[Standing]):
     HELP = (
-        "The policies under each cost, by their mean rank: 1 is best. Choose one to see its adoption curve and its "
-        "seeds. Changing a setting runs `seed` again and stores the run, unless a fresh run with it is stored already."
+        "The policies under each cost, ranked by adopters per unit spent: 1 is best. Choose one to see its adoption "
+        "curve and its seeds. Changing a setting runs `seed` again and stores the run, unless a fresh one is stored."
     )
     HINTS_LEAD = True
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -104,7 +104,7 @@ class Seeding(Browser[Standing]):
         self.listing.border_subtitle = "stale" if comparison.run.is_stale else ""
         groups: list[Any] = []
         for cost, members in groupby(comparison.standings, lambda each: each.cost):
-            title = f"{fit(printable(cost) + ' cost', 22)}rank adopt"
+            title = f"{fit(printable(cost) + ' cost', 22)}rank adopt  spend"
             groups.append((title, [(repr((cost, each.policy)), _label(each), each) for each in members]))
         self.fill(groups)
 
@@ -114,4 +114,5 @@ def _label(standing: Standing) -> Content:
         f" {fit(printable(standing.policy), 21)}",
         (f"{standing.mean_rank:4.1f}", "bold"),
         f"{tick_label(standing.adopters, 3):>6}",
+        ("" if standing.spend is None else f"{tick_label(round(standing.spend, 3), 3):>7}", "dim"),
     )
