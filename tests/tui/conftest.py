@@ -1,6 +1,7 @@
 """A small fixed file, and a way to drive the application a key at a time."""
 
 import asyncio
+import gc
 import shutil
 import sys
 import time
@@ -273,8 +274,11 @@ class Terminal:
 def start(shell, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     with asyncio.Runner() as runner, ExitStack() as stack:
+        # Textual makes so many small objects that collecting them takes much of these tests' time.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
 
-        def start(size=(140, 40)):
+        def start(size=(120, 34)):
             running = Workbench(shell.database).run_test(size=size)
             streams = sys.stdout, sys.stderr
             terminal = Terminal(runner, runner.run(running.__aenter__()))

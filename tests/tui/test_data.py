@@ -3,7 +3,6 @@
 import csv
 from collections import Counter
 
-import pytest
 from rich.cells import cell_len
 
 BUYS = [(f"p{n % 30 + 1:02}", f"i{n % 7}", n * n % 97 + 0.5) for n in range(1000)]
@@ -83,25 +82,19 @@ def test_profiles_lead_from_a_person_to_an_item(pinned, start):
     assert {row[0] for row in terminal.rows} == {person for person, bought, _ in BUYS if bought == item}
 
 
-@pytest.mark.parametrize(
-    ("value", "shown"),
-    [
+def test_awkward_text_shows_as_text(ring, start):
+    terminal = start((80, 24))
+    for value, shown in (
         ("'a[/b]c[@click=quit]'", "a[/b]c[@click=quit]"),
         ("chr(27) || '[2J' || chr(7) || chr(155) || chr(8238)", r"\x1b[2J\x07\x9b\u202e"),
-        ("'漢字かな🙂'", "漢字かな🙂"),
-        ("'one' || chr(10) || 'two'", r"one\ntwo"),
+        ("'漢字🙂' || chr(10) || 'two'", r"漢字🙂\ntwo"),
         ("repeat('long ', 200000)", "long long long"),
-    ],
-    ids=["markup", "escapes", "wide", "newline", "megabyte"],
-)
-def test_awkward_text_shows_as_text(ring, start, value, shown):
-    terminal = start((80, 24))
-    terminal.query(f'SELECT {value} AS person_id, 7 AS "[/b]\x1b[31m", NULL AS nothing')
-    for keys in ((), ("enter",), ("escape", "i"), ("escape", "p")):
-        terminal.press(*keys)
-        terminal.see(shown if keys != ("escape", "i") else shown[:12])
-        sent = "".join(strip.text for strip in terminal.strips)
-        assert sent.isprintable()
-        assert {cell_len(strip.text) for strip in terminal.strips} == {80}
-    terminal.press("escape", "=")
-    assert len(terminal.rows) == 1
+    ):
+        terminal.query(f'SELECT {value} AS person_id, 7 AS "[/b]\x1b[31m", NULL AS nothing')
+        for keys in ((), ("enter",), ("escape", "i"), ("escape", "p")):
+            terminal.press(*keys)
+            terminal.see(shown if keys != ("escape", "i") else shown[:12])
+            assert "".join(strip.text for strip in terminal.strips).isprintable()
+            assert {cell_len(strip.text) for strip in terminal.strips} == {80}
+        terminal.press("escape", "=")
+        assert len(terminal.rows) == 1 and terminal.app.focused.arrangement.filter

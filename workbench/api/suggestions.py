@@ -1,7 +1,5 @@
 """What the file offers to someone who is filling in a form or writing SQL."""
 
-import re
-
 from workbench.analyses.declaration import Analysis
 from workbench.store.database import Database
 from workbench.store.quoting import identifier
@@ -45,8 +43,7 @@ def statement_at(sql: str, offset: int) -> str:
     """Of the statements in an editor, the last that starts at or before the cursor, or else the first."""
     spans: list[list[int]] = []
     is_open = False
-    # DuckDB counts bytes, and the editor characters.
-    for token in tokens_of(re.sub(r"[^\x00-\x7f]", "_", sql)):
+    for token in tokens_of(sql):
         if token.text != ";":
             spans += [] if is_open else [[token.start, 0]]
             spans[-1][1] = token.start + len(token.text)
