@@ -77,6 +77,14 @@ def test_palette_and_themes(pinned, start):
     assert terminal.app.screen.styles.background.brightness > 0.9 > 0.1 > dark.brightness
 
 
+def test_without_colour_a_list_still_marks_its_choice(ring, start, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    terminal = start()
+    terminal.press("down")
+    marked = "".join(each.text for strip in terminal.strips for each in strip if each.style and each.style.underline)
+    assert marked.split() == ["items", "7"]
+
+
 class Line:
     """`workbench tui` on a pseudo-terminal."""
 
