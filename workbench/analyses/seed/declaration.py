@@ -105,7 +105,7 @@ TABLES = (
         "With --survey, how well each simulated survey recovered the partworths.",
         (
             Column("assignment", "INTEGER", "The repeat, from 1."),
-            Column("correlation", "DOUBLE", "The mean correlation of a respondent's true and estimated partworths."),
+            Column("correlation", "DOUBLE", "The mean correlation of a partworth with its estimate."),
             Column("coverage", "DOUBLE", "The share of true partworths inside their 95% intervals."),
         ),
     ),
