@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from workbench.api.database import open_database
-from workbench.api.sample import generate_sample
+from workbench.api.sample import generate_sample, run_examples
 from workbench.cli.main import main
 
 ROOT = Path(__file__).parent.parent
@@ -35,11 +35,12 @@ class Outcome:
 class Shell:
     """The command line, on one file. Runs in this process for speed; `process` starts a real one."""
 
-    def __init__(self, folder, capfd):
+    def __init__(self, folder, capfd, empty_file):
         self.folder = folder
         self.path = folder / "workbench.duckdb"
         self.database = open_database(self.path)
         self._capfd = capfd
+        self._empty_file = empty_file
 
     def run(self, *arguments):
         self._capfd.readouterr()
@@ -70,16 +71,33 @@ class Shell:
         """Import `text` as the file `name`.csv."""
         file = self.folder / f"{name}.csv"
         file.write_text(text, encoding="utf-8")
+        if not self.path.exists():
+            shutil.copy(self._empty_file, self.path)
         return self("import", kind, file, *options)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", os.fspath(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def empty_file(tmp_path_factory):
+    """Making a file costs more than most imports."""
+    path = tmp_path_factory.mktemp("empty") / "empty.duckdb"
+    with open_database(path).write(create=True):
+        return path
+
+
 @pytest.fixture
-def shell(tmp_path, monkeypatch, capfd):
+def shell(tmp_path, monkeypatch, capfd, empty_file):
     """A shell in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("WORKBENCH_DB", raising=False)
     monkeypatch.setenv("PYTHONPATH", os.fspath(ROOT))
-    return Shell(tmp_path, capfd)
+    return Shell(tmp_path, capfd, empty_file)
 
 
 @pytest.fixture(scope="session")
@@ -87,6 +105,14 @@ def sample_file(tmp_path_factory):
     """A freshly generated sample, with no runs. Copy it before changing it."""
     path = tmp_path_factory.mktemp("sample") / "sample.duckdb"
     generate_sample(open_database(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def demo_file(tmp_path_factory, sample_file):
+    """The sample after every analysis's example. Copy it before changing it."""
+    path = Path(shutil.copy(sample_file, tmp_path_factory.mktemp("demo") / "demo.duckdb"))
+    list(run_examples(open_database(path)))
     return path
 
 

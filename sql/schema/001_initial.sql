@@ -24,7 +24,9 @@ CREATE TABLE store.imports (
     version VARCHAR NOT NULL,
     -- Rows that were stored already, and stored rows that made way for this import's.
     skipped BIGINT NOT NULL DEFAULT 0,
-    replaced BIGINT NOT NULL DEFAULT 0
+    replaced BIGINT NOT NULL DEFAULT 0,
+    -- The file came from `workbench reduce`, so it lacks some of what the raw log held.
+    is_reduced BOOLEAN NOT NULL DEFAULT false
 );
 
 -- What --skip-bad set aside. The content is the whole row, so it may name people.

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from workbench.api.database import open_database
 
 
 class Importer:
@@ -28,14 +27,6 @@ class Importer:
 
     def column(self, sql):
         return [row[0] for row in self.rows(sql)]
-
-
-@pytest.fixture(scope="session")
-def empty_file(tmp_path_factory):
-    """Making a file costs more than most imports."""
-    path = tmp_path_factory.mktemp("empty") / "empty.duckdb"
-    with open_database(path).write(create=True):
-        return path
 
 
 @pytest.fixture

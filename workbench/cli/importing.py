@@ -87,12 +87,12 @@ def import_(
     """Load CSV, TSV, Parquet, JSON Lines, xlsx, network and survey files."""
     options = {option: value for option, value in locals().items() if option != "database"}
     options |= {"files": tuple(files or ()), "columns": tuple(columns or ())}
-    options |= {"map": _pairs("--map", map), "set": _pairs("--set", set)}
+    options |= {"map": field_pairs("--map", map), "set": field_pairs("--set", set)}
     for summary in import_files(database, ImportRequest(**options)):
         say(summary)
 
 
-def _pairs(option: str, entries: list[str] | None) -> dict[str, str]:
+def field_pairs(option: str, entries: list[str] | None) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for entry in entries or ():
         # Several plain pairs may share one option. A comma in SQL or in a value stays.

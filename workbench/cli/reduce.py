@@ -8,7 +8,7 @@ import typer
 
 from workbench.api.reduce import Engine, reduce_files
 from workbench.cli.common import new_app, set_signature
-from workbench.cli.importing import _pairs, import_
+from workbench.cli.importing import field_pairs, import_
 from workbench.cli.terminal import say
 from workbench.ingest.request import ImportRequest
 from workbench.store.connection import Limits
@@ -33,7 +33,7 @@ def reduce(
 ) -> None:
     """Turn a large raw log into the much smaller Parquet that `import` takes."""
     limits = Limits(threads=reading.pop("threads"), memory_limit=reading.pop("memory_limit"))
-    reading |= {option: _pairs(f"--{option}", reading[option]) for option in ("map", "set")}
+    reading |= {option: field_pairs(f"--{option}", reading[option]) for option in ("map", "set")}
     request = ImportRequest(kind, tuple(paths), skip_bad=skip_bad, **reading)
     for line in reduce_files(request, output, engine, master, limits):
         say(line)

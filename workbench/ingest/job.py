@@ -50,6 +50,7 @@ class Job:
     has_numbered_choices: bool = False
     # The attributes in the file of --design.
     design: tuple[str, ...] = ()
+    is_reduced: bool = False
     has_bad_rows: bool = False
     rows: int = 0
     rejected: int = 0

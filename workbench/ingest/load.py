@@ -83,11 +83,11 @@ def _import(job: Job, path: Path | None, readable: Path | None) -> str:
     has_path = path is not None and path == readable and not request.is_synthetic
     session.bump("import_id")
     session.execute(
-        "INSERT INTO store.imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, now(), ?, ?, ?)",
+        "INSERT INTO store.imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, now(), ?, ?, ?, ?)",
         [
             *(job.import_id, request.kind, job.subjects[0] if len(job.subjects) == 1 else job.name, job.label),
             *(str(path.absolute()) if path and has_path else None, content_hash, json.dumps(request.options())),
-            *(job.rows, job.rejected, request.is_synthetic, VERSION, job.skipped, job.replaced),
+            *(job.rows, job.rejected, request.is_synthetic, VERSION, job.skipped, job.replaced, job.is_reduced),
         ],
     )
     noun = _PLURALS.get(job.kind.subject or "") if len(job.subjects) > 1 else job.kind.subject

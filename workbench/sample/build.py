@@ -1,8 +1,9 @@
 """Writes the sample into a new file, through the same import as users' data."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from shutil import copyfile
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +14,9 @@ from workbench.ingest.request import ImportRequest
 from workbench.sample.world import Dataset, World
 from workbench.store.connection import Reach
 from workbench.store.database import Database
+from workbench.store.locks import Patience
+from workbench.store.rewriting import rewrite
+from workbench.resources import bundled
 
 # Each part is a module with `datasets(world)`.
 PARTS = ("town", "thresholds", "purchases", "calls", "campaign", "survey", "demand")
@@ -20,28 +24,35 @@ PARTS = ("town", "thresholds", "purchases", "calls", "campaign", "survey", "dema
 
 def all_datasets(world: World) -> Iterator[Dataset]:
     for part in PARTS:
-        if find_spec(f"workbench.sample.{part}"):
-            yield from import_module(f"workbench.sample.{part}").datasets(world)
-
-
-def refuse_to_overwrite(path: Path) -> None:
-    if path.exists():
-        raise DataError(f"{path} exists, and the sample never overwrites a file. Name a new one with --db.")
+        yield from import_module(f"workbench.sample.{part}").datasets(world)
 
 
 def write_sample(database: Database, world: World) -> None:
-    refuse_to_overwrite(database.path)
-    # Small blocks shrink a small file fourfold, but slow a large one.
-    block_size = 16_384 if world.scale <= 1 else 262_144
-    with (
-        TemporaryDirectory(prefix="workbench-") as folder,
-        progress.task("Writing the sample"),
-        database.write(Reach([Path(folder)]), create=True, block_size=block_size) as session,
-    ):
-        if session.counter("import_id"):
-            refuse_to_overwrite(database.path)
-        for dataset in all_datasets(world):
-            file = Path(folder) / f"{dataset.name}.parquet"
-            dataset.rows.write_parquet(file)
-            load(session, ImportRequest(dataset.kind, (file,), is_synthetic=True))
-            file.unlink()
+    # Small blocks, written anew without the free ones, shrink a small file severalfold but slow a large one.
+    is_small = world.scale <= 1
+    with progress.task("Writing the sample"), _new_file(database) as patience:
+        with (
+            TemporaryDirectory(prefix="workbench-") as folder,
+            database.writing(patience, Reach([Path(folder)]), 16_384 if is_small else 262_144) as session,
+        ):
+            for dataset in all_datasets(world):
+                file = Path(folder) / f"{dataset.name}.parquet"
+                dataset.rows.write_parquet(file)
+                load(session, ImportRequest(dataset.kind, (file,), is_synthetic=True))
+                file.unlink()
+        if is_small:
+            rewrite(database, patience)
+
+
+def copy_sample(database: Database) -> None:
+    """The world of scale 1, from the copy that ships with the product."""
+    with _new_file(database), database.draft() as draft:
+        copyfile(bundled("sample.duckdb"), draft)
+
+
+@contextmanager
+def _new_file(database: Database) -> Iterator[Patience]:
+    with database.turn(create=True) as patience:
+        if database.path.exists():
+            raise DataError(f"{database.path} exists, and the sample never overwrites. Name a new file with --db.")
+        yield patience

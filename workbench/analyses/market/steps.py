@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from workbench import progress
 from workbench.analyses.declaration import Result

@@ -14,6 +14,8 @@ from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
 
 QUERIED = "_import_query"
+# In the metadata of what `workbench reduce` writes.
+REDUCED_KEY = "workbench_reduced"
 
 
 def read_parquet(job: Job, path: Path) -> Table:
@@ -24,8 +26,10 @@ def read_parquet(job: Job, path: Path) -> Table:
         from shutil import copyfile
 
         path = copyfile(path, job.scratch / "rows.parquet")
+    file_name = literal(str(path.absolute()))
     try:
-        return _table(job, f"read_parquet({literal(str(path.absolute()))}, hive_partitioning = false)")
+        job.is_reduced = bool(job.session.rows(f"FROM parquet_kv_metadata({file_name}) WHERE key = '{REDUCED_KEY}'"))
+        return _table(job, f"read_parquet({file_name}, hive_partitioning = false)")
     except (duckdb.InvalidInputException, duckdb.IOException):
         raise job.error("the Parquet file is damaged or cut short. Fetch it again.") from None
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from workbench import progress
 from workbench.errors import DataError, UsageError
+from workbench.ingest.formats.typed import REDUCED_KEY
 from workbench.ingest.reduce.converting import Converted, Part, convert, scratch_session
 from workbench.ingest.reduce.reductions import Reduction
 from workbench.ingest.reduce.spark import require_spark, spark_engine
@@ -51,7 +52,8 @@ def reduce_log(
             reduced = f"FROM {_scan(spark.reduce(reduction.sql, work / 'rows'))}" if spark else reduction.sql
         with progress.task("Writing"), scratch_session(limits, [work]) as session:
             session.execute(f"CREATE VIEW log_rows AS FROM {_scan(str(work / 'rows/*.parquet'))}")
-            rows = session.value(f"COPY (FROM ({reduced}) ORDER BY ALL) TO {literal(str(work / 'result.parquet'))}")
+            target = f"{literal(str(work / 'result.parquet'))} (KV_METADATA {{{REDUCED_KEY}: '{reduction.log}'}})"
+            rows = session.value(f"COPY (FROM ({reduced}) ORDER BY ALL) TO {target}")
             if rejected := sum(each.rejected for each in converted):
                 bad = f"FROM {_scan(str(work / 'rejected/*.parquet'))} ORDER BY ALL"
                 session.execute(f"COPY ({bad}) TO {literal(str(work / 'rejected.parquet'))}")
