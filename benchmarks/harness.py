@@ -16,6 +16,15 @@ SHARED = ROOT.parent / "shared"
 # Generated inputs are kept here between runs.
 DATA = ROOT / "benchmarks" / "data"
 WORKBENCH = (sys.executable, "-m", "workbench")
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - started, usage.ru_maxrss)
+sys.exit(status != 0)
+"""
 
 
 @dataclass(frozen=True)
@@ -50,16 +59,12 @@ def time_process(*command: object, repeats: int = 3, before: Callable[[], object
     for _ in range(repeats):
         if before:
             before()
-        with TemporaryFile() as errors:
-            started = time.perf_counter()
-            process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors, cwd=ROOT)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds.append(time.perf_counter() - started)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                errors.seek(0)
-                raise SystemExit(f"{command} failed:\n{errors.read().decode()}")
-        peaks.append(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+        done = subprocess.run([sys.executable, "-Sc", _LAUNCHER, *map(str, command)], capture_output=True, cwd=ROOT)
+        if done.returncode:
+            raise SystemExit(f"{command} failed:\n{done.stderr.decode()}")
+        elapsed, peak = map(float, done.stdout.split())
+        seconds.append(elapsed)
+        peaks.append(peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
     return Timing(median(seconds), max(peaks))
 
 

@@ -35,3 +35,8 @@ def p_value(p: float) -> str:
 def share(fraction: float) -> str:
     """A whole percentage that never rounds to none or all."""
     return "under 1%" if 0 < fraction < 0.01 else "over 99%" if 0.99 < fraction < 1 else f"{fraction:.0%}"
+
+
+def percent(fraction: float) -> str:
+    """To three significant digits."""
+    return f"{fraction * 100:.3g}%"

@@ -76,3 +76,9 @@ def test_the_newest_target_run_gives_the_chances(sample):
     )
     assert [row["intrinsic"] for row in rows] == [row["score"] or 0 for row in rows]
     assert any(row["score"] for row in rows)
+
+
+def test_a_target_run_per_item_is_refused(sample):
+    target = find_analysis("target")
+    run_analysis(sample.database, target, {**target.example, "each": True})
+    assert "scores each item apart" in sample.fails("viral", "--network", "town", code=2)

@@ -81,9 +81,12 @@ class Parameter:
         if value is None:
             return ""
         if not self.is_multiple:
-            return str(value)
-        texts = map(str, value)
+            return self._spell_one(value)
+        texts = map(self._spell_one, value)
         return ",".join('"' + text.replace('"', '""') + '"' if re.search('[,"]|^ ', text) else text for text in texts)
+
+    def _spell_one(self, value: Any) -> str:
+        return str(value).removesuffix(".0") if self.kind is float else str(value)
 
     def _parse_one(self, given: object) -> Any:
         text = str(given)

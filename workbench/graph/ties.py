@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, Integers
+
+_PIECE = 131_072
 
 
 class Rows(NamedTuple):
@@ -56,7 +59,7 @@ class Ties:
         """Number people by their place in `keys`."""
         number = np.zeros(int(keys.max(initial=0)) + 1, np.int32)
         number[keys] = np.arange(len(keys), dtype=np.int32)
-        rows, weights = _compress(len(keys), number[people], number[contacts], weights)
+        rows, weights = _compress(number, len(keys), people, contacts, weights)
         return cls(rows, is_directed, weights)
 
     @property
@@ -68,14 +71,21 @@ class Ties:
         """Whom each person can influence."""
         if not self.is_directed:
             return self.contacts
-        return _compress(self.size, self.contacts.others, self.contacts.owners, None)[0]
+        return _compress(np.arange(self.size, dtype=np.int32), self.size, self.contacts.others, self.contacts.owners, None)[0]
 
 
-def _compress(size: int, owners: Integers, others: Integers, weights: Floats | None) -> tuple[Rows, Floats | None]:
-    # One packed sort is several times as fast as sorting on two columns.
-    packed = owners.astype(np.int64)
-    packed <<= 32
-    packed |= others
+def _compress(
+    number: Integers, size: int, owners: Integers, others: Integers, weights: Floats | None
+) -> tuple[Rows, Floats | None]:
+    # One packed sort is several times as fast as sorting on two columns. Pieces stay in the cache.
+    packed = np.empty(len(owners), np.int64)
+    high = number.astype(np.int64) << 32
+
+    def pack(first: int) -> None:
+        piece = slice(first, first + _PIECE)
+        np.bitwise_or(high.take(owners[piece]), number.take(others[piece]), out=packed[piece])
+
+    map_tasks(pack, range(0, len(packed), _PIECE))
     if weights is not None:
         weights = weights[np.argsort(packed)]
     packed.sort()

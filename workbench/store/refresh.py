@@ -70,10 +70,11 @@ def _rebuild_contacts(session: Session, network_key: int) -> None:
     else:
         ends = "least(source_key, target_key) AS one, greatest(source_key, target_key) AS other"
         both_ways = f"UNION ALL SELECT {network_key:d}, other, one, weight FROM pairs"
+    # In order of person, which halves the work of counting each one's contacts.
     session.execute(
         f"""INSERT INTO store.contacts
         WITH pairs AS (SELECT {ends}, coalesce(max(weight), 1) AS weight FROM ({ties}) GROUP BY one, other)
-        SELECT {network_key:d}, one, other, weight FROM pairs {both_ways}"""
+        SELECT {network_key:d}, one, other, weight FROM pairs {both_ways} ORDER BY 2"""
     )
 
 

@@ -12,7 +12,7 @@ def read_measures(session: Session, network: str | None, start: date, until: dat
     """Frames of person_key and measures, and a note on where hubs came from, if one is needed."""
     session.depend_on("calls", "edges")
     period = [start, until]
-    frames = [session.frame("FROM store.spending(?, ?)", period)]
+    frames = [session.frame("SELECT person_key, spending AS spent FROM store.period_spending(?, ?)", period)]
     has_calls = session.rows("SELECT 1 FROM store.calls WHERE occurred_at >= ? AND occurred_at < ? LIMIT 1", period)
     if has_calls:
         frames.append(session.frame("FROM store.mobility_scores(?, ?)", period))

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from workbench import words
+from workbench.words import percent
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Result
 from workbench.analyses.homophily.declaration import Options
@@ -25,13 +26,13 @@ def compute(theory: Theory, options: Options) -> Result:
 
 
 def _verdict(theory: Theory, table: pl.DataFrame) -> str:
-    lift, mean = theory.with_contact / theory.mean_rate, _percent(theory.mean_rate)
+    lift, mean = theory.with_contact / theory.mean_rate, percent(theory.mean_rate)
     rate, two_stage_lift = theory.two_stage.filter(contacts=theory.contacts).select("rate", "lift").row(0)
     opening = "Network data can help" if lift >= 1.05 else "Adopters' contacts are little or no better to target"
     sentences = [
-        f"{opening}: someone with an adopting contact adopts at {_percent(theory.with_contact)}, "
+        f"{opening}: someone with an adopting contact adopts at {percent(theory.with_contact)}, "
         f"{lift:.2f} times the mean rate of {mean}.",
-        f"A two-stage campaign that reaches {theory.contacts:g} contacts of each adopter converts {_percent(rate)}, "
+        f"A two-stage campaign that reaches {theory.contacts:g} contacts of each adopter converts {percent(rate)}, "
         f"{two_stage_lift:.2f} times as many as one stage.",
     ]
     checked = table.drop_nulls("agrees")
@@ -45,10 +46,6 @@ def _verdict(theory: Theory, table: pl.DataFrame) -> str:
     else:
         sentences.append("Adoption is too rare for the simulated networks to check this.")
     return " ".join(sentences)
-
-
-def _percent(share: float) -> str:
-    return f"{share * 100:.3g}%"
 
 
 def _charts(theory: Theory, table: pl.DataFrame) -> list[Chart]:

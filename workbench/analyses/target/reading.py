@@ -19,6 +19,11 @@ MOST_CAMPAIGNS = 50
 
 def read(session: Session, options: Options) -> Inputs:
     session.depend_on("people", "items", "edges")
+    if reduced := session.value("SELECT source FROM store.imports WHERE kind = 'transactions' AND is_reduced"):
+        raise DataError(
+            f"target counts repeat purchases and spending, which `workbench reduce` dropped from {reduced}. "
+            "Import the raw transactions of the two periods into another file."
+        )
     [days] = session.rows("SELECT min(occurred_at)::DATE, max(occurred_at)::DATE FROM store.transactions")
     periods = choose_periods(options, *days)
     item_lists = _choose_items(session, options)

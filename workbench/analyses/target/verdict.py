@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from workbench import words
+from workbench.words import percent
 from workbench.analyses.target.findings import FEWEST_EVENTS, Findings
 from workbench.analyses.target.inputs import Inputs
 
@@ -49,10 +50,6 @@ def overall_verdict(campaigns: pl.DataFrame, studied: list[Findings], inputs: In
         answer.append(f"{words.counted(skipped, 'item')} had nothing to predict; see the column note.")
     notes = list(dict.fromkeys(note for each in studied for note in each.notes))
     return f"{' '.join(answer)}\n\n{' '.join(_caveats(inputs, notes))}"
-
-
-def percent(share: float) -> str:
-    return f"{share * 100:.3g}%"
 
 
 def _answer(findings: Findings, inputs: Inputs) -> list[str]:

@@ -45,6 +45,11 @@ def read_target(session: Session, people: pl.DataFrame, reference: str | None) -
         )
     if run.analysis != "target":
         raise UsageError(f"Run {run.run_id} is of {run.command}, and --target-run takes a target run.")
+    if run.parameters["each"]:
+        raise UsageError(
+            f"Target run {run.run_id} scores each item apart. Run target with one --item, or name another "
+            "run with --target-run."
+        )
     session.depend_on(*session.column("SELECT name FROM store.run_inputs WHERE run_id = ?", [run.run_id]))
     scores = session.frame(
         f"""SELECT person_key, score AS value FROM results.target_people JOIN store.people USING (person_id)
