@@ -1,7 +1,6 @@
 """Timing, and the table that every benchmark prints."""
 
 import argparse
-import os
 import subprocess
 import sys
 import time
@@ -9,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryFile
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

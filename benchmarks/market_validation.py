@@ -45,7 +45,7 @@ def grown_log(seed: int, exponent: float, fitness: float, lifetimes: float, days
 def study(seed: int, case: tuple[float, float, float, int, int]) -> tuple[float, bool, bool]:
     with TemporaryDirectory() as folder:
         database = file_of([Dataset("transactions", "log", grown_log(seed, *case))], Path(folder))
-        verdict = run_analysis(database, find_analysis("market"), {"repeats": 10}).run.verdict
+        verdict = run_analysis(database, find_analysis("market"), {"repeats": 10}).verdict
         with database.read() as session:
             [(estimate, lower, upper)] = session.rows(
                 "SELECT estimate, lower, upper FROM latest.market_estimates WHERE parameter = 'exponent'"

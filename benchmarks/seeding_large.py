@@ -22,10 +22,15 @@ def main() -> None:
         for kind, rows in (("edges", edges), ("thresholds", surveyed)):
             file = DATA / f"seeding_{kind}.parquet"
             rows.write_parquet(file)
-            print(f"import {rows.height:,} {kind}:", time_process(*WORKBENCH, "import", kind, file, "--db", database, repeats=1))
+            print(
+                f"import {rows.height:,} {kind}:",
+                time_process(*WORKBENCH, "import", kind, file, "--db", database, repeats=1),
+            )
             file.unlink()
     plan = (*WORKBENCH, "seed", "--assign", "id", "--count", 40, "--db", database)
-    print("a plan, beside one rule:", time_process(*plan, "--policy", "optimised,degree", repeats=1), "(limit 4,000 MB)")
+    print(
+        "a plan, beside one rule:", time_process(*plan, "--policy", "optimised,degree", repeats=1), "(limit 4,000 MB)"
+    )
     print("a plan, beside every policy:", time_process(*plan, repeats=1), "(limit 4,000 MB)")
 
 

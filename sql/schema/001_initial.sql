@@ -176,6 +176,8 @@ CREATE TABLE store.runs (
     label VARCHAR,
     parameters JSON NOT NULL,
     verdict VARCHAR NOT NULL,
+    -- The table to show first.
+    headline VARCHAR NOT NULL,
     charts JSON NOT NULL,
     is_synthetic BOOLEAN NOT NULL,
     started_at TIMESTAMP NOT NULL,
@@ -183,3 +185,7 @@ CREATE TABLE store.runs (
     version VARCHAR NOT NULL
 );
 CREATE TABLE store.run_inputs (run_id INTEGER NOT NULL, name VARCHAR NOT NULL, revision BIGINT NOT NULL);
+
+-- Each view and macro that workbench made. An analyst's keeps its text as written, with the text that DuckDB
+-- gave back for it, by which a later change through another client is noticed.
+CREATE TABLE store.definitions (name VARCHAR NOT NULL, is_built_in BOOLEAN NOT NULL, source VARCHAR, rendered VARCHAR);

@@ -44,7 +44,7 @@ def load_series(shell, value, **terms):
 
 def forecast(shell, kind, **values):
     """Run, and return the verdict."""
-    return run_analysis(shell.database, find_analysis(f"forecast {kind}"), values).run.verdict
+    return run_analysis(shell.database, find_analysis(f"forecast {kind}"), values).verdict
 
 
 def select(shell, sql):

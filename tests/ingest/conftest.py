@@ -3,7 +3,6 @@ import shutil
 import pytest
 
 
-
 class Importer:
     """Imports text or bytes through the command line, and reads the file back."""
 

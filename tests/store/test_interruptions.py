@@ -60,7 +60,7 @@ def test_a_kill_leaves_all_or_nothing(small, command):
     before = small.query(STATE)
     if command[0] == "query":
         with duckdb.connect(small.path) as older:
-            older.execute("DROP TABLE store.definitions; UPDATE store.meta SET format_version = 1")
+            older.execute("DROP VIEW contacts; TRUNCATE store.definitions; UPDATE store.meta SET built_ins = 'older'")
     shutil.copy(small.path, "start.duckdb")
     process = start(*command)
     until(is_writing, process)

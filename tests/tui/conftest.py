@@ -76,7 +76,8 @@ DEMAND = replace(REACH, command="demand", summary="Tell what will sell.", needs=
 def store_run(session, analysis, parameters, verdict, tables, charts=()):
     run_id, name = session.bump("run_id"), analysis.name
     charts = [chart.to_json() for chart in charts]
-    run = Run(run_id, name, name, "ring", None, parameters, verdict, charts, False, datetime(2025, 1, 1), 1.0, "1")
+    shown = verdict, analysis.headline, charts
+    run = Run(run_id, name, name, "ring", None, parameters, *shown, False, datetime(2025, 1, 1), 1.0, "1")
     insert_run(session, run, {})
     for table, rows in tables.items():
         ensure_result_table(session, analysis.table(table))

@@ -1,7 +1,6 @@
 """The list of analyses. Each is a folder whose `declaration.py` holds `ANALYSES`."""
 
 from importlib import import_module
-from pathlib import Path
 
 from workbench.analyses.declaration import Analysis
 from workbench.errors import UsageError, describe_unknown
@@ -20,7 +19,6 @@ FOLDERS = (
     "market",
     "forecast",
 )
-FOLDERS = tuple(name for name in FOLDERS if (Path(__file__).parent / name / "declaration.py").exists())  # type: ignore[assignment]
 
 
 def in_folder(folder: str) -> tuple[Analysis, ...]:

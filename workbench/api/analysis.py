@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from workbench import progress
@@ -15,15 +14,7 @@ from workbench.store.runs import Run, insert_run
 from workbench.version import VERSION
 
 
-@dataclass(frozen=True)
-class Finished:
-    run: Run
-    headline: str
-
-
-def run_analysis(
-    database: Database, analysis: Analysis, values: Mapping[str, object], label: str | None = None
-) -> Finished:
+def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, object], label: str | None = None) -> Run:
     """Run `analysis` with `values`, keyed by parameter name, and store the result."""
     options = analysis.parse(values)
     if label is not None and (label.isdigit() or not label.strip()):
@@ -53,6 +44,7 @@ def run_analysis(
             label=label,
             parameters=analysis.to_json(options),
             verdict=result.verdict,
+            headline=result.headline or analysis.headline,
             charts=[chart.to_json() for chart in result.charts],
             is_synthetic=is_synthetic,
             started_at=started_at,
@@ -66,4 +58,4 @@ def run_analysis(
                 insert_rows(session, analysis.table(name), run.run_id, rows)
         if result.keep and not is_stale:
             result.keep(session)
-    return Finished(run, result.headline or analysis.headline)
+    return run

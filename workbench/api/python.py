@@ -96,7 +96,7 @@ class Workbench:
         names = {each.flag[2:].replace("-", "_"): each.name for each in declared.parameters}
         values = {names.get(name.rstrip("_"), name): value for name, value in options.items()}
         with _ONE_AT_A_TIME:
-            return RunResult(run_analysis(self._database, declared, values, label).run, self)
+            return RunResult(run_analysis(self._database, declared, values, label), self)
 
     def result(self, reference: str | int) -> RunResult:
         """A stored run, by id or label."""

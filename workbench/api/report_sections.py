@@ -106,7 +106,7 @@ class Sections:
 
     def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
         filled = list(filled_tables(self.session, run))
-        headline = [analysis.headline] if analysis.headline in filled else filled[:1]
+        headline = [run.headline] if run.headline in filled else []
         shown = dict.fromkeys([*headline, *filled] if self.every_table else headline, self.rows)
         if analysis.action in filled:
             shown.setdefault(analysis.action, max(self.rows // 3, min(self.rows, _ACTION_ROWS)))

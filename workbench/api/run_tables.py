@@ -22,7 +22,5 @@ def tables_of(database: Database, run: Run) -> tuple[dict[str, Source], str]:
     """The run's tables that have rows, and the name of its headline table."""
     analysis = find_analysis(run.command)
     with database.read() as session:
-        filled = filled_tables(session, run) or {
-            analysis.headline: analysis.table(analysis.headline).select(run.run_id)
-        }
-    return {name: Source(select, is_stored=True) for name, select in filled.items()}, analysis.headline
+        filled = filled_tables(session, run) or {run.headline: analysis.table(run.headline).select(run.run_id)}
+    return {name: Source(select, is_stored=True) for name, select in filled.items()}, run.headline

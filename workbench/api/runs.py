@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from workbench.analyses.registry import FOLDERS, find_analysis
-from workbench.api.analysis import Finished, run_analysis
+from workbench.api.analysis import run_analysis
 from workbench.api.run_diff import RunDiff, diff_runs
 from workbench.errors import DataError
 from workbench.render.formats import Format, suffix_of, write_rows
@@ -41,7 +41,7 @@ def delete_runs(database: Database, references: Sequence[str | int]) -> list[Run
     return list(found.values())
 
 
-def rerun(database: Database, reference: str | int, label: str | None = None) -> Finished:
+def rerun(database: Database, reference: str | int, label: str | None = None) -> Run:
     """A new run with the same parameters and label, on today's data. Relative dates are resolved anew."""
     run = find_run(database, reference)
     return run_analysis(database, find_analysis(run.command), run.parameters, label or run.label)
@@ -55,7 +55,7 @@ def rerun_stale(database: Database) -> Iterator[tuple[Run, Run]]:
     newest = {(run.command, run.label, json.dumps(run.parameters)): run for run in reversed(list_runs(database))}
     for run in sorted(newest.values(), key=lambda run: (FOLDERS.index(run.analysis), run.run_id)):
         if find_run(database, run.run_id).is_stale:
-            yield run, rerun(database, run.run_id).run
+            yield run, rerun(database, run.run_id)
 
 
 def filled_tables(session: Session, run: Run) -> dict[str, str]:
@@ -63,14 +63,6 @@ def filled_tables(session: Session, run: Run) -> dict[str, str]:
     analysis = find_analysis(run.command)
     selects = {table.name: analysis.table(table.name).select(run.run_id) for table in analysis.tables}
     return {name: select for name, select in selects.items() if session.rows(f"{select} LIMIT 1")}
-
-
-def headline_of(database: Database, run: Run) -> str:
-    """The table to show first: the declared one, unless this run left it empty."""
-    declared = find_analysis(run.command).headline
-    with database.read() as session:
-        filled = filled_tables(session, run)
-    return declared if declared in filled else next(iter(filled), declared)
 
 
 def export_run(database: Database, reference: str | int, target: Path, format: Format | None = None) -> list[Path]:

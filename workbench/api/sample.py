@@ -15,7 +15,13 @@ def generate_sample(database: Database, scale: float = 1, seed: int = 0) -> None
     write_sample(database, World(scale, seed))
 
 
+def install_sample(database: Database) -> None:
+    from workbench.sample.build import copy_sample
+
+    copy_sample(database)
+
+
 def run_examples(database: Database) -> Iterator[Run]:
     for analysis in all_analyses():
         if analysis.example is not None:
-            yield run_analysis(database, analysis, analysis.example).run
+            yield run_analysis(database, analysis, analysis.example)

@@ -33,8 +33,8 @@ def _command(analysis: Analysis) -> Callable[..., None]:
         for parameter in analysis.parameters:
             if parameter.is_multiple and given[parameter.name] is not None:
                 given[parameter.name] = [value for text in given[parameter.name] for value in split_commas(text)]
-        finished = run_analysis(database, analysis, given, label)
-        show_run(database, finished.run, show or finished.headline, format)
+        run = run_analysis(database, analysis, given, label)
+        show_run(database, run, show or run.headline, format)
 
     tables = listed([table.name for table in analysis.tables], "or")
     set_signature(

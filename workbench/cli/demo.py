@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.analyses.registry import find_analysis
 from workbench.api.database import open_database
 from workbench.api.report import write_report
-from workbench.api.sample import generate_sample, run_examples
+from workbench.api.sample import install_sample, run_examples
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say, say_paragraphs
 from workbench.store.database import Database
@@ -25,7 +25,7 @@ _NEXT = (
 @with_database
 def demo(database: Database) -> None:
     """Write the synthetic sample to a new file, run every analysis on it, and write a report."""
-    generate_sample(database)
+    install_sample(database)
     say(f"Wrote a synthetic town to {database.path}.")
     for run in run_examples(database):
         say(f"\n$ {find_analysis(run.command).command_line(run.parameters)}")

@@ -33,11 +33,6 @@ _MODULES = {
     "forget": "forget",
     "share": "share",
 }
-_MODULES = {
-    name: module
-    for name, module in _MODULES.items()
-    if os.path.exists(f"{os.path.dirname(__file__)}/{module}.py")  # noqa
-}
 
 
 class _Commands(TyperGroup):

@@ -60,7 +60,7 @@ def show(database: Database, reference: RunArgument, table: ShowOption = None, f
     say(f"$ {find_analysis(run.command).command_line(run.parameters)}")
     if run.is_stale:
         say_paragraphs(f"Stale: what it read has changed since. Repeat it with `workbench runs rerun {run.run_id}`.")
-    show_run(database, run, table or runs.headline_of(database, run), format)
+    show_run(database, run, table or run.headline, format)
 
 
 @app.command()
@@ -94,8 +94,8 @@ def rerun(
     if reference is not None:
         if table is not None:
             find_analysis(runs.find_run(database, reference).command).table(table)
-        finished = runs.rerun(database, reference, label)
-        show_run(database, finished.run, table or finished.headline, format)
+        repeated = runs.rerun(database, reference, label)
+        show_run(database, repeated, table or repeated.headline, format)
         return
     count = 0
     for old, new in runs.rerun_stale(database):

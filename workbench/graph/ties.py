@@ -71,7 +71,9 @@ class Ties:
         """Whom each person can influence."""
         if not self.is_directed:
             return self.contacts
-        return _compress(np.arange(self.size, dtype=np.int32), self.size, self.contacts.others, self.contacts.owners, None)[0]
+        return _compress(
+            np.arange(self.size, dtype=np.int32), self.size, self.contacts.others, self.contacts.owners, None
+        )[0]
 
 
 def _compress(

@@ -1,10 +1,7 @@
 """A report as a workbook: the findings first, then a sheet per table."""
 
-import io
-import re
 from collections.abc import Iterator
 from typing import BinaryIO
-from zipfile import ZipFile
 
 from workbench.render.report import Report
 from workbench.render.xlsx import Sheet, sheet_of, write_workbook
@@ -12,15 +9,7 @@ from workbench.store.session import Session
 
 
 def write_report_workbook(session: Session, report: Report, stream: BinaryIO) -> None:
-    book = io.BytesIO()
-    write_workbook(book, _sheets(session, report))
-    # The time of writing is all that would differ between two reports of the same runs.
-    with ZipFile(book) as dated, ZipFile(stream, "w") as undated:
-        for part in dated.infolist():
-            content = dated.read(part)
-            if part.filename == "docProps/core.xml":
-                content = re.sub(rb"<dcterms:(\w+) .*?</dcterms:\1>", b"", content)
-            undated.writestr(part, content)
+    write_workbook(stream, _sheets(session, report))
 
 
 def _sheets(session: Session, report: Report) -> Iterator[Sheet]:

@@ -71,6 +71,8 @@ def write_workbook(stream: BinaryIO, sheets: Iterable[Sheet]) -> int:
     with TemporaryDirectory(prefix="workbench-") as folder:
         path = Path(folder) / "book.xlsx"
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        # Not the time of writing, so that the same rows give the same bytes.
+        book.set_properties({"created": datetime(2000, 1, 1)})
         try:
             count = sum(_write_sheet(book, sheet) for sheet in sheets)
             book.close()

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from shutil import copyfile
 from importlib import import_module
 from pathlib import Path
+from shutil import copyfile
 from tempfile import TemporaryDirectory
 
 from workbench import progress
 from workbench.errors import DataError
 from workbench.ingest.load import load
 from workbench.ingest.request import ImportRequest
+from workbench.resources import bundled
 from workbench.sample.world import Dataset, World
 from workbench.store.connection import Reach
 from workbench.store.database import Database
 from workbench.store.locks import Patience
 from workbench.store.rewriting import rewrite
-from workbench.resources import bundled
 
 # Each part is a module with `datasets(world)`.
 PARTS = ("town", "thresholds", "purchases", "calls", "campaign", "survey", "demand")

@@ -17,7 +17,7 @@ _SPACING = (0.018, 0.026)
 def datasets(world: World) -> list[Dataset]:
     random = world.random("calls")
     one, other = world.ties
-    talks = random.integers(len(one), size=round(2.8 * world.size))
+    talks = random.integers(len(one), size=round(1.6 * world.size))
     is_reversed = random.random(len(talks)) < 0.5
     callers = np.where(is_reversed, other[talks], one[talks])
     callees = np.where(is_reversed, one[talks], other[talks])

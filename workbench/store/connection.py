@@ -82,6 +82,8 @@ def _connect(spill: str, limits: Limits) -> duckdb.DuckDBPyConnection:
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
         "temp_directory": spill,
+        # Keys are dense, so up to 4M of them can be grouped by array lookup.
+        "perfect_ht_threshold": 22,
     }
     if limits.threads:
         config["threads"] = limits.threads

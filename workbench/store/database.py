@@ -84,7 +84,7 @@ class Database:
                 pass
         options = f"STORAGE_VERSION '{STORAGE_VERSION}', BLOCK_SIZE {block_size}" if is_new else "READ_WRITE"
         with (
-            self._draft() if is_new else nullcontext(self.path) as target,
+            self.draft() if is_new else nullcontext(self.path) as target,
             attached(target, options, self.limits, reach, patience) as session,
         ):
             if dropping and not is_current:
@@ -132,7 +132,7 @@ class Database:
             yield session, is_current
 
     @contextmanager
-    def _draft(self) -> Iterator[Path]:
+    def draft(self) -> Iterator[Path]:
         """A new file takes its name only once it is whole."""
         draft = self.path.with_name(self.path.name + ".new")
         leftovers = (draft, Path(f"{draft}.wal"))

@@ -21,6 +21,7 @@ class Run:
     label: str | None
     parameters: dict[str, Any]
     verdict: str
+    headline: str
     charts: list[dict[str, Any]]
     is_synthetic: bool
     started_at: datetime
@@ -88,7 +89,8 @@ def _revision_name(analysis: str, subject: str | None) -> str:
 def _select(session: Session, condition: str, bindings: Bindings = None) -> list[Run]:
     names = [*_STORED, "is_stale"]
     rows = session.rows(
-        f"""SELECT {", ".join(names)} FROM main.runs JOIN (SELECT run_id, charts FROM store.runs) USING (run_id)
+        f"""SELECT {", ".join(names)} FROM main.runs
+        JOIN (SELECT run_id, headline, charts FROM store.runs) USING (run_id)
         WHERE {condition} ORDER BY run_id DESC""",
         bindings,
     )

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from workbench.analyses.declaration import Analysis
-from workbench.api.analysis import Finished, run_analysis
+from workbench.api.analysis import run_analysis
 from workbench.api.background import Job
 from workbench.errors import WorkbenchError
 from workbench.store.runs import Run
@@ -55,6 +55,6 @@ def run_in_background(
     label: str | None,
     then: Callable[[Run], object],
     failed: Callable[[str], object] | None = None,
-) -> Job[Finished]:
+) -> Job[Run]:
     work = partial(run_analysis, bench.writable, analysis, values, label)
-    return start_job(bench, analysis.command, work, lambda finished: then(finished.run), failed)
+    return start_job(bench, analysis.command, work, then, failed)

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from workbench import words
-from workbench.words import percent
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Result
 from workbench.analyses.homophily.declaration import Options
 from workbench.analyses.homophily.simulation import simulate
 from workbench.analyses.homophily.theory import COUNTS, GROUPS, Theory
+from workbench.words import percent
 
 
 def compute(theory: Theory, options: Options) -> Result:

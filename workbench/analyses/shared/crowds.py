@@ -1,5 +1,6 @@
 """Puts a study's respondents on a network, and draws what is not known about its people."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,6 +39,23 @@ class Crowd:
         respondents[~self.is_known] = random.choice(self.pool, len(respondents) - int(self.is_known.sum()))
         versions = random.integers(len(self.versions.threshold), size=len(respondents))
         return self.versions.take((versions, respondents))
+
+    def spanning_draws(self, count: int, random: np.random.Generator) -> Iterator[Leanings]:
+        """Draws over which each person's threshold covers their whole range evenly: a Latin hypercube.
+
+        A search on plain draws favours the people who happened to be drawn low.
+        """
+        versions, respondents = self.versions.threshold.shape
+        cells = np.arange(versions * respondents).reshape(versions, respondents)
+        own = np.take_along_axis(cells, self.versions.threshold.argsort(axis=0, kind="stable"), axis=0)
+        anyones = cells[:, self.pool].ravel()
+        anyones = anyones[self.versions.threshold.ravel()[anyones].argsort(kind="stable")]
+        flat = Leanings(*(values.ravel() for values in self.versions))
+        strata = np.repeat(np.arange(count, dtype=np.uint8)[:, None], len(self.respondents), axis=1)
+        for stratum in random.permuted(strata, axis=0):
+            places = (stratum + random.random(len(stratum))) / count
+            known = own[(places * versions).astype(int), self.respondents]
+            yield flat.take(np.where(self.is_known, known, anyones[(places * len(anyones)).astype(int)]))
 
     def mean(self, values: Floats) -> Floats:
         """Each person's expectation of `values`, which are versions by respondents."""

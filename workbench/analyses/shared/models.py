@@ -54,8 +54,8 @@ class Spreading:
             return bass_objective(self.ties, *self._bass_rates(expected), self.options.steps, given, random)
         assert self.crowd is not None
         needs = np.empty((1 if self.is_certain else LANES, self.ties.size), np.int32)
-        for world in needs:
-            world[:] = self._needs(self.crowd.draw(random), random)
+        for world, leanings in zip(needs, self.crowd.spanning_draws(len(needs), random), strict=True):
+            world[:] = self._needs(leanings, random)
         return ThresholdObjective(self.ties, needs, given)
 
     def _needs(self, leanings: Leanings, random: np.random.Generator) -> Integers:

@@ -5,9 +5,9 @@ from typing import Any
 import polars as pl
 
 from workbench import words
-from workbench.words import percent
 from workbench.analyses.target.findings import FEWEST_EVENTS, Findings
 from workbench.analyses.target.inputs import Inputs
+from workbench.words import percent
 
 BASELINES = {
     "constant": "a random list",
