@@ -36,10 +36,10 @@ def as_networkx(edges: np.ndarray) -> nx.DiGraph:
     return graph.to_directed()
 
 
-def cascades(path: Path, repeats: int) -> None:
+def cascades(path: Path, draws: int, repeats: int) -> None:
     """Each person's cluster of 2.5%, under thresholds drawn uniformly, which is CyNetDiff's model."""
     edges, ties = load(path)
-    random, draws = np.random.default_rng(0), 8
+    random = np.random.default_rng(0)
     sets = clusters(ties, np.arange(ties.size), np.full(ties.size, round(0.025 * ties.size)), random)
     lists = [sets.row(row).tolist() for row in range(ties.size)]
     model, _ = networkx_to_lt_model(as_networkx(edges), rng=0)
@@ -48,12 +48,12 @@ def cascades(path: Path, repeats: int) -> None:
         worlds = (needed_contacts(random.random(ties.size), ties.contacts.lengths) for _ in range(draws))
         return np.mean([adopters(ties, needs, sets) for needs in worlds])
 
-    def theirs() -> float:
-        return np.mean([model.compute_marginal_gains(seeds, [], draws)[0] for seeds in lists])
-
-    print(f"  mean adopters: {ours():.0f} here, {theirs():.0f} there")
+    theirs = []
+    peer = time_call(lambda: theirs.extend(model.compute_marginal_gains(seeds, [], draws)[0] for seeds in lists), 1)
+    # Our sets share each draw of thresholds, so our mean needs more draws to settle.
+    print(f"  mean adopters: {np.mean([ours() for _ in range(10)]):.0f} here, {np.mean(theirs):.0f} there")
     task = f"{draws * ties.size:,} threshold cascades on {path.stem}"
-    compare(task, time_call(ours, repeats), "CyNetDiff", time_call(theirs, repeats), 10)
+    compare(task, time_call(ours, repeats), "CyNetDiff", peer, 10)
 
 
 def complex_paths(path: Path, count: int, repeats: int) -> None:
@@ -120,8 +120,8 @@ def whole_comparison(folder: Path) -> Timing:
 
 def main() -> None:
     options = arguments(__doc__)
-    for path in (SCHOOL, FACEBOOK):
-        cascades(path, options.repeats)
+    for path, draws in ((SCHOOL, 8), (FACEBOOK, 2)):
+        cascades(path, draws, options.repeats)
     for count in (2, 3):
         complex_paths(SCHOOL, count, options.repeats)
     shortest_paths(FACEBOOK, options.repeats)

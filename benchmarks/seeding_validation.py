@@ -33,23 +33,24 @@ def show_gain(bench, title: str) -> None:
         print(f"{title}, {measure}: {gains} of {best} ({values[best]:.4g})", flush=True)
 
 
-def fit(bench, study: str, folder: Path) -> list[str]:
-    """Fits the survey, and returns the paper's 36 products."""
+def fit(bench, study: str, folder: Path, prior: str | None) -> None:
+    """Fits the survey, for the paper's 36 products."""
     bench.import_files("choices", SHARED / f"data/choices/{study}.csv")
     names = pl.read_csv(SHARED / f"data/thresholds/{study}.csv")["product"].unique().sort()
     attributes = pl.read_csv(SHARED / f"data/choices/{study}.csv", n_rows=1).columns[3:-3]
     file = folder / f"{study}_products.csv"
     pl.DataFrame([name.split("|") for name in names], attributes, orient="row").write_csv(file)
-    bench.run("conjoint", study=study, categorical=STUDIES[study], prior="choicemodelr", products=file)
-    return names.to_list()
+    bench.run("conjoint", study=study, categorical=STUDIES[study], prior=prior, products=file)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["imported", "survey", "partial", "optimised"])
     parser.add_argument("--assignments", type=int, default=5)
+    parser.add_argument("--prior", help="the paper's is choicemodelr")
+    parser.add_argument("--study", choices=STUDIES)
     options = parser.parse_args()
-    for study in STUDIES:
+    for study in [options.study] if options.study else STUDIES:
         with TemporaryDirectory() as folder:
             bench = workbench.open(Path(folder) / "schools.duckdb")
             bench.import_files("edges", *sorted((SHARED / "data/networks/schools").iterdir()))
@@ -60,7 +61,7 @@ def main() -> None:
                 show(bench, f"{study}, imported")
             if options.parts == ["imported"]:
                 continue
-            fit(bench, study, Path(folder))
+            fit(bench, study, Path(folder), options.prior)
             if "survey" in options.parts:
                 bench.run("seed", **setting, policy=PAPERS_NINE, survey=True)
                 show(bench, f"{study}, surveyed")

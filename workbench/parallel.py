@@ -35,6 +35,15 @@ def thread_limit(threads: int | None) -> Iterator[None]:
         _limits.pop()
 
 
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Our matrices are small or are shared out by `map_tasks`, so BLAS's own threads would only get in the way."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield
+
+
 def stop_if_abandoned() -> None:
     """End a task early when its `map_tasks` was interrupted. Long tasks call this between their kernels."""
     if getattr(_worker, "abandoned", None) and _worker.abandoned.is_set():

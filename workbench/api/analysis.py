@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from workbench import progress
 from workbench.analyses.declaration import Analysis
 from workbench.errors import DataError, UsageError
-from workbench.parallel import thread_limit
+from workbench.parallel import serial_blas, thread_limit
 from workbench.store.database import Database
 from workbench.store.results import insert_rows
 from workbench.store.runs import Run, insert_run
@@ -31,7 +31,8 @@ def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, ob
             inputs = read(session, options)
             revisions_read = session.revisions_read
             is_synthetic = bool(session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
-        result = compute(inputs, options)
+        with serial_blas():
+            result = compute(inputs, options)
     del inputs
 
     with progress.task("Storing"), database.write() as session:

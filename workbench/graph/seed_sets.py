@@ -8,8 +8,8 @@ from workbench.graph.ties import Rows, Ties
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, Integers, Words
 
-# Ties times words per task, which keeps a task well under a second.
-_TASK_WORK = 2_000_000
+# Ties times words per task, which is a few milliseconds: enough to be worth a thread.
+_TASK_WORK = 200_000
 
 
 def adopters(ties: Ties, needs: Integers, sets: Rows) -> Integers:

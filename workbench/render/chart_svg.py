@@ -56,6 +56,8 @@ def chart_svg(chart: Chart, name: str, beside: Sequence[Chart] = ()) -> str:
     with matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]), warnings.catch_warnings():
         # The reader's own fonts draw the text.
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        # matplotlib widens an axis that has one value, which is what we want.
+        warnings.filterwarnings("ignore", "Attempting to set identical")
         text = io.StringIO()
         _figure(chart, plot, _looks(plot, beside)).savefig(
             text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.intervals import wilson
 
@@ -65,22 +66,24 @@ def rank(scores: Floats, outcomes: Flags, folds: Sequence[slice], shares: Floats
     """Rank each fold's people, the highest score first, and cut the list at each share."""
     width = 2 * len(shares) + 1
     strata = np.zeros(len(scores), dtype=np.uint16)
-    near_adopters, near_people, concordant, pairs = np.zeros(len(shares)), np.zeros(len(shares)), 0.0, 0.0
     reach = np.minimum(shares / 4, 0.05)
-    for index, fold in enumerate(folds):
+
+    def cut(index: int) -> tuple[Integers, Integers, float, int]:
+        """Fills the fold's strata. Gives the adopters and people near each cut, and the concordant and all pairs."""
+        fold = folds[index]
         places = -scores[fold]
-        if not len(places):
-            continue
         everyone, adopters = np.sort(places), np.sort(places[outcomes[fold]])
         cuts = _at(everyone, shares)
         strata[fold] = index * width + np.searchsorted(np.union1d(cuts, np.nextafter(cuts, np.inf)), places, "right")
-        band = _at(everyone, shares - reach), _at(everyone, shares + reach)
-        near_adopters += np.searchsorted(adopters, band[1], "right") - np.searchsorted(adopters, band[0])
-        near_people += np.searchsorted(everyone, band[1], "right") - np.searchsorted(everyone, band[0])
+        low, high = _at(everyone, shares - reach), _at(everyone, shares + reach)
+        near = [np.searchsorted(each, high, "right") - np.searchsorted(each, low) for each in (adopters, everyone)]
         # Mann and Whitney's count, from the adopters' mid-ranks.
         ahead = (np.searchsorted(everyone, adopters).sum() + np.searchsorted(everyone, adopters, "right").sum()) / 2
-        fold_pairs = len(adopters) * (len(everyone) - len(adopters))
-        concordant, pairs = concordant + fold_pairs - (ahead - len(adopters) ** 2 / 2), pairs + fold_pairs
+        pairs = len(adopters) * (len(everyone) - len(adopters))
+        return near[0], near[1], pairs - (ahead - len(adopters) ** 2 / 2), pairs
+
+    filled = [index for index, fold in enumerate(folds) if len(scores[fold])]
+    near_adopters, near_people, concordant, pairs = map(sum, zip(*map_tasks(cut, filled), strict=True))
     counts = np.bincount(strata * 2 + outcomes, minlength=2 * width * len(folds)).reshape(-1, 2).T.astype(float)
     sizes = counts.sum(axis=0).reshape(len(folds), width, 1)
     room = shares * sizes.sum(axis=1, keepdims=True) - (sizes.cumsum(axis=1) - sizes)

@@ -79,8 +79,10 @@ def _rebuild_contacts(session: Session, network_key: int) -> None:
 
 
 def _rebuild_adoptions(session: Session) -> None:
+    # In order of item and time, which makes finding each item's earliest customers cheap.
     session.execute(
         """TRUNCATE store.adoptions;
         INSERT INTO store.adoptions
-        SELECT person_key, item_key, min(occurred_at) FROM store.transactions WHERE NOT is_return GROUP BY ALL"""
+        SELECT person_key, item_key, min(occurred_at) FROM store.transactions WHERE NOT is_return
+        GROUP BY ALL ORDER BY 2, 3"""
     )

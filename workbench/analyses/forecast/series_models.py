@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, Integers, settled
@@ -66,9 +65,7 @@ def predict(
         found["seasonal_naive"] = shifted(values, plan.season)[:, origins]
     found |= {model: np.concatenate([part[model] for part in parts]) for model in parts[0]}
     if plan.has_many_terms:
-        # On matrices this small, BLAS threads mostly wait for each other, and crawl on a busy machine.
-        with threadpool_limits(1, "blas"):
-            found |= _fit_many(values, volumes, is_usable, plan, origins, found["baseline"], advance)
+        found |= _fit_many(values, volumes, is_usable, plan, origins, found["baseline"], advance)
     return found
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from workbench import progress
 from workbench.analyses.declaration import Result
@@ -63,8 +62,7 @@ def _require_enough(training: Panel, held_out: int, options: Options) -> None:
 
 def _fits(training: Panel) -> tuple[dict[str, Fit], list[Fit]]:
     """The four models, and every fit of the full one that the data cannot tell from the best."""
-    # On matrices this small, numpy's and scipy's pools of threads only get in each other's way.
-    with progress.task("Fitting"), threadpool_limits(1, "blas"):
+    with progress.task("Fitting"):
         aging = fit_attachment(training, popularity=False, fitness=False)
         popularity = fit_attachment(training, popularity=True, fitness=False)
         fitness = with_life_cycles(training, fit_attachment(training, popularity=False, fitness=True), popularity=False)
