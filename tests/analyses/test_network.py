@@ -13,8 +13,11 @@ def measured(shell, measure):
     return {int(row["person_id"][1:]): row[measure] for row in shell.query("from latest.network_people")}
 
 
+@pytest.mark.parametrize("is_large", [False, True])
 @pytest.mark.parametrize("is_directed", [False, True])
-def test_measures_agree_with_networkx(shell, is_directed):
+def test_measures_agree_with_networkx(shell, monkeypatch, is_directed, is_large):
+    if is_large:
+        monkeypatch.setattr("workbench.graph.measures._MATRIX_PEOPLE", 10)
     graph = nx.gnm_random_graph(60, 260, seed=3, directed=is_directed)
     graph.add_edge(60, 61)
     graph.add_node(62)

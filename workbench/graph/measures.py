@@ -11,7 +11,7 @@ from workbench.stats.arrays import Floats, Integers
 
 # People times ties beyond which betweenness and closeness are sampled: about 20 s on two cores.
 EXACT_WORK = 10**10
-# rustworkx's distance matrix takes 8n² bytes.
+# rustworkx's distance matrix takes 8n² bytes. Past this, one search from everyone gives both measures exactly.
 _MATRIX_PEOPLE = 5000
 _TOLERANCE = 1e-13
 
@@ -36,10 +36,11 @@ class Measures:
     def __init__(self, ties: Ties, pivots: int | None = None) -> None:
         self._ties = ties
         self._pivots = pivots
+        self._uses_pivots = bool(pivots) or ties.size > _MATRIX_PEOPLE
 
     def betweenness(self) -> Floats:
         """The share of shortest paths between two others that pass through a person (Freeman)."""
-        if self._pivots:
+        if self._uses_pivots:
             return self._from_pivots[0]
         return self._per_person(rx.digraph_betweenness_centrality(self._arrows))
 
@@ -48,7 +49,7 @@ class Measures:
 
         The first factor keeps a detached pair from looking central.
         """
-        if self._pivots or self._ties.size > _MATRIX_PEOPLE:
+        if self._uses_pivots:
             return self._from_pivots[1]
         # Arrows point at the influencer, so a column holds the distances from one person.
         distances = rx.digraph_distance_matrix(self._arrows)
