@@ -9,7 +9,7 @@ VERSIONS = range(1, len(list((ROOT / "sql/schema").glob("*.sql"))) + 1)
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_stored_file_of_each_format_opens_whole(shell, version):
-    """Each holds a triangle with a tail, a trait, two purchases, a view and a run, as that format's release wrote it."""
+    """Each holds a triangle with a tail, a trait, two purchases, a view and a run, as its release wrote it."""
     shutil.copy(ROOT / f"tests/formats/{version:03}.duckdb", shell.path)
     assert shell.query("SELECT person_id, age FROM people ORDER BY 1") == [
         {"person_id": person, "age": age} for person, age in (("007", 41), ("b", None), ("c", None), ("d", None))

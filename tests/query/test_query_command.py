@@ -53,7 +53,8 @@ def test_own_queries_are_listed_and_run(sample, monkeypatch):
     assert "'top_items'" in sample.fails("query", "top_item", code=2)
 
 
-def test_every_named_query_runs_on_the_sample(sample):
+def test_every_named_query_runs_on_the_sample(sample, demo_file):
+    sample.path.write_bytes(demo_file.read_bytes())
     queries = json.loads(sample("query", "--list", "--format", "json").out)
     assert len(queries) >= 5
     for each in queries:

@@ -179,3 +179,13 @@ def test_an_analysis_computes_with_the_file_free_and_on_one_state(small, monkeyp
     monkeypatch.setattr(Analysis, "steps", lambda _: (read, compute_during_an_import))
     small("network")
     assert small.query("SELECT people, is_stale FROM latest.network_summary, runs") == [{"people": 3, "is_stale": True}]
+
+
+def test_ctrl_c_ends_an_analysis_and_stores_nothing(sample):
+    process = start("seed", "--thresholds", "green_products", "--assign", "random", "--assignments", "5000")
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(timeout=4)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=4) in (130, -signal.SIGINT)
+    assert b"Traceback" not in process.stderr.read()
+    assert sample.query("FROM runs") == []
