@@ -45,7 +45,7 @@ def fit(bench, study: str, folder: Path, prior: str | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["imported", "survey", "partial", "optimised"])
+    parser.add_argument("parts", nargs="*", default=["imported", "survey", "partial", "exact", "optimised"])
     parser.add_argument("--assignments", type=int, default=5)
     parser.add_argument("--prior", help="the paper's is choicemodelr")
     parser.add_argument("--study", choices=STUDIES)
@@ -55,6 +55,7 @@ def main() -> None:
             bench = workbench.open(Path(folder) / "schools.duckdb")
             bench.import_files("edges", *sorted((SHARED / "data/networks/schools").iterdir()))
             bench.import_files("thresholds", SHARED / f"data/thresholds/{study}.csv")
+            bench.import_files("thresholds", SHARED / f"data/thresholds/{study}.csv", name="exact")
             setting = {"thresholds": study, "assign": "random", "assignments": options.assignments}
             if "imported" in options.parts:
                 bench.run("seed", **setting, policy=PAPERS_NINE)
@@ -71,6 +72,9 @@ def main() -> None:
                 rules = [policy for policy in PAPERS_NINE if policy != "calibrated_cc"]
                 bench.run("seed", **setting, policy=rules, cost="resistance", survey=True, surveyed=share)
                 show(bench, f"{study}, {share:.0%} surveyed")
+            if "exact" in options.parts:
+                bench.run("seed", **setting | {"thresholds": "exact"}, cost="unit,degree")
+                show_gain(bench, f"{study}, known exactly")
             if "optimised" in options.parts:
                 bench.run("seed", **setting, cost="unit,degree", survey=True)
                 show_gain(bench, study)

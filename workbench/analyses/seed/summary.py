@@ -18,7 +18,7 @@ _SIGNIFICANT = 0.05
 def verdict(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> str:
     sentences = [_plan(tables, options)] if _has_one_plan(tables, inputs) and options.is_sized else []
     if not sentences:
-        sentences = [_scope(tables, inputs)]
+        sentences = [_scope(tables, inputs, options)]
         sentences += [_ranking(tables["policies"].filter(cost=cost), options) for cost in inputs.costs]
     return " ".join([*sentences, *_evidence(tables, inputs, options, coverage), *_shortcuts(inputs, options)])
 
@@ -27,10 +27,12 @@ def _has_one_plan(tables: Tables, inputs: Inputs) -> bool:
     return "plan" in tables and len(inputs.sites) * len(inputs.products) == 1
 
 
-def _scope(tables: Tables, inputs: Inputs) -> str:
+def _scope(tables: Tables, inputs: Inputs, options: Options) -> str:
     trials = tables["trials"].height // tables["policies"].height
     products = f" and {words.counted(len(inputs.products), 'product')}" if inputs.study else ""
-    return f"{words.counted(trials, 'trial')} on {words.counted(len(inputs.sites), 'network')}{products}."
+    measure = "adopters per unit spent" if options.budget is None else "adopters"
+    networks = words.counted(len(inputs.sites), "network")
+    return f"Policies are ranked by {measure}, in {words.counted(trials, 'trial')} on {networks}{products}."
 
 
 def _ranking(policies: pl.DataFrame, options: Options) -> str:
