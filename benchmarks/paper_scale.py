@@ -43,21 +43,23 @@ def run(database: Path, *words: object) -> None:
     print(" ".join(str(word) for word in words[:2] if not str(word).startswith("-")), timing, sep=": ", flush=True)
 
 
-def main() -> None:
-    size = arguments(__doc__).size
-    with TemporaryDirectory(dir=DATA) as name:
-        folder = Path(name)
-        database, log = folder / "log.duckdb", folder / "log.parquet"
-        run(database, "import", "transactions", purchases(log, 140e6 * size, round(2e6 * size), round(500_000 * size)))
-        run(database, "discover")
+def transactions(folder: Path, size: float) -> None:
+    database, log = folder / "log.duckdb", folder / "log.parquet"
+    run(database, "import", "transactions", purchases(log, 140e6 * size, round(2e6 * size), round(500_000 * size)))
+    run(database, "discover")
 
-        database, people = folder / "network.duckdb", round(10e6 * size)
-        ends = f"{person(people, 4, 1)} AS source, {person(people, 5, 2)} AS target"
-        run(database, "import", "edges", write(folder / "edges.parquet", 100e6 * size, ends), "--directed")
-        run(database, "import", "transactions", purchases(log, 20e6 * size, people, 1000))
-        run(database, "viral", "--intrinsic", 0.1, "--cost", 0.15)
-        run(database, "target")
+
+def network(folder: Path, size: float) -> None:
+    database, people = folder / "network.duckdb", round(10e6 * size)
+    ends = f"{person(people, 4, 1)} AS source, {person(people, 5, 2)} AS target"
+    run(database, "import", "edges", write(folder / "edges.parquet", 100e6 * size, ends), "--directed")
+    run(database, "import", "transactions", purchases(folder / "log.parquet", 20e6 * size, people, 1000))
+    run(database, "viral", "--intrinsic", 0.1, "--cost", 0.15)
+    run(database, "target")
 
 
 if __name__ == "__main__":
-    main()
+    given = arguments(__doc__)
+    for part in (transactions, network):
+        with TemporaryDirectory(dir=DATA) as name:
+            part(Path(name), given.size)

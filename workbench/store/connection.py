@@ -82,11 +82,12 @@ def _connect(spill: str, limits: Limits) -> duckdb.DuckDBPyConnection:
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
         "temp_directory": spill,
-        # Keys are dense, so up to 4M of them can be grouped by array lookup.
-        "perfect_ht_threshold": 22,
     }
     if limits.threads:
         config["threads"] = limits.threads
+    if not limits.memory_limit:
+        # Keys are dense, so up to 4M of them can be grouped by array lookup. Such an array cannot spill.
+        config["perfect_ht_threshold"] = 22
     connection = duckdb.connect(config=config)
     if limits.memory_limit:
         try:

@@ -70,15 +70,21 @@ def _direction(is_directed: bool) -> str:
 
 
 def _describe(job: Job) -> None:
+    # Not a join: DuckDB takes uncommitted edges for few, and would hash them all under one key, which cannot spill.
+    directed = job.session.column("SELECT network_key FROM store.networks WHERE is_directed")
+    keeps_order = f"network_key IN ({', '.join(map(str, [0, *directed]))})"
     rows = job.session.rows(
-        f"""SELECT network, is_directed, count(*) FILTER (one <> other), sum(copies) FILTER (one = other),
-            sum(copies - 1) FILTER (one <> other), sum(unhelpful)
+        f"""SELECT network, is_directed, ties, loops, repeats, unhelpful
         FROM (
-            SELECT network_key, if(is_directed, source_key, least(source_key, target_key)) AS one,
-                if(is_directed, target_key, greatest(source_key, target_key)) AS other,
-                count(*) AS copies, count(CASE WHEN weight <= 0 THEN 1 END) AS unhelpful
-            FROM store.edges JOIN store.networks USING (network_key) WHERE import_id = {job.import_id} GROUP BY ALL)
-        JOIN store.networks USING (network_key) GROUP BY ALL ORDER BY network"""
+            SELECT network_key, count(*) FILTER (one <> other) AS ties, sum(copies) FILTER (one = other) AS loops,
+                sum(copies - 1) FILTER (one <> other) AS repeats, sum(unhelpful) AS unhelpful
+            FROM (
+                SELECT network_key, if({keeps_order}, source_key, least(source_key, target_key)) AS one,
+                    if({keeps_order}, target_key, greatest(source_key, target_key)) AS other,
+                    count(*) AS copies, count(CASE WHEN weight <= 0 THEN 1 END) AS unhelpful
+                FROM store.edges WHERE import_id = {job.import_id} GROUP BY ALL)
+            GROUP BY ALL)
+        JOIN store.networks USING (network_key) ORDER BY network"""
     )
     for name, is_directed, ties, loops, repeats, unhelpful in rows[:20]:
         counts = f"{counted(ties, 'tie')}, {counted(loops or 0, 'loop')}, {counted(repeats or 0, 'repeat')}"
