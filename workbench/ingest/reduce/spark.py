@@ -43,7 +43,7 @@ def require_spark() -> None:
 
 @contextmanager
 def spark_engine(master: str) -> Iterator[SparkEngine]:
-    from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+    from py4j.protocol import Py4JError
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
 
