@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from workbench.errors import UsageError, describe_unknown
+from workbench.ingest.load import require_known_timezone
 from workbench.ingest.reduce.converting import scratch_session
 from workbench.ingest.reduce.reductions import REDUCTIONS
 from workbench.ingest.reduce.run import reduce_log
@@ -27,8 +28,7 @@ def reduce_files(
         raise UsageError("--master names a Spark cluster. Add --engine spark, or leave it out.")
     limits = limits or Limits()
     with scratch_session(limits, []) as session:
-        if request.timezone and not session.rows("FROM pg_timezone_names() WHERE name = ?", [request.timezone]):
-            raise UsageError(f"--timezone {request.timezone!r} is not a zone such as Europe/Paris.")
+        require_known_timezone(session, request)
     if engine == "spark":
         master = master or f"local[{limits.threads or '*'}]"
     return reduce_log(REDUCTIONS[request.kind], request, output, master, limits)

@@ -31,10 +31,8 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
 
     `copies` gives the file to read in place of standard input or a pipe.
     """
-    if request.timezone and not session.value("SELECT 1 FROM pg_timezone_names() WHERE name = ?", [request.timezone]):
-        raise UsageError(f"--timezone {request.timezone!r} is not a zone such as Europe/Paris.")
-    # SQL may always read the connection's own folder.
-    folder = session.value("SELECT current_setting('temp_directory')")
+    require_known_timezone(session, request)
+    folder = session.scratch
     summaries, first_id, has_replaced = [], session.counter("import_id") + 1, False
     changed: set[str] = set()
     network_keys: set[int] = set()
@@ -56,6 +54,11 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
         with progress.task("Updating the file"):
             refresh(session, changed, network_keys)
     return summaries
+
+
+def require_known_timezone(session: Session, request: ImportRequest) -> None:
+    if request.timezone and not session.rows("FROM pg_timezone_names() WHERE name = ?", [request.timezone]):
+        raise UsageError(f"--timezone {request.timezone!r} is not a zone such as Europe/Paris.")
 
 
 def _names(request: ImportRequest, path: Path | None) -> tuple[str, str]:

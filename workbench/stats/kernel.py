@@ -19,11 +19,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def fast_kernel(function: Function) -> Function:
-    """A kernel whose float arithmetic may be reordered, so that its loops become vector code."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
-
-
 class _FirstCompile(event.Listener):  # type: ignore[misc]
     has_spoken = False
 

@@ -59,7 +59,7 @@ def convert(part: Part) -> Converted:
     try:
         with (
             scratch_session(part.limits, [part.file, part.rows_file.parent, part.rejects_file.parent]) as session,
-            TemporaryDirectory(dir=session.value("SELECT current_setting('temp_directory')")) as scratch,
+            TemporaryDirectory(dir=session.scratch) as scratch,
         ):
             return _convert(Job(session, part.request, Path(scratch), part.label, "log", 0, 0, set(), set()), part)
     except WorkbenchError as error:
