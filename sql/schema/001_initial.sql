@@ -176,6 +176,7 @@ CREATE TABLE store.runs (
     label VARCHAR,
     parameters JSON NOT NULL,
     verdict VARCHAR NOT NULL,
+    notes VARCHAR[] NOT NULL,
     -- The table to show first.
     headline VARCHAR NOT NULL,
     charts JSON NOT NULL,

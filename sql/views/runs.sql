@@ -5,7 +5,8 @@
 -- subject: The study, network or series that it is about.
 -- label: The name given with --label.
 -- parameters: Its parameters.
--- verdict: Its answer in words.
+-- verdict: Its answer, in a sentence or two.
+-- notes: Its further findings, checks and caveats.
 -- is_stale: Whether data or views that it read have changed since.
 -- is_synthetic: Whether the file held synthetic data.
 -- started_at: When, in UTC.
@@ -18,7 +19,7 @@ WITH stale AS (
     WHERE inputs.revision <> coalesce(counters.value, 0)
 )
 SELECT
-    run_id, analysis, command, subject, label, parameters, verdict,
+    run_id, analysis, command, subject, label, parameters, verdict, notes,
     run_id IN (FROM stale) AS is_stale,
     is_synthetic, started_at, seconds, version
 FROM store.runs

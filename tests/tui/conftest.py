@@ -76,7 +76,7 @@ DEMAND = replace(REACH, command="demand", summary="Tell what will sell.", needs=
 def store_run(session, analysis, parameters, verdict, tables, charts=()):
     run_id, name = session.bump("run_id"), analysis.name
     charts = [chart.to_json() for chart in charts]
-    shown = verdict, analysis.headline, charts
+    shown = verdict, [], analysis.headline, charts
     run = Run(run_id, name, name, "ring", None, parameters, *shown, False, datetime(2025, 1, 1), 1.0, "1")
     insert_run(session, run, {})
     for table, rows in tables.items():

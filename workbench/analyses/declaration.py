@@ -43,12 +43,14 @@ class Need:
 
 @dataclass(frozen=True)
 class Result:
-    # A few plain sentences. Reports get forwarded, so they never name a person or a path.
+    # A sentence or two. Reports get forwarded, so neither it nor a note names a person or a path.
     verdict: str
     # A declared table that is left out is stored empty.
     tables: Mapping[str, pl.DataFrame]
     charts: Sequence[Chart] = ()
     subject: str | None = None
+    # Further findings, checks and caveats, one each, the weightiest first.
+    notes: Sequence[str] = ()
     # The table to print, where this run's differs from the declared one.
     headline: str | None = None
     # Saves reusable work in the run's transaction. It is skipped if the data changed meanwhile.

@@ -45,6 +45,7 @@ def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, ob
             label=label,
             parameters=analysis.to_json(options),
             verdict=result.verdict,
+            notes=list(result.notes),
             headline=result.headline or analysis.headline,
             charts=[chart.to_json() for chart in result.charts],
             is_synthetic=is_synthetic,

@@ -40,6 +40,10 @@ class RunResult:
         return self.run.verdict
 
     @property
+    def notes(self) -> list[str]:
+        return self.run.notes
+
+    @property
     def tables(self) -> list[str]:
         return [table.name for table in find_analysis(self.run.command).tables]
 

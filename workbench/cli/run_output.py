@@ -6,7 +6,7 @@ import sys
 from workbench.analyses.charts import Chart
 from workbench.analyses.registry import find_analysis
 from workbench.api.query import print_query
-from workbench.cli.terminal import say, say_paragraphs
+from workbench.cli.terminal import say, say_notes, say_paragraphs
 from workbench.render.formats import Format
 from workbench.store.database import Database
 from workbench.store.runs import Run
@@ -19,6 +19,7 @@ def show_run(database: Database, run: Run, table: str, format: Format | None) ->
     analysis = find_analysis(run.command)
     select = analysis.table(table).select(run.run_id)
     say_paragraphs(("Synthetic data. " if run.is_synthetic else "") + run.verdict)
+    say_notes(run.notes)
     print_query(database, select, format)
     if run.charts and sys.stderr.isatty() and sys.stderr.encoding.lower().startswith("utf"):
         sys.stdout.flush()

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from threading import Thread
 
@@ -26,11 +26,20 @@ def say(message: str) -> None:
 
 def say_paragraphs(text: str) -> None:
     """Prose, wrapped at a terminal so that no word is split."""
-    if sys.stderr.isatty():
-        from textwrap import fill
+    say("\n".join(_wrapped(line) for line in text.split("\n")))
 
-        text = "\n".join(fill(line, min(_columns(), 110) - 1, break_on_hyphens=False) for line in text.split("\n"))
-    say(text)
+
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(_wrapped(f"- {note}", indent="  "))
+
+
+def _wrapped(line: str, indent: str = "") -> str:
+    if not sys.stderr.isatty():
+        return line
+    from textwrap import fill
+
+    return fill(line, min(_columns(), 110) - 1, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def print_sql(sql: str) -> None:

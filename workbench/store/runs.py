@@ -21,6 +21,7 @@ class Run:
     label: str | None
     parameters: dict[str, Any]
     verdict: str
+    notes: list[str]
     headline: str
     charts: list[dict[str, Any]]
     is_synthetic: bool
