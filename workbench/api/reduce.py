@@ -5,10 +5,10 @@ from typing import Literal
 
 from workbench.errors import UsageError, describe_unknown
 from workbench.ingest.load import require_known_timezone
-from workbench.ingest.reduce.converting import scratch_session
 from workbench.ingest.reduce.reductions import REDUCTIONS
 from workbench.ingest.reduce.run import reduce_log
 from workbench.ingest.request import ImportRequest
+from workbench.ingest.standalone import scratch_session
 from workbench.store.connection import Limits
 
 Engine = Literal["duckdb", "spark"]

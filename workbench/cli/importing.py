@@ -7,8 +7,8 @@ import typer
 
 from workbench.api.importing import import_files
 from workbench.cli.common import new_app, with_database
+from workbench.cli.field_pairs import field_pairs
 from workbench.cli.terminal import say
-from workbench.errors import UsageError
 from workbench.ingest.kinds import KINDS
 from workbench.ingest.request import Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit
 from workbench.store.database import Database
@@ -90,17 +90,3 @@ def import_(
     options |= {"map": field_pairs("--map", map), "set": field_pairs("--set", set)}
     for summary in import_files(database, ImportRequest(**options)):
         say(summary)
-
-
-def field_pairs(option: str, entries: list[str] | None) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for entry in entries or ():
-        # Several plain pairs may share one option. A comma in SQL or in a value stays.
-        parts = entry.split(",")
-        is_list = all(part.count("=") == 1 and part.partition("=")[0].strip().isidentifier() for part in parts)
-        for part in parts if is_list and "(" not in entry else [entry]:
-            field, _, value = (text.strip() for text in part.partition("="))
-            if not field or not value or field in pairs:
-                raise UsageError(f"{option} {part!r}: give each field once, as in {option} item=sku.")
-            pairs[field] = value
-    return pairs

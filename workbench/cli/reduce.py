@@ -8,7 +8,8 @@ import typer
 
 from workbench.api.reduce import Engine, reduce_files
 from workbench.cli.common import new_app, set_signature
-from workbench.cli.importing import field_pairs, import_
+from workbench.cli.field_pairs import field_pairs
+from workbench.cli.importing import import_
 from workbench.cli.terminal import say
 from workbench.ingest.request import ImportRequest
 from workbench.store.connection import Limits

@@ -30,13 +30,15 @@ class Job:
     # A private folder that SQL may read.
     scratch: Path
     label: str
-    name: str
-    import_id: int
+    name: str = "rows"
+    import_id: int = 0
     # The first import of this command. --replace removes only what is older.
-    first_import_id: int
+    first_import_id: int = 0
     # The public tables and the networks that the command has changed so far.
-    changed: set[str]
-    network_keys: set[int]
+    changed: set[str] = field(default_factory=set)
+    network_keys: set[int] = field(default_factory=set)
+    # Whether the user can give this file the options of `import`.
+    has_options: bool = True
     content_hash: str = ""
     side_hash: str = ""
     notes: list[str] = field(default_factory=list)
@@ -65,6 +67,9 @@ class Job:
     def note(self, message: str) -> None:
         if message not in self.notes:
             self.notes.append(message)
+
+    def fix(self, by_option: str, by_editing: str) -> str:
+        return by_option if self.has_options else by_editing
 
     def error(self, message: str, line: int | None = None) -> DataError:
         return DataError(f"{self.label}{f', line {line:,}' if line else ''}: {message}")

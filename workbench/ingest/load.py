@@ -13,9 +13,10 @@ from workbench.ingest import rejects
 from workbench.ingest.formats.opening import default_name, open_file
 from workbench.ingest.formats.typed import read_query
 from workbench.ingest.job import STAGED, Job, some
+from workbench.ingest.lookups import load_lookups
 from workbench.ingest.pipeline import import_table
 from workbench.ingest.request import STDIN, ImportRequest
-from workbench.ingest.side_files import read_side_files
+from workbench.ingest.sources import label_of
 from workbench.store.refresh import drop_unused, refresh
 from workbench.store.session import Session
 from workbench.version import VERSION
@@ -66,14 +67,12 @@ def _names(request: ImportRequest, path: Path | None) -> tuple[str, str]:
     if path is None:
         view = (request.query or "").strip()
         return "the query", request.name or (view if view.isidentifier() else "query")
-    if path == STDIN:
-        return "standard input", request.name or "stdin"
-    return path.name, request.name or default_name(path)
+    return label_of(path), request.name or ("stdin" if path == STDIN else default_name(path))
 
 
 def _import(job: Job, path: Path | None, readable: Path | None) -> str:
     session, request = job.session, job.request
-    read_side_files(job)
+    load_lookups(job)
     table = open_file(job, readable) if readable else read_query(job, (request.query or "").strip())
     is_named = bool(job.kind.subject) or request.kind == "table"
     reading = {option: value for option, value in request.options().items() if option not in _NOT_CONTENT}

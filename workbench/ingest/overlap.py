@@ -29,7 +29,7 @@ def settle_overlap(
     repeats = f"{counted(count, 'row')} of {job.rows:,} {'is' if count == 1 else 'are'} in the file already"
     if choice is None or (choice == "append" and is_unique):
         raise job.error(
-            f"{repeats}. Nothing was imported. Add --on-overlap skip to keep the stored rows, or replace to take the "
+            f"{repeats}. Nothing was stored. Add --on-overlap skip to keep the stored rows, or replace to take the "
             + ("new ones. For another study, give --name." if is_unique else "new ones, or append to keep both.")
         )
     if choice == "append":

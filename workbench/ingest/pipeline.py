@@ -26,7 +26,7 @@ def import_table(job: Job, file: Table) -> None:
         require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
         if kind == "searches" and not {"query", "url", "item_id"} & found.keys():
             require(job, table, found, ["query"])
-        typed = _others(job, table, found) if job.kind.keeps_others else {}
+        typed = own_columns(job, table, found) if job.kind.keeps_others else {}
         _describe(job, table, found, typed)
         stage(job, table, found, {index: each.text for index, each in typed.items()})
         columns = [(f"_other{index}", table.name(index), each.type) for index, each in typed.items()]
@@ -48,14 +48,16 @@ def import_table(job: Job, file: Table) -> None:
     job.changed.add(job.kind.table)
 
 
-def _others(job: Job, table: Table, found: dict[str, int]) -> dict[int, Typed]:
+def own_columns(job: Job, table: Table, found: dict[str, int]) -> dict[int, Typed]:
     """The user's own columns, each with its type."""
     indexes = other_columns(job, table, found)
     if job.request.kind == "choices" and not job.request.columns:
         indexes = [index for index in indexes if index not in table.used]
     if job.request.kind == "table":
         if not indexes:
-            raise job.error("no column has a name. If there is no header, add --no-header.")
+            raise job.error(
+                f"no column has a name. {job.fix('If there is no header, add --no-header.', 'Add a header.')}"
+            )
         native = {index: Typed(table.types[index], cell(index)) for index in indexes if index in table.types}
     else:
         native = {i: Typed(table.types[i], table.text(i)) for i in indexes if table.types.get(i) in TRAIT_TYPES}

@@ -75,7 +75,8 @@ def settle(job: Job, file: Table) -> None:
         place = f"{job.label}, {file.unit} {line:,}" + (f", column {column}" if column else "")
         problem = f"{shown(value)} {reason}" if value is not None else f"it {reason}" if column else reason
         total = f" {count:,} rows are bad in all." if count > 1 else ""
-        raise DataError(f"{place}: {problem}.{total} Nothing was imported. Correct the file, or add --skip-bad.")
+        fix = job.fix("Nothing was stored. Correct the file, or add --skip-bad.", "Correct the file.")
+        raise DataError(f"{place}: {problem}.{total} {fix}")
     session.execute(f"INSERT INTO store.rejected_rows SELECT {job.import_id}, * FROM ({found}) ORDER BY ALL")
     job.rejected = count
     job.note(f"Set aside {counted(count, 'bad row')}. See: FROM rejected_rows WHERE import_id = {job.import_id}")

@@ -1,54 +1,71 @@
-"""The files that options name: an id map, and a survey's design. They are read first, so their faults are their own."""
+"""The tables that options name, such as an id map or a list of products. Each is read as `import table` reads it."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.ingest import rejects
 from workbench.ingest.formats.opening import open_file
-from workbench.ingest.formats.surveys import DESIGN
 from workbench.ingest.job import Job, shown
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.request import ImportRequest
-from workbench.ingest.staging import ID_MAP
+from workbench.ingest.sources import label_of, readable
+from workbench.ingest.standalone import standalone_job
 from workbench.ingest.table import Table, cell
-from workbench.ingest.values.meanings import person_id
+from workbench.ingest.values.numbers import decimal_mark, written_number
+from workbench.store.connection import Limits
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
-def read_side_files(job: Job) -> None:
-    if job.request.id_map:
-        with _opened(job, job.request.id_map) as (own, table):
-            _read_id_map(own, table)
-    if job.request.design:
-        with _opened(job, job.request.design) as (own, table):
-            if [plain_name(name) for name in table.columns[:3]] != ["version", "task", "concept"] or len(
-                table.columns
-            ) < 4:
-                raise own.error("a design has the columns Version, Task and Concept, and then one per attribute.")
-            texts = ", ".join(f"{table.text(index)} AS {cell(index)}" for index in range(len(table.columns)))
-            job.session.execute(f"CREATE OR REPLACE TEMP TABLE {DESIGN} AS SELECT {texts} FROM ({table.sql()})")
-            job.design = table.columns[3:]
+def read_table(path: Path, names: Collection[str] | None = None, numeric: Collection[str] = ()) -> pl.DataFrame:
+    """The file's rows as text, without padding, and null where a cell is empty. Empty rows are left out.
+
+    With `names`, only those of these columns that the file has, in any case or spacing, and under these names.
+    In the columns `numeric`, a number such as `1.234,50 €` becomes `1234.50`; other text stays as it is.
+    A fault in the file is a `DataError` that names the file and the line, and offers no option of `import`.
+    """
+    import polars as pl
+
+    with side_file(path, tuple(names or ())) as (job, table):
+        texts = {}
+        for name in [name for name in table.columns if name] if names is None else names:
+            if (index := _place(job, table, name)) is not None:
+                text = table.text(index)
+                number = written_number(text, decimal_mark(job, table, index)) if name in numeric else "NULL"
+                texts[name] = f"coalesce({number}, {text})"
+        selected = ", ".join([*(f"{text} AS {cell(at)}" for at, text in enumerate(texts.values())), "0 AS spare"])
+        rows = job.session.frame(f"SELECT {selected} FROM ({table.sql()})").drop("spare")
+    return rows.filter(pl.any_horizontal(False, pl.all().is_not_null())).rename(
+        {cell(at): name for at, name in enumerate(texts)}
+    )
 
 
 @contextmanager
-def _opened(job: Job, path: Path) -> Iterator[tuple[Job, Table]]:
-    request = ImportRequest("table", (path,), encoding=job.request.encoding)
-    own = replace(job, label=path.name, request=request, notes=[])
-    table = open_file(own, path)
-    yield own, table
-    rejects.settle(own, table)
-    rejects.forget(own)
-    job.side_hash += own.content_hash
+def side_file(
+    path: Path, names: Sequence[str] = (), limits: Limits | None = None, writes: Sequence[Path] = ()
+) -> Iterator[tuple[Job, Table]]:
+    """The file as a table, whose header is likely to have `names`. Once it has been read, a bad row is an error."""
+    request = ImportRequest("table", (path,), columns=tuple(names))
+    with (
+        readable([path]) as files,
+        standalone_job(request, label_of(path), limits or Limits(), [files[path], *writes]) as job,
+    ):
+        job.has_options = False
+        table = open_file(job, files[path])
+        yield job, table
+        rejects.settle(job, table)
 
 
-def _read_id_map(job: Job, table: Table) -> None:
-    if len(table.columns) != 2:
-        raise job.error("an id map has a header and two columns: the id in the file, and the id to store.")
-    job.session.execute(
-        f"""CREATE OR REPLACE TEMP TABLE {ID_MAP} AS
-        SELECT DISTINCT {person_id("old")} AS old, {person_id("new")} AS new
-        FROM (SELECT {table.text(0)} AS old, {table.text(1)} AS new FROM ({table.sql()}))"""
-    )
-    if twice := job.session.value(f"SELECT old FROM {ID_MAP} GROUP BY old HAVING count(old) > 1 ORDER BY old LIMIT 1"):
-        raise job.error(f"{shown(twice)} has two new ids. Keep one.")
+def _place(job: Job, table: Table, name: str) -> int | None:
+    for form in (str, plain_name):
+        places = [index for index, column in enumerate(table.columns) if form(column) == form(name) != ""]
+        if len(places) > 1:
+            raise job.error(f"two columns are called {shown(name)}. Rename one.")
+        if places:
+            return places[0]
+    return None

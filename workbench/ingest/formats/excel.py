@@ -64,7 +64,8 @@ def _sheet(job: Job, workbook: fastexcel.ExcelReader) -> str:
             merits[name] = max(recognised(job, row) for row in rows) > 0
     likely = [name for name in merits if merits[name]] or list(merits) or names[:1]
     if len(likely) > 1:
-        raise job.error(f"it has the sheets {listed([shown(name) for name in likely])}. Choose one with --sheet.")
+        fix = job.fix("Choose one with --sheet.", "Save the one to read as a file of its own.")
+        raise job.error(f"it has the sheets {listed([shown(name) for name in likely])}. {fix}")
     job.note(f"Read the sheet {shown(likely[0])}.")
     return likely[0]
 

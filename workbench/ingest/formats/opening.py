@@ -51,7 +51,7 @@ def open_file(job: Job, path: Path) -> Table:
 
 def _require_kind(job: Job, kind: str, format: str) -> None:
     if job.request.kind != kind:
-        raise job.error(f"{format} is read only as {kind}. For {job.request.kind}, save the table as CSV.")
+        raise job.error(f"{format} is read only as a network's {kind}. Save the table as CSV.")
 
 
 def default_name(path: Path) -> str:

@@ -19,8 +19,6 @@ from workbench.ingest.job import Job
 from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
 
-_ENCODING_FIX = "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16."
-
 
 @contextmanager
 def unpacked(job: Job, path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
@@ -39,6 +37,9 @@ def new_file(job: Job) -> IO[str]:
 def plain_copy(job: Job, path: Path) -> Path:
     """The copy, whose content gives the job its hash."""
     encoding, digest, line, done = job.request.encoding or "utf-8", hashlib.sha256(), 1, 0
+    fix = job.fix(
+        "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16.", "Save it as UTF-8."
+    )
     with (
         unpacked(job, path) as (content, file),
         new_file(job) as copy,
@@ -54,7 +55,7 @@ def plain_copy(job: Job, path: Path) -> Path:
                 rest = text.readline(limits.LINE_CHARACTERS + 1)
                 block = block.removeprefix("\ufeff") if line == 1 else block
                 if "\0" in block or "\0" in rest:
-                    raise job.error(f"this is not {encoding} text, Parquet or xlsx. {_ENCODING_FIX}")
+                    raise job.error(f"this is not {encoding} text, Parquet or xlsx. {fix}")
                 line += block.count("\n")
                 if len(block) - block.rfind("\n") - 1 + len(rest.rstrip("\n")) > limits.LINE_CHARACTERS:
                     raise job.error(f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters.", line)
@@ -64,7 +65,7 @@ def plain_copy(job: Job, path: Path) -> Path:
                 advance(file.tell() - done)
                 done = file.tell()
         except UnicodeError:
-            raise job.error(f"this is not {encoding} text. {_ENCODING_FIX}") from None
+            raise job.error(f"this is not {encoding} text. {fix}") from None
     job.content_hash = digest.hexdigest()
     return Path(copy.name)
 

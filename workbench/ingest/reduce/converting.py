@@ -1,15 +1,10 @@
 """Turns one file of a log into typed Parquet, exactly as `import` would read it. On Spark, workers run this."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
-import duckdb
-
-from workbench.errors import DataError, WorkbenchError
+from workbench.errors import WorkbenchError
 from workbench.ingest import rejects
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.opening import open_file
@@ -17,11 +12,10 @@ from workbench.ingest.job import STAGED, Job
 from workbench.ingest.matching import column_named, find_fields, require
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.staging import stage
+from workbench.ingest.standalone import standalone_job
 from workbench.ingest.table import Table
-from workbench.store.connection import Limits, Reach, attached
-from workbench.store.locks import Patience
+from workbench.store.connection import Limits
 from workbench.store.quoting import literal
-from workbench.store.session import Session
 
 # What Hive and Spark call the partition of nulls.
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -47,25 +41,13 @@ class Converted:
     error: WorkbenchError | None = None
 
 
-@contextmanager
-def scratch_session(limits: Limits, paths: Sequence[Path]) -> Iterator[Session]:
-    """A session that reaches only `paths`, and no workbench file."""
-    memory = Path(":memory:")
-    with attached(memory, "READ_WRITE", limits, Reach(paths), Patience(memory, 0)) as session:
-        yield session
-
-
 def convert(part: Part) -> Converted:
+    paths = [part.file, part.rows_file.parent, part.rejects_file.parent]
     try:
-        with (
-            scratch_session(part.limits, [part.file, part.rows_file.parent, part.rejects_file.parent]) as session,
-            TemporaryDirectory(dir=session.scratch) as scratch,
-        ):
-            return _convert(Job(session, part.request, Path(scratch), part.label, "log", 0, 0, set(), set()), part)
+        with standalone_job(part.request, part.label, part.limits, paths) as job:
+            return _convert(job, part)
     except WorkbenchError as error:
         return Converted(error=error)
-    except (duckdb.Error, OSError) as error:
-        return Converted(error=DataError(f"{part.label}: {str(error).splitlines()[0]}"))
 
 
 def _convert(job: Job, part: Part) -> Converted:

@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 from workbench import progress
 from workbench.errors import DataError, UsageError
 from workbench.ingest.formats.typed import REDUCED_KEY
-from workbench.ingest.reduce.converting import Converted, Part, convert, scratch_session
+from workbench.ingest.reduce.converting import Converted, Part, convert
 from workbench.ingest.reduce.reductions import Reduction
 from workbench.ingest.reduce.spark import require_spark, spark_engine
 from workbench.ingest.request import ImportRequest
+from workbench.ingest.standalone import scratch_session
 from workbench.store.connection import Limits
 from workbench.store.quoting import literal
 from workbench.words import counted

@@ -63,7 +63,7 @@ def decimal_mark(job: Job, table: Table, index: int) -> str:
     if len(currencies) > 1:
         raise job.error(
             f"the column {table.name(index)} mixes the currencies {' and '.join(currencies)}. "
-            "Convert them to one, or pick one with --where."
+            + job.fix("Convert them to one, or pick one with --where.", "Convert them to one.")
         )
     if unclear and not points and not commas:
         if table.delimiter in (",", None):
@@ -75,7 +75,10 @@ def decimal_mark(job: Job, table: Table, index: int) -> str:
         if bool(points) == bool(commas):
             raise job.error(
                 f"{shown(unclear)} in the column {table.name(index)} may hold a decimal mark or a thousands separator. "
-                "Say which mark is decimal, with --decimal point or --decimal comma."
+                + job.fix(
+                    "Say which mark is decimal, with --decimal point or --decimal comma.",
+                    "Write it with another number of decimals, or with no separator.",
+                )
             )
     mark = "comma" if commas > points else "point"
     if mark == "comma" or (unclear and "," in unclear):
