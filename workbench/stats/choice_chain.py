@@ -3,8 +3,12 @@
 import numpy as np
 
 from workbench.stats.arrays import Floats
-from workbench.stats.choice_kernels import VECTORS, State, measure, sweep
-from workbench.stats.choice_layout import Layout, lane_zeros
+from workbench.stats.choice_layout import Layout
+from workbench.stats.choice_likelihood import measure
+from workbench.stats.choice_moves import move
+from workbench.stats.choice_population import draw_population, tally
+from workbench.stats.choice_state import State, first_state
+from workbench.stats.kernel import kernel
 
 # Chains advance by strides of this many sweeps. Warm-up adapts, and sampling may keep a draw, after each.
 STRIDE = 10
@@ -14,7 +18,7 @@ WARM_UP_STRIDES = 25
 class Chain:
     def __init__(self, data: Layout, count: int, random: np.random.Generator) -> None:
         self._data, self._count, self._random = data, count, random
-        self.state = _first_state(data, random)
+        self.state = first_state(data, random)
         self._warm_strides = 0
         self.forget()
         measure(data, self.state, 1.0)
@@ -48,34 +52,15 @@ class Chain:
     def _stride(self, rate: float) -> Floats:
         terms, size = self.state.effects.shape
         trace = np.empty((STRIDE, terms + 1, size))
-        sweep(self._data, self.state, self._count, self._random, rate, trace)
+        _sweep(self._data, self.state, self._count, self._random, rate, trace)
         return trace
 
 
-def _first_state(data: Layout, random: np.random.Generator) -> State:
-    (blocks, terms, _), (parameters, size) = data.covariates.shape, data.coding.shape
-    # Chains start apart, by about a unit of utility in each coefficient, so that their agreement means something.
-    reach = np.maximum(np.abs(data.differences).max(axis=(0, 2), initial=0), 1)
-    effects = np.zeros((terms, size))
-    effects[0] = random.normal(size=size) / reach
-    precision = np.linalg.inv(data.scale / data.degrees)
-    state = State(
-        position=lane_zeros(blocks, size),
-        fit=lane_zeros(blocks),
-        slope=lane_zeros(blocks, size),
-        information=lane_zeros(blocks, size, size),
-        step=lane_zeros(blocks),
-        effects=effects,
-        precision=precision.astype(np.float32),
-        precision_root=np.linalg.cholesky(precision),
-        partworths=lane_zeros(blocks, parameters),
-        sums=lane_zeros(blocks, parameters),
-        squares=lane_zeros(blocks, parameters),
-        vectors=lane_zeros(VECTORS, size),
-        root=lane_zeros(size, size),
-        weights=lane_zeros(int(np.diff(data.block_rows).max())),
-        products=lane_zeros(size + terms, size),
-    )
-    state.position[:] = effects[0][:, None]
-    state.step[:] = 0.3
-    return state
+@kernel
+def _sweep(data: Layout, state: State, count: int, random: np.random.Generator, rate: float, trace: Floats) -> None:
+    """Sweep over `count` respondents once for each row of `trace`."""
+    for row in range(len(trace)):
+        for block in range(len(state.position)):
+            move(data, state, block, state.precision, random, rate)
+            tally(data, state, block)
+        draw_population(data, state, count, random, trace[row])
