@@ -63,7 +63,7 @@ class CoverageObjective:
 
 def cascade_objective(ties: Ties, chances: Floats, given: Integers, random: np.random.Generator) -> CoverageObjective:
     return CoverageObjective(
-        ties.size, lambda count, key: _cascade_sets(*ties.contacts, chances, count, key), given, random
+        ties.size, lambda count, key: _sample_sets(*ties.contacts, chances, np.zeros(0), 0, count, key), given, random
     )
 
 
@@ -74,67 +74,89 @@ def bass_objective(
     alone = np.clip(p, 0, 1)
     copying = np.maximum(np.clip(p + q, 0, 1) - alone, 0)
     return CoverageObjective(
-        ties.size, lambda count, key: _bass_sets(*ties.contacts, alone, copying, horizon, count, key), given, random
+        ties.size, lambda count, key: _sample_sets(*ties.contacts, copying, alone, horizon, count, key), given, random
     )
 
 
 @kernel
-def _cascade_sets(starts: Integers, others: Integers, chances: Floats, count: int, key: int) -> Rows:
+def _sample_sets(
+    starts: Integers, others: Integers, chances: Floats, alone: Floats, horizon: int, count: int, key: int
+) -> Rows:
+    """Up to `count` sets, each grown from a random person: by Bass steps or, with no horizon, by the cascade."""
     size = len(chances)
     bounds, members = np.zeros(count + 1, np.int64), np.empty(_MOST_MEMBERS // _TASKS + size, np.int32)
-    seen_by = np.full(size, -1, np.int32)
+    # Who is in the set being grown: those marked with its number.
+    marks = np.full(size, -1, np.int32)
     made = tail = draws = 0
     while made < count and tail + size <= len(members) and draws < _MOST_WORK // _TASKS:
         members[tail] = int(uniform(key, draws) * size)
-        seen_by[members[tail]] = made
-        head, tail, draws = tail, tail + 1, draws + 1
-        while head < tail:
-            person = members[head]
-            head += 1
-            tie, log_failure = starts[person] - 1.0, np.log1p(-chances[person])
-            while chances[person] > 0:
-                # Jumps straight to the next contact who persuades.
-                tie += 1 + np.floor(np.log1p(-uniform(key, draws)) / log_failure)
-                draws += 1
-                if tie >= starts[person + 1]:
-                    break
-                if seen_by[others[int(tie)]] != made:
-                    seen_by[others[int(tie)]], members[tail] = made, others[int(tie)]
-                    tail += 1
+        marks[members[tail]] = made
+        if horizon:
+            tail, draws = _grow_by_bass(starts, others, alone, chances, horizon, members, marks, tail, key, draws + 1)
+        else:
+            tail, draws = _grow_by_cascade(starts, others, chances, members, marks, tail, key, draws + 1)
         made += 1
         bounds[made] = tail
     return Rows(bounds[: made + 1], members[:tail].copy())
 
 
 @kernel
-def _bass_sets(
-    starts: Integers, others: Integers, alone: Floats, copying: Floats, horizon: int, count: int, key: int
-) -> Rows:
-    """Back in time: at each step a person adopts alone, or copies one random contact, or does nothing."""
-    size = len(alone)
-    bounds, members = np.zeros(count + 1, np.int64), np.empty(_MOST_MEMBERS // _TASKS + size, np.int32)
-    seen_by = np.full(size, -1, np.int32)
-    made = tail = draws = 0
-    while made < count and tail + size <= len(members) and draws < _MOST_WORK // _TASKS:
-        members[tail] = int(uniform(key, draws) * size)
-        seen_by[members[tail]] = made
-        head, tail, draws = tail, tail + 1, draws + 1
-        for _ in range(horizon):
-            for place in range(head, tail):
-                person, luck = members[place], uniform(key, draws)
-                contacts = starts[person + 1] - starts[person]
-                draws += 2
-                if luck < alone[person]:
-                    tail = head
-                    break
-                if luck < alone[person] + copying[person] and contacts:
-                    other = others[starts[person] + int(uniform(key, draws - 1) * contacts)]
-                    if seen_by[other] != made:
-                        seen_by[other], members[tail] = made, other
-                        tail += 1
-        made += 1
-        bounds[made] = tail
-    return Rows(bounds[: made + 1], members[:tail].copy())
+def _grow_by_cascade(
+    starts: Integers,
+    others: Integers,
+    chances: Floats,
+    members: Integers,
+    marks: Integers,
+    head: int,
+    key: int,
+    draws: int,
+) -> tuple[int, int]:
+    """Grow the set that starts at `members[head]`. Returns where it ends, and the random numbers used so far."""
+    mark, tail = marks[members[head]], head + 1
+    while head < tail:
+        person = members[head]
+        head += 1
+        tie, log_failure = starts[person] - 1.0, np.log1p(-chances[person])
+        while chances[person] > 0:
+            # Jumps straight to the next contact who persuades.
+            tie += 1 + np.floor(np.log1p(-uniform(key, draws)) / log_failure)
+            draws += 1
+            if tie >= starts[person + 1]:
+                break
+            if marks[others[int(tie)]] != mark:
+                marks[others[int(tie)]], members[tail] = mark, others[int(tie)]
+                tail += 1
+    return tail, draws
+
+
+@kernel
+def _grow_by_bass(
+    starts: Integers,
+    others: Integers,
+    alone: Floats,
+    copying: Floats,
+    horizon: int,
+    members: Integers,
+    marks: Integers,
+    head: int,
+    key: int,
+    draws: int,
+) -> tuple[int, int]:
+    """Back in time: at each step a person adopts alone, which empties the set, or copies one contact, or waits."""
+    mark, tail = marks[members[head]], head + 1
+    for _ in range(horizon):
+        for place in range(head, tail):
+            person, luck = members[place], uniform(key, draws)
+            contacts = starts[person + 1] - starts[person]
+            draws += 2
+            if luck < alone[person]:
+                return head, draws
+            if luck < alone[person] + copying[person] and contacts:
+                other = others[starts[person] + int(uniform(key, draws - 1) * contacts)]
+                if marks[other] != mark:
+                    marks[other], members[tail] = mark, other
+                    tail += 1
+    return tail, draws
 
 
 @kernel
