@@ -16,6 +16,10 @@ class Listener:
     def noted(self, message: str) -> None:
         """The user should know this now, before the work ends."""
 
+    def noted_in_passing(self, message: str) -> None:
+        """As `noted`, but of no interest once the work has moved on."""
+        self.noted(message)
+
     @contextmanager
     def blocked(self) -> Iterator[None]:
         """Wraps a call that holds the GIL, with nothing open, during which Python cannot see Ctrl-C."""
@@ -35,8 +39,10 @@ def listening(listener: Listener) -> Iterator[None]:
         _listeners.remove(listener)
 
 
-def note(message: str) -> None:
-    _listeners[-1].noted(message)
+def note(message: str, *, is_passing: bool = False) -> None:
+    """A passing note explains a delay, and need not be kept."""
+    listener = _listeners[-1]
+    (listener.noted_in_passing if is_passing else listener.noted)(message)
 
 
 @contextmanager

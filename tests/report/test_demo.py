@@ -21,7 +21,7 @@ def test_the_demos_report_in_a_browser(shell):
     said = shell("demo").err
     assert (shell.folder / "report.html").read_text() == "someone's own page"
     assert "report-2.html" in said and "workbench tui" in said
-    runs = shell.query("SELECT verdict, charts::VARCHAR AS charts FROM store.runs ORDER BY run_id")
+    runs = shell.query("SELECT verdict, notes, charts::VARCHAR AS charts FROM store.runs ORDER BY run_id")
     assert len(runs) == sum(analysis.example is not None for analysis in all_analyses())
 
     address, requests, complaints = (shell.folder / "report-2.html").as_uri(), [], []
@@ -31,9 +31,10 @@ def test_the_demos_report_in_a_browser(shell):
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", complaints.append)
         page.goto(address)
-        assert page.locator("nav dd").all_text_contents() == [run["verdict"].partition("\n\n")[0] for run in runs]
+        assert page.locator("nav dd").all_text_contents() == [run["verdict"] for run in runs]
         for section, run in zip(page.locator("section").all(), runs, strict=True):
             assert section.locator(".verdict").text_content() == run["verdict"]
+            assert section.locator(".notes li").all_text_contents() == run["notes"]
             titles = [chart["title"] for chart in json.loads(run["charts"])]
             assert section.locator("figcaption").all_text_contents() == titles
             assert [svg.bounding_box()["width"] > 300 for svg in section.locator("svg").all()] == [True] * len(titles)

@@ -39,7 +39,33 @@ def test_users_text_stays_text_in_every_format(awkward):
     assert book.sheetnames == ["findings", "1 network_summary", "1 network_degrees", "2 notes"]
     assert [(cell.value, cell.data_type) for [cell] in book["2 notes"]][1:] == [(text, "s") for text in AWKWARD]
     assert book["1 network_summary"]["B2"].value == 3
-    assert "3 people and 2 ties" in book["findings"]["C2"].value
+    assert book["findings"]["C2"].value == awkward.query("SELECT verdict FROM runs")[0]["verdict"]
+
+
+def test_notes_follow_the_verdict_as_text_in_every_format(awkward):
+    notes = [*AWKWARD, "1. First", "- Second"]
+    with awkward.database.write() as session:
+        session.execute("UPDATE store.runs SET verdict = 'It helps.', notes = ?", [notes])
+    for extension in ("html", "md", "xlsx"):
+        awkward("report", "--output", f"out.{extension}")
+    markdown = MarkdownIt("commonmark").render((awkward.folder / "out.md").read_text())
+    for page in ((awkward.folder / "out.html").read_text(), markdown):
+        listing = re.search("<ul.*?</ul>", page.rpartition("It helps.")[2], re.DOTALL)[0]
+        assert [item.text for item in ElementTree.fromstring(listing)] == notes
+    rows = [row[1:] for row in openpyxl.load_workbook(awkward.folder / "out.xlsx")["findings"].values]
+    assert rows[1 : len(notes) + 2] == [("verdict", "It helps."), *(("note", note) for note in notes)]
+
+
+def test_a_view_without_an_order_gives_the_same_bytes_on_any_number_of_threads(awkward):
+    with awkward.database.write() as session:
+        session.execute("CREATE TABLE sales AS SELECT range AS sale, range % 5000 AS shop FROM range(600_000)")
+        session.execute("CREATE VIEW takings AS SELECT shop, sum(1 / (sale + 1)) AS takings FROM sales GROUP BY shop")
+        session.execute("CREATE VIEW joined AS FROM sales JOIN takings USING (shop)")
+    pages = set()
+    for threads in (1, 4, 8):
+        awkward("report", "--view", "takings,joined", "--threads", threads, "--output", "r.xlsx")
+        pages.add((awkward.folder / "r.xlsx").read_bytes())
+    assert len(pages) == 1
 
 
 def test_the_same_runs_give_the_same_bytes_anywhere(awkward):

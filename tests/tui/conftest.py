@@ -29,7 +29,7 @@ from workbench.store.runs import Run, insert_run
 from workbench.tui import data
 from workbench.tui.app import Workbench
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 IDS = [f"p{number:02}" for number in range(1, 31)]
 FILES = {
     "people": "person_id,age,city\n"
@@ -73,10 +73,10 @@ REACH = Analysis(
 DEMAND = replace(REACH, command="demand", summary="Tell what will sell.", needs=(Need("outcomes"),), tables=())
 
 
-def store_run(session, analysis, parameters, verdict, tables, charts=()):
+def store_run(session, analysis, parameters, verdict, tables, charts=(), notes=()):
     run_id, name = session.bump("run_id"), analysis.name
     charts = [chart.to_json() for chart in charts]
-    shown = verdict, [], analysis.headline, charts
+    shown = verdict, list(notes), analysis.headline, charts
     run = Run(run_id, name, name, "ring", None, parameters, *shown, False, datetime(2025, 1, 1), 1.0, "1")
     insert_run(session, run, {})
     for table, rows in tables.items():
@@ -101,6 +101,7 @@ def store_reach(session, hops):
             Chart("Reach over time", "line", "day", "people", lines),
             Chart("Reach", "bar", "", "people", bars, 4, "chance"),
         ],
+        ["Ties that nobody reported are not counted, so everyone's true reach is at least as great as that shown."],
     )
 
 

@@ -110,3 +110,17 @@ def test_awkward_charts_are_drawn(pinned, start):
         terminal.see(f"{number} of {len(charts)}", r"[/b]\x1b[2J")
         assert "\x1b" not in terminal.text
         terminal.press("c")
+
+
+def test_what_runs_only_in_some_forms_is_not_called_ready(shell, start):
+    shell.load("edges", "pals", "source_id,target_id\na,b\nb,c\nc,d\nd,e\n")
+    assert "thresholds" in shell.fails("seed", "--assign", "id")
+    assert "analysis,seed,partly ready" in shell("status").out
+    assert "analysis,market,partly ready" in shell("status").out
+    terminal = start()
+    terminal.see("◐ seed", "◐ market")
+    terminal.open("Analyses", "seed")
+    terminal.see("Only --model cascade")
+    shell.load("thresholds", "study", "person_id,product,threshold\na,bike,0.5\n")
+    terminal.see("● seed")
+    assert "analysis,seed,ready" in shell("status").out

@@ -58,7 +58,6 @@ class Job(Generic[Outcome]):
                             self.task, self.share = task, share
                         case "noted", note:
                             self.notes.append(note)
-                            self.task, self.share = note.rstrip("."), None
                         case "failed", error:
                             raise error
                         case "done", outcome:
@@ -104,6 +103,9 @@ class _Reporter(Listener):
 
     def noted(self, message: str) -> None:
         self.send("noted", message)
+
+    def noted_in_passing(self, message: str) -> None:
+        self.send("advanced", message.rstrip("."), None)
 
 
 def _end_with_parent() -> None:

@@ -48,8 +48,8 @@ def write_report(
     wanted = sorted({parameter.name for query in named for parameter in query.parameters})
     if unknown := sorted(values.keys() - wanted):
         raise UsageError(describe_unknown("query parameter", unknown[0], wanted))
-    # On one thread, a view without ORDER BY gives the same rows in the same order each time.
-    database = replace(database, limits=replace(database.limits, threads=database.limits.threads or 1))
+    # Several threads deliver the rows of a join in any order, and add up floats in any order.
+    database = replace(database, limits=replace(database.limits, threads=1))
     with progress.task("Writing the report"), replacing(output) as stream:
         with database.read() as session, explained():
             is_workbook, excerpts = format == "xlsx", Excerpts(session, database.path, include_people)

@@ -55,6 +55,7 @@ class Sections:
             summary=analysis.summary,
             command=self.excerpts.without_paths(command),
             verdict=run.verdict,
+            notes=run.notes,
             charts=[Chart.from_json(chart) for chart in run.charts],
             tables=tables,
             left_out=[f"the table “{name}”, which names people" for name in left_out],

@@ -42,16 +42,14 @@ def _overview(found: Status) -> str:
 
 
 def _state(analysis: Readiness) -> str:
-    if not analysis.is_ready:
+    if analysis.lacks:
         return "lacks data"
     if analysis.newest_run is None:
-        return "ready"
+        return "ready" if analysis.is_ready else "partly ready"
     return "stale" if analysis.newest_run.is_stale else "done"
 
 
 def _next_step(analysis: Readiness) -> str:
-    if not analysis.is_ready:
-        return f"Needs {listed(analysis.lacks)}."
-    if (run := analysis.newest_run) is None:
-        return ""
+    if analysis.lacks or (run := analysis.newest_run) is None:
+        return analysis.advice
     return f"`workbench runs {'rerun' if run.is_stale else 'show'} {run.run_id}`, from {run.started_at:%Y-%m-%d}"

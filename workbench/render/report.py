@@ -28,6 +28,7 @@ class Section:
     # The shell command that made it.
     command: str
     verdict: str = ""
+    notes: list[str] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     tables: list[Excerpt] = field(default_factory=list)
     # What was left out and why, each as a phrase.
@@ -40,11 +41,10 @@ class Section:
 
     @property
     def finding(self) -> str:
-        """For the opening: the verdict's first paragraph."""
-        return self.verdict.partition("\n\n")[0] or self.summary
+        return self.verdict or self.summary
 
     @property
-    def note(self) -> str:
+    def omissions(self) -> str:
         return f"Left out so that this report can be forwarded: {'; '.join(self.left_out)}." if self.left_out else ""
 
 

@@ -20,7 +20,10 @@ _LONGEST_CELL = 300
 # Whole numbers in these columns are names, which take no thousands separator.
 _LABEL_COLUMN = re.compile(r"(^|_)(id|year|code|zip)$", re.IGNORECASE)
 # What opens a tag, a link, emphasis, code, a formula, an entity or a cell, and what makes a bare link or a list.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=](?!\d)")
+_MARKDOWN = re.compile(
+    r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    r"|^[-+=](?!\d)|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
+)
 
 
 class _Column(NamedTuple):

@@ -24,11 +24,12 @@ def _findings(report: Report) -> Iterator[tuple[str, str, str]]:
     titles = [f"{number}. {section.title}" for number, section in enumerate(report.sections, start=1)]
     for title, section in zip(titles, report.sections, strict=True):
         marks = "Synthetic data. " * section.is_synthetic + "Stale. " * section.is_stale
-        yield title, "verdict", marks + (section.verdict or section.summary)
+        yield title, "verdict", marks + section.finding
+        yield from ((title, "note", note) for note in section.notes)
     for title, section in zip(titles, report.sections, strict=True):
         for table in section.tables:
             extent = f"The first {len(table.rows):,} rows" if table.has_more else "All rows"
             yield title, f"sheet {table.name}", f"{table.title}. {extent}."
         parts = {"method": section.method, "command": section.command, "data": section.data, "run": section.origin}
-        yield from ((title, part, text) for part, text in {"note": section.note, **parts}.items() if text)
+        yield from ((title, part, text) for part, text in {"left out": section.omissions, **parts}.items() if text)
     yield report.title, "version", f"Written by workbench {report.version}."

@@ -25,7 +25,7 @@ class _FirstCompile(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self.has_spoken:
             self.has_spoken = True
-            progress.note("Compiling for this machine. This takes some seconds, the first time only.")
+            progress.note("Compiling for this machine. This takes some seconds, the first time only.", is_passing=True)
 
     def on_end(self, _: object) -> None:
         pass

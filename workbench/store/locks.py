@@ -36,7 +36,7 @@ class Patience:
             )
         if waited >= _SILENT_SECONDS and not self._has_spoken:
             self._has_spoken = True
-            progress.note(f"Waiting for {self._path.name}, which is in use by {holder}.")
+            progress.note(f"Waiting for {self._path.name}, which is in use by {holder}.", is_passing=True)
         time.sleep(_POLL_SECONDS)
 
 

@@ -7,12 +7,11 @@ from textual.content import Content
 
 from workbench.analyses import registry
 from workbench.analyses.declaration import Analysis
-from workbench.api.status import Status, file_status
+from workbench.api.status import Readiness, Status, file_status
 from workbench.store.runs import Run
 from workbench.tui.browser import Browser
 from workbench.tui.form import Form
-from workbench.tui.text import line
-from workbench.words import listed
+from workbench.tui.text import marked
 
 
 class Analyses(Browser[Analysis]):
@@ -27,7 +26,7 @@ class Analyses(Browser[Analysis]):
         self.form: Form | None = None
         # What was typed in each form, kept while another is shown.
         self._texts: dict[str, dict[str, str]] = {}
-        self._lacks: dict[str, tuple[str, ...]] = {}
+        self._readiness: dict[str, Readiness] = {}
 
     def compose(self) -> ComposeResult:
         yield self.listing
@@ -50,8 +49,8 @@ class Analyses(Browser[Analysis]):
         if self.form is None or self.form.analysis is not entry:
             self._new_form(entry, self._texts.get(entry.command, {}))
         assert self.form
-        lacks = self._lacks.get(entry.command)
-        self.form.call_later(self.form.reload, f"First run {listed(lacks)}." if lacks else "")
+        readiness = self._readiness.get(entry.command)
+        self.form.call_later(self.form.reload, readiness.advice if readiness else "")
 
     def enter_entry(self) -> None:
         if self.form:
@@ -66,10 +65,9 @@ class Analyses(Browser[Analysis]):
         self.mount(self.form)
 
     def _list(self, status: Status | None) -> None:
-        self._lacks = {each.command: each.lacks for each in status.analyses} if status else {}
+        self._readiness = {each.command: each for each in status.analyses} if status else {}
 
         def label(command: str) -> Content:
-            is_ready = self._lacks.get(command) == ()
-            return Content.assemble((" ● ", "$text-success"), command) if is_ready else line(f" ○ {command}", "dim")
+            return Content(" ") + marked(self._readiness.get(command), command)
 
         self.fill([("", [(each.command, label(each.command), each) for each in registry.all_analyses()])])

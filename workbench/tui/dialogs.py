@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
 from workbench.tui.chrome import Activity, Hints
@@ -70,12 +71,14 @@ class Confirm(Dialog[bool]):
 
 
 class Page(Dialog[None]):
-    def __init__(self, title: str, text: Content) -> None:
+    def __init__(self, title: str, text: Content, opening: Widget | None = None) -> None:
         super().__init__(title)
-        self._text = text
+        self._text, self._opening = text, opening
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
+            if self._opening:
+                yield self._opening
             yield Static(self._text)
 
 

@@ -63,7 +63,7 @@ class Form(Vertical, Part):
         self._check()
 
     def reload(self, lacking: str) -> None:
-        """`lacking` says which import the analysis still needs."""
+        """`lacking` says which data the analysis still needs."""
         self._about.update(
             plain(self.analysis.summary) + (prose(f"\n{lacking}").stylize_before("$text-warning") if lacking else "")
         )

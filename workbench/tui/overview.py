@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -14,11 +15,10 @@ from textual.widgets.option_list import Option
 
 from workbench.tui.browser import Listing
 from workbench.tui.panes import Notice, Pane
-from workbench.tui.text import line, plain, prose, run_title, verdict_of
+from workbench.tui.text import line, marked, plain, run_title, verdict_of
 
 if TYPE_CHECKING:
     from workbench.api.status import Readiness, Status
-    from workbench.store.runs import Run
 
 _FIRST_STEPS = """
 In another shell, try it on a synthetic town:
@@ -83,11 +83,11 @@ class Overview(Pane):
             for each in held
         ]
         width = max(len(each.command) for each in status.analyses) if self.screen.has_class("-wide") else 0
-        analyses = sorted(status.analyses, key=lambda each: not each.is_ready)
+        analyses = sorted(status.analyses, key=lambda each: (bool(each.lacks), not each.is_ready))
         runs = sorted((each.newest_run for each in analyses if each.newest_run), key=lambda run: -run.run_id)
         verdicts: list[Option | None] = []
         for run in runs:
-            text = Content("\n").join([run_title(run).stylize("bold $text-secondary"), _gist(run)])
+            text = Content("\n").join([run_title(run).stylize("bold $text-secondary"), verdict_of(run)])
             verdicts += [Option(text, f"Results:{run.run_id}"), None]
         _refill(self._holds, holdings)
         _refill(self._ready, [Option(_readiness(each, width), f"Analyses:{each.command}") for each in analyses])
@@ -104,22 +104,11 @@ class Overview(Pane):
         self._ready.border_subtitle = f"{sum(each.is_ready for each in analyses)} of {len(analyses)} ready"
 
 
-def _gist(run: Run) -> Content:
-    """The first paragraph, with all but its first sentence toned down."""
-    text = verdict_of(run).split("\n")[0]
-    start = len(text) - len(prose(run.verdict).split("\n")[0])
-    end = text.plain.find(". ", start)
-    return text if end < 0 else text.stylize("$foreground 60%", end + 1)
-
-
 def _readiness(analysis: Readiness, width: int) -> Content:
     """With no `width` for the names, there is no room for summaries."""
     name = f"{analysis.command:<{width}}  "
-    if analysis.is_ready:
-        return Content.assemble(("● ", "$text-success"), name, line(analysis.summary if width else "", "dim"))
-    return line(
-        f"○ {name}needs {analysis.lacks[0].replace('`', '').replace('workbench ', '').replace(' FILE', '')}", "dim"
-    )
+    advice = re.sub("`|workbench | FILE", "", analysis.advice)
+    return marked(analysis, name) + line(advice or (analysis.summary if width else ""), "dim")
 
 
 def _refill(listing: Listing, options: list[Option] | list[Option | None]) -> None:

@@ -27,7 +27,7 @@ class Results(Browser[Run]):
         Binding("d", "compare", "Compare", tooltip="Compare with another run of this analysis"),
         Binding("r", "rerun", "Rerun", tooltip="Rerun with changes"),
         Binding("R", "report", "Report", tooltip="Export a report of this run"),
-        Binding("v", "view('about')", "Verdict", tooltip="The whole verdict, with the command and the method"),
+        Binding("v", "view('about')", "Verdict", tooltip="The verdict with all its notes, command and method"),
     ]
 
     def __init__(self, id: str) -> None:

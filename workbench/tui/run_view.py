@@ -5,7 +5,6 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Static
 
 from workbench.analyses import registry
 from workbench.analyses.charts import Chart
@@ -14,7 +13,8 @@ from workbench.store.runs import Run
 from workbench.tui.charts import Charts
 from workbench.tui.dialogs import Page
 from workbench.tui.grid.parts import Parts
-from workbench.tui.text import line, plain, run_title, verdict_of
+from workbench.tui.text import line, plain, run_title
+from workbench.tui.verdict import Verdict
 from workbench.tui.working import Part
 
 
@@ -23,7 +23,7 @@ class RunView(Vertical, Part):
         super().__init__()
         self.run: Run | None = None
         self.charts, self.table = Charts(), Parts()
-        self._verdict = Static()
+        self._verdict = Verdict()
         self._frame = VerticalScroll(self._verdict, classes="panel verdict")
 
     def compose(self) -> ComposeResult:
@@ -37,7 +37,7 @@ class RunView(Vertical, Part):
         self.run = run
         self._frame.border_title = run_title(run)
         self._frame.border_subtitle = "synthetic data" if run.is_synthetic else ""
-        self._verdict.update(verdict_of(run))
+        self._verdict.show(run)
         self._frame.scroll_home(animate=False)
         self.charts.show([Chart.from_json(stored) for stored in run.charts])
         self.set_class(not run.charts, "-no-chart")
@@ -63,7 +63,7 @@ class RunView(Vertical, Part):
 
     def action_about(self) -> None:
         assert self.run
-        run, parts = self.run, [verdict_of(self.run)]
+        run, parts = self.run, []
         for analysis in registry.all_analyses():
             if analysis.command == run.command:
                 parts += [
@@ -71,4 +71,4 @@ class RunView(Vertical, Part):
                     plain(analysis.method, "dim"),
                 ]
         parts.append(line(f"Run on {run.started_at} UTC in {run.seconds:.1f} s, by version {run.version}.", "dim"))
-        self.app.push_screen(Page(run_title(run).plain, Content("\n\n").join(parts)))
+        self.app.push_screen(Page(run_title(run).plain, Content("\n\n").join(parts), Verdict(run)))

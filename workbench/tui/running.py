@@ -38,9 +38,7 @@ def start_job(
         else:
             bench.look_for_changes()
             for note in job.notes:
-                # These were shown while they were true.
-                if not note.startswith(("Waiting for", "Compiling")):
-                    bench.tell(note)
+                bench.tell(note)
             then(outcome)
         del bench.jobs[job]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -11,6 +12,9 @@ from textual.filter import LineFilter
 
 from workbench.store.runs import Run
 from workbench.words import printable
+
+if TYPE_CHECKING:
+    from workbench.api.status import Readiness
 
 
 def plain(text: object, style: str = "") -> Content:
@@ -35,6 +39,13 @@ def run_title(run: Run) -> Content:
 
 def verdict_of(run: Run) -> Content:
     return line("Stale: what it read has changed since. " if run.is_stale else "", "$text-warning") + prose(run.verdict)
+
+
+def marked(readiness: "Readiness | None", name: str) -> Content:
+    """An analysis's name after a full, half or empty circle, for whether it can run."""
+    if readiness is None or readiness.lacks:
+        return line(f"○ {name}", "dim")
+    return Content.assemble(("● ", "$text-success") if readiness.is_ready else ("◐ ", "$text-warning"), name)
 
 
 def tabs(names: Iterable[str], chosen: str, width: int) -> Content:
