@@ -3,7 +3,8 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 from workbench import progress
@@ -12,7 +13,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 # Each library reads its variable when it first loads.
-_THREAD_VARIABLES = ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_THREAD_VARIABLES = ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS")
 _limits: list[int] = []
 _worker = threading.local()
 
@@ -42,6 +43,23 @@ def serial_blas() -> Iterator[None]:
 
     with threadpool_limits(1, "blas"):
         yield
+
+
+@contextmanager
+def loading_meanwhile(module: str) -> Iterator[None]:
+    """Import `module` on another thread, while the block runs SQL. The block must import nothing that it does."""
+
+    def load() -> None:
+        # The caller's own import will fail in the same way, where that can be reported.
+        with suppress(Exception):
+            import_module(module)
+
+    loader = threading.Thread(target=load, daemon=True)
+    loader.start()
+    try:
+        yield
+    finally:
+        loader.join()
 
 
 def stop_if_abandoned() -> None:

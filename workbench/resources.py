@@ -8,3 +8,9 @@ def bundled(name: str) -> Path:
     package = Path(__file__).parent
     in_wheel = package / "bundled"
     return (in_wheel if in_wheel.is_dir() else package.parent) / name
+
+
+def declaration_files() -> list[Path]:
+    """The source that declares the result tables. Reading it is far quicker than importing it."""
+    folders = sorted((Path(__file__).parent / "analyses").iterdir())
+    return [path for folder in folders for name in ("declaration.py", "tables.py") if (path := folder / name).is_file()]

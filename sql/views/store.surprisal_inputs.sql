@@ -11,7 +11,7 @@ WITH counted AS (
 SELECT
     segment, person_key,
     count(*)::INTEGER AS visited,
-    count(CASE WHEN adopted_at <= discoverable_until THEN true END)::INTEGER AS discoveries
+    (count(*) FILTER (adopted_at <= discoverable_until))::INTEGER AS discoveries
 FROM store.adoptions
 JOIN counted USING (item_key)
 WHERE adopted_at >= train_from::TIMESTAMP AND adopted_at < until::TIMESTAMP - to_months(tail_months)

@@ -63,7 +63,7 @@ def test_hubs_of_a_directed_network_are_those_whom_most_follow(discover, shell):
     assert not members(table, "hubs_by_diversity")
 
     shell.load("edges", "talks", "source,target,weight\n1,2,3\n1,3,1")
-    assert "--network" in shell("discover", *DATES).err
+    assert "none was named" in shell("discover", *DATES).err
     assert not members(table, "hubs_by_degree")
     shell("discover", *DATES, "--network", "talks")
     assert members(table, "hubs_by_diversity") == pytest.approx({"1": diversity([3, 1])})
@@ -86,3 +86,20 @@ def test_profiles_and_overlap_agree_with_scipy(sample):
     explorers = set(people.sort(-pl.col("visited"), "person_id")["person_id"][: group.height])
     [row] = sample.query("from latest.discover_overlap where signal = 'discoverers' and other_signal = 'explorers'")
     assert row["jaccard"] == len(explorers & {*group["person_id"]}) / len(explorers | {*group["person_id"]}) > 0
+
+
+def test_a_reduced_log_is_refused_or_gives_the_raw_logs_results(discover, shell):
+    table = discover(random_log(14, items=300), "--without", "high_spenders")
+    raw = table("signals"), table("watchlist")
+    shell("reduce", "transactions", "log.csv", "--output", "small")
+    shell.path.unlink()
+    shell("import", "transactions", "small/first_transactions.parquet")
+    assert "--without high_spenders" in shell.fails("discover", *DATES)
+    shell("discover", *DATES, "--without", "high_spenders")
+    assert (table("signals"), table("watchlist")) == raw
+
+    (shell.folder / "calls.csv").write_text("caller,callee,time\n1,2,2020-04-01\n2,1,2020-04-02\n")
+    shell("reduce", "calls", "calls.csv", "--output", "small")
+    shell("import", "edges", "small/mutual_calls.parquet")
+    assert "--network mutual_calls" in shell.fails("discover", *DATES, "--without", "high_spenders")
+    shell("discover", *DATES, "--without", "high_spenders", "--network", "mutual_calls")

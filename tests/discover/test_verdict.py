@@ -12,7 +12,7 @@ from workbench.sample.world import World
 def test_planted_discoverers_are_found_and_the_model_beats_pace(sample):
     verdict = sample("discover").err
     assert "Discoverers predict hits" in verdict
-    assert "beats it" in verdict
+    assert "beats pace" in verdict
     assert (
         "Trained from 2022-07-01, and tested on items born from 2024-01-01 with purchases until 2025-01-01" in verdict
     )
@@ -60,7 +60,7 @@ def test_a_group_that_only_favours_an_easy_category_is_not_said_to_predict(disco
     row = table("signals")[0]
     assert row["lower"] > 2
     assert not row["predicts"]
-    assert "Most cohorts have under 10 items" in shell.query("from runs")[0]["verdict"]
+    assert "Most cohorts have under 10 items" in shell.query("from runs")[0]["notes"][0]
 
 
 def test_a_telling_trait_helps_the_model_only_when_named(discover, shell):
@@ -68,7 +68,7 @@ def test_a_telling_trait_helps_the_model_only_when_named(discover, shell):
     table = discover(log)
     sizes = log.group_by("item_id").agg(pl.len().alias("floor 'space'"))
     shell.load("items", "items", sizes.write_csv())
-    assert "--traits" in shell("discover", *DATES).err
+    assert "as traits" in shell("discover", *DATES).err
     without = sum(row["hits"] for row in table("validation") if row["signal"] == "model")
     shell("discover", *DATES, "--traits", "floor 'space'")
     assert sum(row["hits"] for row in table("validation") if row["signal"] == "model") > without

@@ -79,7 +79,7 @@ def test_reduced_transactions_and_calls_give_the_same_results(sample):
     for command in (
         ["query", "FROM adoptions ORDER BY ALL"],
         ["query", "FROM items ORDER BY ALL"],
-        ["discover", "--show", "people"],
+        ["discover", "--without", "high_spenders", "--show", "people"],
     ):
         raw, small = (sample(*command, "--db", file).out for file in ("raw.duckdb", "small.duckdb"))
         assert raw == small

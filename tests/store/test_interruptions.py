@@ -169,14 +169,14 @@ def test_looping_readers_never_starve_two_writers_or_see_half_a_write(small):
 
 
 def test_an_analysis_computes_with_the_file_free_and_on_one_state(small, monkeypatch):
-    read, compute = find_analysis("network").steps()
+    compute = find_analysis("network").load_compute()
 
     def compute_during_an_import(inputs, options):
         Path("more.csv").write_text("source,target\nc,d\n")
         assert small.process("import", "edges", "more.csv", "--name", "net", "--wait", 0).returncode == 0
         return compute(inputs, options)
 
-    monkeypatch.setattr(Analysis, "steps", lambda _: (read, compute_during_an_import))
+    monkeypatch.setattr(Analysis, "load_compute", lambda _: compute_during_an_import)
     small("network")
     assert small.query("SELECT people, is_stale FROM latest.network_summary, runs") == [{"people": 3, "is_stale": True}]
 

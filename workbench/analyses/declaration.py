@@ -119,8 +119,11 @@ class Analysis:
                 words += [parameter.flag, parameter.spell(value)]
         return shlex.join(words)
 
-    def steps(self) -> tuple[Callable[[Session, Any], Any], Callable[[Any, Any], Result]]:
-        return _load(self.read), _load(self.compute)
+    def load_read(self) -> Callable[[Session, Any], Any]:
+        return _load(self.read)
+
+    def load_compute(self) -> Callable[[Any, Any], Result]:
+        return _load(self.compute)
 
 
 def _plain(value: object) -> object:
@@ -129,6 +132,7 @@ def _plain(value: object) -> object:
     return str(value) if isinstance(value, Path) else value
 
 
-def _load(reference: str) -> Any:
-    module, _, function = reference.partition(":")
-    return getattr(import_module(f"workbench.analyses.{module}"), function)
+def _load(reference: str) -> Callable[..., Any]:
+    module, _, name = reference.partition(":")
+    function: Callable[..., Any] = getattr(import_module(f"workbench.analyses.{module}"), name)
+    return function

@@ -21,7 +21,7 @@ def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, ob
         raise UsageError(f"The label {label!r} would be taken for a run's id. Give --label a word.")
     started_at, clock = datetime.now(UTC).replace(tzinfo=None, microsecond=0), time.perf_counter()
     with thread_limit(database.limits.threads):
-        read, compute = analysis.steps()
+        read = analysis.load_read()
         with progress.task("Reading"), database.read() as session:
             for need in analysis.needs:
                 if not need.is_met(session):
@@ -31,6 +31,7 @@ def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, ob
             inputs = read(session, options)
             revisions_read = session.revisions_read
             is_synthetic = bool(session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
+        compute = analysis.load_compute()
         with serial_blas():
             result = compute(inputs, options)
     del inputs

@@ -10,7 +10,7 @@ from workbench.api.person_places import KEYED, NAMED, change_parameters, mention
 from workbench.errors import UsageError
 from workbench.store.database import Database
 from workbench.store.lineage import own_revision
-from workbench.store.objects import stored_objects
+from workbench.store.objects import own_views
 from workbench.store.own import source_of
 from workbench.store.quoting import identifier, literal
 from workbench.store.refresh import refresh
@@ -123,12 +123,11 @@ def _holds_any(session: Session, values: str, pattern: re.Pattern[str]) -> bool:
 def _texts_left(session: Session, ids: list[str], pattern: re.Pattern[str]) -> list[str]:
     wanted, is_wordy = {each.lower() for each in ids}, not any(each.isdigit() for each in ids)
     left = []
-    for each in stored_objects(session):
-        if each.kind != "table" and not each.is_built_in:
-            source = source_of(session, each)
-            quoted = {token.name for token in tokens_of(source) if token.text.startswith("'")}
-            if quoted & wanted or (is_wordy and pattern.search(source)):
-                left.append(f"the {each.kind} {each.full_name}")
+    for each in own_views(session):
+        source = source_of(session, each)
+        quoted = {token.name for token in tokens_of(source) if token.text.startswith("'")}
+        if quoted & wanted or (is_wordy and pattern.search(source)):
+            left.append(f"the {each.kind} {each.full_name}")
     names = session.rows(
         """SELECT 'the label of run ' || run_id, label FROM store.runs
         UNION ALL SELECT 'the name of import ' || import_id, concat_ws(' ', name, source, path) FROM store.imports"""

@@ -11,8 +11,8 @@ from workbench.api.person_places import (
     own_columns,
     result_columns,
 )
-from workbench.store.objects import stored_objects
-from workbench.store.own import source_of
+from workbench.store.objects import own_views
+from workbench.store.own import drop_own, source_of
 from workbench.store.quoting import identifier, literal
 from workbench.store.session import Session
 from workbench.store.tokens import tokens_of
@@ -125,15 +125,12 @@ def _replace_own_table(session: Session, table: str, holders: list[OwnColumn], t
 
 def _drop_naming_views(session: Session) -> list[str]:
     dropped = []
-    for each in stored_objects(session):
-        if each.kind == "table" or each.is_built_in:
-            continue
+    for each in own_views(session):
         source = source_of(session, each)
         quoted = [token.text[1:-1].replace("''", "'") for token in tokens_of(source) if token.text.startswith("'")]
         words = [word.strip(".,;:()'\"") for word in f"{source} {each.comment}".split()]
         suspects = quoted + [word for word in words if not word.isdigit()]
         if session.rows("FROM temp.aliases WHERE id IN (SELECT unnest(?::VARCHAR[])) LIMIT 1", [suspects]):
-            session.execute(f"DROP {each.sql_kind} {each.quoted}")
+            drop_own(session, each)
             dropped.append(f"the {each.kind} {each.full_name}, whose SQL names a person")
-            session.execute("DELETE FROM store.definitions WHERE name = ?", [each.key])
     return dropped

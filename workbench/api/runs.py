@@ -76,7 +76,10 @@ def export_run(database: Database, reference: str | int, target: Path, format: F
         if target.suffix.lower() == ".xlsx":
             from workbench.render.xlsx import Sheet, sheet_of, write_workbook
 
-            about = [(name, json.dumps(value) if isinstance(value, dict) else value) for name, value in record.items()]
+            about = [
+                (name, json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value)
+                for name, value in record.items()
+            ]
             sheets = [Sheet("run", ("field", "value"), about), *(sheet_of(session, *each) for each in tables.items())]
             with replacing(target) as stream:
                 write_workbook(stream, sheets)

@@ -9,8 +9,8 @@ from workbench.api.person_places import change_parameters
 from workbench.api.pseudonyms import pseudonymise
 from workbench.errors import DataError
 from workbench.store.database import Database
-from workbench.store.objects import stored_objects
-from workbench.store.own import READS_FILES, problem_with
+from workbench.store.objects import own_views
+from workbench.store.own import READS_FILES, drop_own, problem_with
 from workbench.store.rewriting import copy_contents, reach_for, rewrite
 from workbench.store.session import Session
 
@@ -39,9 +39,7 @@ def share_file(database: Database, target: Path, *, pseudonyms: bool = False) ->
 def _remove_local_traces(session: Session) -> list[str]:
     session.execute("TRUNCATE store.rejected_rows; UPDATE store.imports SET path = NULL")
     change_parameters(session, lambda parameter, value: Path(value).name if parameter.kind is Path else value)
-    own = [each for each in stored_objects(session) if each.kind != "table" and not each.is_built_in]
-    readers = [each for each in own if problem_with(session, each) == READS_FILES]
+    readers = [each for each in own_views(session) if problem_with(session, each) == READS_FILES]
     for each in readers:
-        session.execute(f"DROP {each.sql_kind} {each.quoted}")
-        session.execute("DELETE FROM store.definitions WHERE name = ?", [each.key])
+        drop_own(session, each)
     return [f"the {each.kind} {each.full_name}, which reads a local file" for each in readers]

@@ -17,7 +17,7 @@ from workbench.store import built_ins
 from workbench.store.database import Database
 from workbench.store.definitions import comment_on, describe_macro
 from workbench.store.lineage import Lineage
-from workbench.store.objects import Kind, StoredObject, stored_objects
+from workbench.store.objects import Kind, StoredObject, own_views, stored_objects
 from workbench.store.own import changing_own, keep_source, problem_with, source_of
 from workbench.store.quoting import identifier
 from workbench.store.session import Session
@@ -57,7 +57,7 @@ def add_views(database: Database, paths: Sequence[Path]) -> list[Added]:
 def add_view(database: Database, name: str, select: str, *, replace: bool = False) -> Added:
     """Save one query as a view."""
     with database.write() as session:
-        if not replace and name.lower() in {each.key for each in _own(session)}:
+        if not replace and name.lower() in {each.key for each in own_views(session)}:
             raise DataError(f"There is already a view or macro {name!r}. Choose another name, or drop it first.")
         [draft, *others] = drafts_in(session, select, name, "The query")
         if others or draft.name != name:
@@ -67,7 +67,7 @@ def add_view(database: Database, name: str, select: str, *, replace: bool = Fals
 
 def list_views(database: Database) -> list[View]:
     with database.read() as session:
-        return [_view(session, each) for each in _own(session)]
+        return [_view(session, each) for each in own_views(session)]
 
 
 def find_view(database: Database, name: str) -> View:
@@ -85,7 +85,7 @@ def drop_views(database: Database, names: Sequence[str]) -> list[str]:
     with database.write(dropping=[name.lower() for name in names]) as session, changing_own(session):
         names = [name for name in names if name.lower() not in session.dropped_hazards]
         lineage = Lineage(session)
-        own = [each for each in lineage.objects if each.kind != "table" and not each.is_built_in]
+        own = [each for each in lineage.objects if each.is_own_view]
         for name in names:
             if name.lower() in built_ins.files():
                 raise DataError(f"{name} is built in, and cannot be dropped. See your own with `workbench views list`.")
@@ -123,12 +123,12 @@ def export_views(database: Database, folder: Path) -> list[Path]:
 def _add(session: Session, drafts: Sequence[Draft]) -> list[Added]:
     ordered = in_order(session, drafts)
     existing = {each.key: each for each in stored_objects(session)}
-    sources = {each.key: source_of(session, each) for each in _own(session)}
-    were_working = [each.key for each in _own(session) if not problem_with(session, each)]
+    sources = {each.key: source_of(session, each) for each in own_views(session)}
+    were_working = [each.key for each in own_views(session) if not problem_with(session, each)]
     with changing_own(session):
         for draft in ordered:
             _create(session, draft, existing.get(draft.key))
-    made = {each.key: each for each in _own(session)}
+    made = {each.key: each for each in own_views(session)}
     for key in (*(draft.key for draft in ordered), *were_working):
         if problem := problem_with(session, made[key]):
             raise DataError(f"{made[key].name} would no longer work, so nothing was added. {problem}")
@@ -167,10 +167,6 @@ def _describe(session: Session, stored: StoredObject, draft: Draft) -> None:
     else:
         described = {column: notes[column.lower()] for column in columns if column.lower() in notes}
         comment_on(session, "VIEW", stored.quoted, description, described)
-
-
-def _own(session: Session) -> list[StoredObject]:
-    return [each for each in stored_objects(session) if each.kind != "table" and not each.is_built_in]
 
 
 def _find(among: Sequence[StoredObject], name: str) -> StoredObject:

@@ -12,6 +12,7 @@ import typer
 
 from workbench.api.database import open_database
 from workbench.errors import WorkbenchError
+from workbench.parallel import thread_limit
 from workbench.render.formats import Format
 from workbench.store.connection import Limits
 from workbench.store.database import Database
@@ -81,7 +82,8 @@ def with_database(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(db: Path | None, wait: float, threads: int | None, memory_limit: str | None, **rest: Any) -> None:
-        command(open_database(db, Limits(wait, threads, memory_limit)), **rest)
+        with thread_limit(threads):
+            command(open_database(db, Limits(wait, threads, memory_limit)), **rest)
 
     own = list(inspect.signature(command).parameters.values())[1:]
     set_signature(wrapper, [*own, *_FILE_OPTIONS])

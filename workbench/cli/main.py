@@ -89,6 +89,8 @@ def main(arguments: list[str] | None = None) -> None:
         return
     # Loading modules makes many objects and no garbage, and a quick command spends a tenth of its time looking.
     gc.set_threshold(200_000)
+    # BLAS runs on one thread here, and its idle ones would spin for a while after each library loads.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if sys.argv[1:2] != ["tui"]:
         enforce_interrupts()
     try:

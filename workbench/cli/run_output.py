@@ -10,6 +10,7 @@ from workbench.cli.terminal import say, say_notes, say_paragraphs
 from workbench.render.formats import Format
 from workbench.store.database import Database
 from workbench.store.runs import Run
+from workbench.words import listed
 
 # Near the report's colours, and readable on dark and light backgrounds. The last is for baselines.
 _COLOURS = (32, 166, 36, 175, 178, 74, 99, 244)
@@ -24,7 +25,8 @@ def show_run(database: Database, run: Run, table: str, format: Format | None) ->
     if run.charts and sys.stderr.isatty() and sys.stderr.encoding.lower().startswith("utf"):
         sys.stdout.flush()
         _draw(Chart.from_json(run.charts[0]))
-    say_paragraphs(f"Stored as run {run.run_id}. Its tables: {', '.join(each.name for each in analysis.tables)}.")
+    tables = listed([each.name for each in analysis.tables], "or")
+    say_paragraphs(f"Stored as run {run.run_id}. `workbench runs show {run.run_id} --show TABLE` prints {tables}.")
 
 
 def _draw(chart: Chart) -> None:

@@ -1,6 +1,7 @@
 """`workbench runs`."""
 
 import sys
+from itertools import permutations
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from workbench.api.listing import print_listing
 from workbench.api.query import print_query
 from workbench.cli.common import FormatOption, completing, is_for_reading, new_app, run_references, with_database
 from workbench.cli.run_output import show_run
-from workbench.cli.terminal import say, say_paragraphs
+from workbench.cli.terminal import say, say_notes, say_paragraphs
 from workbench.errors import UsageError
 from workbench.render.formats import Format
 from workbench.store.database import Database
@@ -123,10 +124,13 @@ def diff(
         say(f"{each.flag}: {each.before or '(none)'} → {each.after or '(none)'}")
     if not found.parameters:
         say("The options are the same.")
-    if found.before.verdict == found.after.verdict:
+    if (found.before.verdict, found.before.notes) == (found.after.verdict, found.after.notes):
         say("The verdicts are the same.")
     else:
-        say_paragraphs("".join(f"\nRun {run.run_id}: {run.verdict}\n" for run in (found.before, found.after)))
+        for run, other in permutations((found.before, found.after)):
+            say_paragraphs(f"\nRun {run.run_id}: {run.verdict}")
+            say_notes(note for note in run.notes if note not in other.notes)
+        say("")
     names = ("table", "rows_before", "rows_after", "added", "removed", "changed")
     print_listing(names, [[getattr(each, name) for name in names] for each in found.tables], format)
     if sys.stderr.isatty():

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain, islice
-from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 from uuid import uuid4
 
@@ -18,6 +16,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from workbench.errors import DataError
 from workbench.render.cells import Heading, headings_of, text_batches
+from workbench.scratch import private_folder
 from workbench.store.session import Bindings, Session
 
 MOST_ROWS = 1_048_575
@@ -68,8 +67,8 @@ def _moment(text: str) -> date | str:
 
 def write_workbook(stream: BinaryIO, sheets: Iterable[Sheet]) -> int:
     """Write the sheets, and return their rows in all. A name that a spreadsheet forbids is made to fit."""
-    with TemporaryDirectory(prefix="workbench-") as folder:
-        path = Path(folder) / "book.xlsx"
+    with private_folder() as folder:
+        path = folder / "book.xlsx"
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         # Not the time of writing, so that the same rows give the same bytes.
         book.set_properties({"created": datetime(2000, 1, 1)})

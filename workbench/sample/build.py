@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 from shutil import copyfile
-from tempfile import TemporaryDirectory
 
 from workbench import progress
 from workbench.errors import DataError
@@ -13,6 +11,7 @@ from workbench.ingest.load import load
 from workbench.ingest.request import ImportRequest
 from workbench.resources import bundled
 from workbench.sample.world import Dataset, World
+from workbench.scratch import private_folder
 from workbench.store.connection import Reach
 from workbench.store.database import Database
 from workbench.store.locks import Patience
@@ -32,11 +31,11 @@ def write_sample(database: Database, world: World) -> None:
     is_small = world.scale <= 1
     with progress.task("Writing the sample"), _new_file(database) as patience:
         with (
-            TemporaryDirectory(prefix="workbench-") as folder,
-            database.writing(patience, Reach([Path(folder)]), 16_384 if is_small else 262_144) as session,
+            private_folder() as folder,
+            database.writing(patience, Reach([folder]), 16_384 if is_small else 262_144) as session,
         ):
             for dataset in all_datasets(world):
-                file = Path(folder) / f"{dataset.name}.parquet"
+                file = folder / f"{dataset.name}.parquet"
                 dataset.rows.write_parquet(file)
                 load(session, ImportRequest(dataset.kind, (file,), is_synthetic=True))
                 file.unlink()

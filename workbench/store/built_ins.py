@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-from workbench.resources import bundled
+from workbench.resources import bundled, declaration_files
 from workbench.store.definitions import Definition, in_dependency_order
 from workbench.store.session import Session
 from workbench.version import VERSION
@@ -17,8 +17,8 @@ def files() -> dict[str, Path]:
 
 @cache
 def fingerprint() -> str:
-    """Differs from the file's own when its copies are out of date."""
-    scripts = [*sorted((bundled("sql") / "schema").glob("*.sql")), *files().values()]
+    """Differs from the file's own when its copies, or its result tables, are out of date."""
+    scripts = [*sorted((bundled("sql") / "schema").glob("*.sql")), *files().values(), *declaration_files()]
     return f"{VERSION} {crc32(b''.join(path.read_bytes() for path in scripts)):08x}"
 
 

@@ -1,7 +1,6 @@
 """Attaches the file to a connection that can reach nothing else."""
 
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 import duckdb
 
 from workbench.errors import DataError, UsageError
+from workbench.scratch import private_folder
 from workbench.store.failures import damaged, is_damage
 from workbench.store.locks import Patience
 from workbench.store.quoting import literal
@@ -57,8 +57,7 @@ def detached() -> Iterator[Session]:
 
 @contextmanager
 def _connected(limits: Limits) -> Iterator[duckdb.DuckDBPyConnection]:
-    # A private folder, because spilled rows are the user's data.
-    with tempfile.TemporaryDirectory(prefix="workbench-") as spill, closing(_connect(spill, limits)) as connection:
+    with private_folder() as spill, closing(_connect(str(spill), limits)) as connection:
         connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false")
         yield connection
 

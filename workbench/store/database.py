@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import DataError, UsageError
+from workbench.scratch import remove_abandoned
 from workbench.store import familiar, locks, migrations
 from workbench.store.connection import CATALOG, STORAGE_VERSION, Limits, Reach, attached
 from workbench.store.failures import plain_errors
@@ -63,6 +64,7 @@ class Database:
         if not create:
             self._require_file()
         self._require_writable()
+        remove_abandoned()
         patience = locks.Patience(self.path, self.limits.wait)
         with plain_errors(self.path), locks.writers_turn(self.path, patience):
             yield patience

@@ -64,9 +64,18 @@ class StoredObject:
     def is_built_in(self) -> bool:
         return self.schema.lower() in BUILT_IN_SCHEMAS or self.key in built_ins.files()
 
+    @property
+    def is_own_view(self) -> bool:
+        """Whether it is a view or macro of the analyst's."""
+        return self.kind != "table" and not self.is_built_in
+
 
 def stored_objects(session: Session) -> list[StoredObject]:
     rows = session.rows(f"{_RELATIONS} UNION ALL {_MACROS} ORDER BY 1, 2, 3")
     return [
         StoredObject(schema, name, kind, comment, tuple(texts), oid) for schema, name, kind, comment, texts, oid in rows
     ]
+
+
+def own_views(session: Session) -> list[StoredObject]:
+    return [each for each in stored_objects(session) if each.is_own_view]

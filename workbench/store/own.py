@@ -67,6 +67,11 @@ def keep_source(session: Session, stored: StoredObject, source: str) -> None:
     )
 
 
+def drop_own(session: Session, stored: StoredObject) -> None:
+    session.execute(f"DROP {stored.sql_kind} {stored.quoted}")
+    session.execute("DELETE FROM store.definitions WHERE name = ?", [stored.key])
+
+
 def source_of(session: Session, stored: StoredObject) -> str:
     """The SQL that makes the object: as its author wrote it, if that is known and still holds."""
     now = rendered(session, stored)

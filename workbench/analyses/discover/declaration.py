@@ -1,12 +1,32 @@
 """`workbench discover`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.discover.tables import TABLES
 from workbench.analyses.parameters import When, option, random_seed_option
 from workbench.errors import UsageError
 
+# Each group, and the measure that it is the top of.
+GROUPS = {
+    "discoverers": "surprisal",
+    "explorers": "visited",
+    "high_spenders": "spent",
+    "hubs_by_degree": "degree",
+    "hubs_by_influence": "collective_influence",
+    "hubs_by_diversity": "social_diversity",
+    "explorers_by_mobility": "mobility_diversity",
+    "explorers_by_radius": "radius_of_gyration",
+}
+OptionalGroup = Literal[
+    "high_spenders",
+    "hubs_by_degree",
+    "hubs_by_influence",
+    "hubs_by_diversity",
+    "explorers_by_mobility",
+    "explorers_by_radius",
+]
 _ITEM_COLUMNS = "SELECT column_name FROM (DESCRIBE items) WHERE column_name <> 'item_id'"
 
 
@@ -48,6 +68,7 @@ class Options:
         metavar="COLUMN",
         suggestions=_ITEM_COLUMNS,
     )
+    without: tuple[OptionalGroup, ...] = option("Groups of people not to try.", (), metavar="GROUP")
     sweep: bool = option("Also vary each of the paper's parameters in turn.", False)
     repeats: int = option("Draws of the bootstrap null.", 200, minimum=20, maximum=2000)
     random_seed: int = random_seed_option()

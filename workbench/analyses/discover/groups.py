@@ -6,21 +6,10 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from workbench.analyses.discover.inputs import Training
+from workbench.analyses.discover.declaration import GROUPS
+from workbench.analyses.discover.inputs import Training, Trial
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.surprisal import Urn
-
-# Each group, and the measure that it is the top of.
-GROUPS = {
-    "discoverers": "surprisal",
-    "explorers": "visited",
-    "high_spenders": "spent",
-    "hubs_by_degree": "degree",
-    "hubs_by_influence": "collective_influence",
-    "hubs_by_diversity": "social_diversity",
-    "explorers_by_mobility": "mobility_diversity",
-    "explorers_by_radius": "radius_of_gyration",
-}
 
 
 def top_count(size: int, percent: float) -> int:
@@ -48,24 +37,25 @@ class Records:
         self.population = np.flatnonzero(self.visited)
         self.urn = Urn(int(self.visited.sum()), int(self.discoveries.sum()))
         self.surprisal = self.urn.surprisal(self.visited[self.population], self.discoveries[self.population])
-        self.group_percent = group_percent
         # The least surprisal of a discoverer.
         self.cutoff = self.surprisal[top_places(self.surprisal, group_percent)].min(initial=np.inf)
 
 
 class Groups:
-    """The groups that there is data for."""
+    """The groups that there is data for, in one trial on one segment."""
 
-    def __init__(self, records: Records, measures: dict[str, Floats]) -> None:
+    def __init__(self, trial: Trial, segment: int, size: int) -> None:
+        self.trial, self.segment = trial, segment
+        records = self.records = Records(trial.training, segment, size, trial.settings.group_percent)
         self.population = records.population
         self.scores: dict[str, Floats] = {
             "surprisal": records.surprisal,
             "visited": records.visited[self.population].astype(float),
-            **{name: values[self.population] for name, values in measures.items()},
+            **{name: values[self.population] for name, values in trial.measures.items()},
         }
         # Each group's members, as places in the population.
         self.places = {
-            group: top_places(self.scores[measure], records.group_percent)
+            group: top_places(self.scores[measure], trial.settings.group_percent)
             for group, measure in GROUPS.items()
             if measure in self.scores
         }

@@ -75,5 +75,5 @@ class Inputs:
     trial: Trial
     refit: Training
     sweep: dict[tuple[str, str], Trial]
-    # What the verdict should say about the data.
+    # What the notes should say about the data.
     notes: list[str]

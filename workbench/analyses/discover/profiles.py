@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from workbench.analyses.discover.groups import GROUPS, Groups, Records
+from workbench.analyses.discover.declaration import GROUPS
+from workbench.analyses.discover.groups import Groups, Records
 from workbench.analyses.discover.inputs import Traits
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.contrasts import binomial_p_value, moods_p_value
@@ -23,7 +24,8 @@ _PROFILE = {
 }
 
 
-def people_table(records: Records, groups: Groups, person_ids: pl.Series) -> pl.DataFrame:
+def people_table(groups: Groups, person_ids: pl.Series) -> pl.DataFrame:
+    records = groups.records
     order = pl.Series(records.surprisal).to_frame("surprisal").with_row_index()
     ranked = order.sort("surprisal", descending=True, maintain_order=True)
     people = records.population[ranked["index"].to_numpy()]

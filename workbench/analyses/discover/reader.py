@@ -8,17 +8,12 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.discover.columns import select_traits
-from workbench.analyses.discover.declaration import Options
 from workbench.analyses.discover.inputs import NEVER, Judgement, Launches, Training, Trial
 from workbench.analyses.discover.measures import read_measures
-from workbench.analyses.discover.settings import WINDOWS, Settings
-from workbench.errors import UsageError
+from workbench.analyses.discover.settings import Settings
+from workbench.analyses.discover.staging import Staging
 from workbench.stats.arrays import Floats, Integers, settled
-from workbench.store.quoting import identifier, literal
-from workbench.store.session import Session
 from workbench.store.traits import trait_types
-
-MOST_SEGMENTS = 100
 
 
 def _numbering(keys: pl.Series) -> Callable[[pl.Series], Integers]:
@@ -31,13 +26,13 @@ def _numbering(keys: pl.Series) -> Callable[[pl.Series], Integers]:
 class Reader:
     """Each query runs once, however many of a sweep's trials need it."""
 
-    def __init__(self, session: Session, options: Options, settings: Settings) -> None:
-        self.session, self.options, self.settings = session, options, settings
+    def __init__(self, staging: Staging) -> None:
+        session = self.session = staging.session
+        self.options, self.settings = staging.options, staging.settings
         self.notes: list[str] = []
-        self._counts, self._cohorts = cache(self._count), cache(self._rank)
+        self._cohorts, self._width = staging.cohorts, staging.width
         self._records, self._measures = cache(self._read_records), cache(self._read_measures)
         self._judgement = cache(self._read_judgement)
-        self.segments = self._list_segments()
 
         names = list(trait_types(session, "people"))
         people = session.frame(
@@ -49,24 +44,21 @@ class Reader:
         self.person_ids = people.drop_in_place("person_id")
         self.people_traits = dict(zip(names, people, strict=True))
 
-        names = list(dict.fromkeys(["category", *options.traits]))
+        names = list(dict.fromkeys(["category", *self.options.traits]))
         items = session.frame(
             f"""SELECT item_key, item_id, category, born_at, customers, segment, traits.* EXCLUDE (_key)
-            FROM {self._cohorts(settings.train_from, settings.until, settings.success_percent)} AS cohorts
+            FROM {staging.launches} AS cohorts
             LEFT JOIN {select_traits(session, "items", names)} AS traits ON _key = item_key
             WHERE born_at >= ? ORDER BY item_id""",
-            [settings.train_from],
+            [self.settings.train_from],
         )
         self._item = _numbering(items.drop_in_place("item_key"))
         self._items, self._traits = items[:, :5], dict(zip(names, items[:, 5:], strict=True))
 
     def launches(self) -> Launches:
-        width = max(WINDOWS[-1], self.options.earliest)
-        earliest = self.session.frame(
-            f"FROM store.earliest_customers({width:d}, ?, ?)", [self.settings.train_from, self.settings.until]
-        )
+        earliest = self.session.frame("FROM discover_earliest")
         cells = self._item(earliest["item_key"]), earliest["position"].to_numpy() - 1
-        buyers = np.full((self._items.height, width), -1, np.int32)
+        buyers = np.full((self._items.height, self._width), -1, np.int32)
         times = np.full(buyers.shape, NEVER)
         buyers[cells], times[cells] = self._person(earliest["person_key"]), earliest["adopted_at"].dt.epoch("us")
         return Launches(self._items, self._traits, buyers, times)
@@ -83,43 +75,6 @@ class Reader:
             self._judgement(settings.train_from, end, settings.discovery_percent),
             self._judgement(settings.train_from, end, settings.success_percent),
         )
-
-    def _list_segments(self) -> list[str | None]:
-        by = self.options.by
-        if by is None:
-            return [None]
-        self.session.execute(
-            f"""CREATE TEMP TABLE discover_segments AS
-            SELECT item_group, (row_number() OVER (ORDER BY item_group) - 1)::INTEGER AS segment
-            FROM (
-                SELECT DISTINCT traits.{identifier(by)}::VARCHAR AS item_group
-                FROM store.items AS known LEFT JOIN store.items_traits AS traits ON traits._key = known.item_key
-            )"""
-        )
-        segments = self.session.column("SELECT coalesce(item_group, '(blank)') FROM discover_segments ORDER BY segment")
-        if len(segments) > MOST_SEGMENTS:
-            raise UsageError(
-                f"The column {by!r} has {len(segments):,} values, and --by takes at most {MOST_SEGMENTS}. "
-                "Choose a coarser column."
-            )
-        return segments
-
-    def _count(self, until: date) -> str:
-        name = f"discover_counts_{until.toordinal()}"
-        self.session.execute(f"CREATE TEMP TABLE {name} AS FROM store.item_customers(?)", [until])
-        return name
-
-    def _rank(self, start: date, until: date, percent: float) -> str:
-        options = self.options
-        name = f"discover_cohorts_{self._cohorts.cache_info().misses}"
-        segment = "SELECT segment FROM discover_segments WHERE item_group IS NOT DISTINCT FROM cohorts.item_group"
-        self.session.execute(
-            f"""CREATE TEMP TABLE {name} AS SELECT *, ({segment if options.by else 0}) AS segment
-            FROM store.item_cohorts('{self._counts(until)}', ?, ?, ?, ?, ?, {literal(options.by or "category")})
-                AS cohorts""",
-            [start, until, percent, options.min_customers, options.tail_months],
-        )
-        return name
 
     def _read_judgement(self, start: date, until: date, percent: float) -> Judgement:
         rows = self.session.frame(
@@ -142,8 +97,8 @@ class Reader:
         return records.with_columns(person=self._person(records["person_key"])).drop("person_key")
 
     def _read_measures(self, end: date) -> dict[str, Floats]:
-        frames, note = read_measures(self.session, self.options.network, self.settings.train_from, end)
-        self.notes += [note] if note else []
+        frames, notes = read_measures(self.session, self.options, self.settings.train_from, end)
+        self.notes += notes
         measures: dict[str, Floats] = {}
         for frame in frames:
             people = self._person(frame.drop_in_place("person_key"))

@@ -1,6 +1,7 @@
 """Validates each segment of the items, and gathers the tables."""
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,12 +11,14 @@ from workbench.analyses.declaration import Result
 from workbench.analyses.discover import profiles
 from workbench.analyses.discover.charts import charts
 from workbench.analyses.discover.declaration import Options
+from workbench.analyses.discover.groups import Groups
 from workbench.analyses.discover.inputs import Inputs
 from workbench.analyses.discover.settings import WINDOWS
 from workbench.analyses.discover.validation import Validation
-from workbench.analyses.discover.verdict import small_cohorts, verdict
+from workbench.analyses.discover.verdict import small_cohorts, verdict_and_notes
 from workbench.analyses.discover.watchlist import watchlist
 from workbench.errors import DataError
+from workbench.parallel import map_tasks
 from workbench.stats.arrays import random_stream
 from workbench.stats.flags import holm
 
@@ -29,9 +32,12 @@ def compute(inputs: Inputs, options: Options) -> Result:
         if not (inputs.trial.training.records["segment"] == segment).any():
             skipped.append(str(name))
             continue
-        validation = Validation(inputs, inputs.trial, segment, [*WINDOWS, options.earliest])
-        members[name] = validation.groups.members
-        for table, rows in _tables(inputs, options, segment, validation).items():
+        groups = Groups(inputs.trial, segment, len(inputs.person_ids))
+        members[name] = groups.members
+        on_items, on_people = map_tasks(
+            lambda step: step(), [partial(each, inputs, options, groups) for each in (_item_tables, _people_tables)]
+        )
+        for table, rows in (on_items | on_people).items():
             parts[table].append(rows.with_columns(item_group=pl.lit(name, pl.String)))
     if not members:
         settings = inputs.trial.settings
@@ -43,18 +49,17 @@ def compute(inputs: Inputs, options: Options) -> Result:
     tables = {table: pl.concat(frames) for table, frames in parts.items()}
     tables["signals"] = _judged(tables["signals"])
     tables["overlap"] = profiles.overlap_table(members)
-    notes = [*small_cohorts(inputs.trial.outcome), *inputs.notes]
+    verdict, *findings = verdict_and_notes(tables, inputs.trial.settings, options)
+    notes = [*small_cohorts(inputs.trial.outcome), *findings, *inputs.notes]
     if skipped:
         notes.append(f"Left out, with no item that counts in training: {words.listed(skipped)}.")
-    return Result(verdict(tables, inputs.trial.settings, options, notes), tables, charts(tables), subject=options.by)
+    return Result(verdict, tables, charts(tables), subject=options.by, notes=notes)
 
 
-def _tables(inputs: Inputs, options: Options, segment: int, validation: Validation) -> dict[str, pl.DataFrame]:
-    records, groups, person_ids = validation.records, validation.groups, inputs.person_ids
-    windows = sorted({*_MAIN_WINDOWS, options.earliest})
+def _item_tables(inputs: Inputs, options: Options, groups: Groups) -> dict[str, pl.DataFrame]:
+    validation = Validation(inputs, groups, [*WINDOWS, options.earliest])
+    segment, windows = groups.segment, sorted({*_MAIN_WINDOWS, options.earliest})
     scores, comparison = validation.scores(), validation.comparison(windows, options.random_seed)
-    people = profiles.people_table(records, groups, person_ids)
-    random = random_stream(options.random_seed, "null", str(inputs.segments[segment]))
     is_chosen = pl.col("earliest") == options.earliest
     p_values = validation.p_values(options.earliest)
     tables = {
@@ -64,22 +69,29 @@ def _tables(inputs: Inputs, options: Options, segment: int, validation: Validati
         "validation": scores,
         "comparison": comparison,
         "pairs": validation.pairs(),
-        "people": people,
-        "groups": profiles.members_table(groups, person_ids),
-        "bootstrap": profiles.bootstrap_table(records, people["surprisal"], options.repeats, random),
-        "profiles": profiles.profiles_table(groups, inputs.people_traits),
     }
     if inputs.refit.judged.is_success[inputs.launches.items["segment"].to_numpy() == segment].any():
         has_lost = comparison.filter(is_chosen, signal="model")["upper"].item() < 0
         tables["watchlist"] = watchlist(inputs, segment, options.earliest, pace_only=has_lost)
     if options.sweep:
         tables["sweep"] = pl.concat(
-            Validation(inputs, trial, segment, windows)
+            Validation(inputs, Groups(trial, segment, len(inputs.person_ids)), windows)
             .scores()
             .with_columns(parameter=pl.lit(parameter), value=pl.lit(value, pl.String))
             for (parameter, value), trial in [(("none", None), inputs.trial), *inputs.sweep.items()]
         )
     return tables
+
+
+def _people_tables(inputs: Inputs, options: Options, groups: Groups) -> dict[str, pl.DataFrame]:
+    people = profiles.people_table(groups, inputs.person_ids)
+    random = random_stream(options.random_seed, "null", str(inputs.segments[groups.segment]))
+    return {
+        "people": people,
+        "groups": profiles.members_table(groups, inputs.person_ids),
+        "bootstrap": profiles.bootstrap_table(groups.records, people["surprisal"], options.repeats, random),
+        "profiles": profiles.profiles_table(groups, inputs.people_traits),
+    }
 
 
 def _judged(signals: pl.DataFrame) -> pl.DataFrame:

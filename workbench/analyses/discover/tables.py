@@ -33,7 +33,7 @@ _SCORES = (
 TABLES = (
     Table(
         "signals",
-        "How well each signal picked the later successes from their --earliest customers.",
+        "How well each signal picked the later successes from their first customers.",
         (
             _SIGNAL,
             *_FOLD,

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from workbench.analyses.discover.groups import Groups, Records, top_count
+from workbench.analyses.discover.groups import Groups, top_count
 from workbench.analyses.discover.inputs import Inputs, Trial, instant
 from workbench.analyses.discover.model import Evidence, Features, TraitCoding, forecast
 from workbench.stats.arrays import Flags, Integers, random_stream
@@ -16,12 +16,11 @@ from workbench.stats.flags import flag_scores, fold_difference, stratified_p_val
 class Validation:
     """One trial on one segment. Flags have a row for each window, and a column for each item."""
 
-    def __init__(self, inputs: Inputs, trial: Trial, segment: int, windows: Sequence[int]) -> None:
+    def __init__(self, inputs: Inputs, groups: Groups, windows: Sequence[int]) -> None:
         self.windows = np.array(sorted(set(windows)))
-        self.records = Records(trial.training, segment, len(inputs.person_ids), trial.settings.group_percent)
-        self.groups = Groups(self.records, trial.measures)
+        self.groups, trial = groups, groups.trial
         launches, outcome = inputs.launches, trial.outcome
-        in_segment = launches.items["segment"].to_numpy() == segment
+        in_segment = launches.items["segment"].to_numpy() == groups.segment
         self.rows = np.flatnonzero(in_segment & outcome.is_new & (outcome.customers >= self.windows[0]))
         self.past_rows = np.flatnonzero(in_segment & trial.training.judged.is_new)
         self.is_success, self.cohort = outcome.is_success[self.rows], outcome.cohort[self.rows]
@@ -44,7 +43,7 @@ class Validation:
     def _flag_by_pace_and_model(self, inputs: Inputs, trial: Trial) -> None:
         training = trial.training
         past, new = (
-            Features(inputs.launches, rows, self.records, training, trial.settings)
+            Features(inputs.launches, rows, self.groups.records, training, trial.settings)
             for rows in (self.past_rows, self.rows)
         )
         coding = TraitCoding(past.traits)

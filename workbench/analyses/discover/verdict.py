@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from workbench import words
-from workbench.analyses.discover.declaration import Options
-from workbench.analyses.discover.groups import GROUPS
+from workbench.analyses.discover.declaration import GROUPS, Options
 from workbench.analyses.discover.inputs import Judgement
 from workbench.analyses.discover.settings import Settings
 
 Tables = Mapping[str, pl.DataFrame]
+Row = dict[str, Any]
 _MOST_TOLD = 3
 _SMALL_COHORT = 10
 # With fewer flagged items, two lucky swaps can put a bootstrap interval above 0.
@@ -30,62 +30,66 @@ def largest_segments(tables: Tables, most: int) -> list[tuple[str | None, dict[s
     ]
 
 
-def verdict(tables: Tables, settings: Settings, options: Options, notes: list[str]) -> str:
-    sentences = []
-    for name, own in largest_segments(tables, _MOST_TOLD):
-        sentences += [f"Where {options.by} is {name}:"] * (name is not None) + list(_segment(own, options))
-    if (count := tables["signals"]["item_group"].n_unique()) > _MOST_TOLD:
-        found = tables["signals"].filter("predicts", pl.col("signal").is_in(list(GROUPS)))["item_group"].n_unique()
-        sentences.append(f"Of all {count} groups of items, {found} have a group of people that predicts.")
+def verdict_and_notes(tables: Tables, settings: Settings, options: Options) -> list[str]:
+    largest = largest_segments(tables, _MOST_TOLD)
+    if options.by is None:
+        told = list(_findings(largest[0][1], options.earliest))
+    else:
+        told = [_across_segments(tables["signals"], options.by)]
+        told += [f"Where {options.by} is {name}: {next(_findings(own, options.earliest))}" for name, own in largest]
     if "watchlist" in tables and tables["watchlist"].height:
         young = words.counted(tables["watchlist"].height, "item")
-        sentences.append(f"The watchlist ranks the {young} born since {settings.tail_before(settings.until)}.")
-    sentences.append(
+        told.append(f"The table watchlist ranks the {young} born since {settings.tail_before(settings.until)}.")
+    told.append(
         f"Trained from {settings.train_from}, and tested on items born from {settings.validate_from} "
         f"with purchases until {settings.until}."
     )
-    return " ".join([*sentences, *notes])
+    return told
 
 
-def _segment(tables: Tables, options: Options) -> Iterator[str]:
-    earliest = options.earliest
+def _across_segments(signals: pl.DataFrame, by: str) -> str:
+    def count(*names: str) -> int:
+        return signals.filter("predicts", pl.col("signal").is_in(names))["item_group"].n_unique()
+
+    return (
+        f"Discoverers are shown to predict hits in {count('discoverers')} of the {signals['item_group'].n_unique()} "
+        f"groups of items by {by}, and some group of people in {count(*GROUPS)}. "
+        f"The pace of early sales alone does in {count('pace')}."
+    )
+
+
+def _findings(tables: Tables, earliest: int) -> Iterator[str]:
+    """One segment's verdict, and then its notes."""
     scores = tables["validation"].filter(earliest=earliest).row(0, named=True)
     if not 0 < scores["successes"] < scores["items"]:
         yield (
             f"No signal can be tested: {words.counted(scores['items'], 'new item')} reached {earliest} customers in "
-            f"the validation period, and {scores['successes']:,} succeeded. "
-            "Lower --earliest and --min-customers, or choose other dates."
+            f"the validation period, and {scores['successes']:,} succeeded."
         )
+        yield "Look at fewer first customers, count smaller items, or choose other dates."
         return
     signals = {row["signal"]: row for row in tables["signals"].rows(named=True)}
     discoverers, pace, model = (signals.pop(name) for name in ("discoverers", "pace", "model"))
-    among = f"new items with one among their first {earliest} customers succeeded"
-    if not discoverers["flagged"]:
-        yield f"No discoverer was among the first {earliest} customers of a new item, so they tell nothing."
-    elif discoverers["predicts"]:
-        yield f"Discoverers predict hits: {among} {_fold(discoverers, ' as often as all new items')}."
+    if discoverers["flagged"]:
+        yield (
+            f"Discoverers {'predict' if discoverers['predicts'] else 'are not shown to predict'} hits: new items with "
+            f"one among their first {earliest} customers succeeded {discoverers['fold']:.2f}× as often as all new "
+            f"items (95% interval {_bounds(discoverers)}). Picking as many by the pace of their early sales gives "
+            f"{_fold(pace)}."
+        )
+        if discoverers["lower"] > 1 and not discoverers["predicts"]:
+            yield "The discoverers' lead could be luck, given the items' cohorts and the number of groups tried."
     else:
-        yield f"Discoverers are not shown to predict hits: {among} {_fold(discoverers, ' as often as all new items')}."
-        if discoverers["lower"] > 1:
-            yield "That could be luck, given the items' cohorts and the number of groups tried."
-    found = [f"{name.replace('_', ' ')} at {_fold(row)}" for name, row in signals.items() if row["predicts"]]
-    if found:
-        yield f"Among other groups, these predict: {words.listed(found)}."
-    else:
-        yield f"No other group is shown to ({len(signals)} tried)."
-
-    gain = tables["comparison"].filter(signal="model", earliest=earliest).row(0, named=True)
-    interval = f"{gain['difference']:+.2f}, {gain['lower']:+.2f} to {gain['upper']:+.2f}"
-    baseline = f"Picking {'as many' if discoverers['flagged'] else 'the top'} items by pace alone gives {_fold(pace)}"
-    blend = "a model that adds who bought and item traits"
-    if model["flagged"] < _LEAST_FLAGGED and not gain["upper"] < 0:
-        yield f"{baseline}; {blend} gives {model['fold']:.2f}×, but too few items were flagged to compare the two."
-    elif gain["lower"] > 0:
-        yield f"{baseline}, and {blend} beats it with {model['fold']:.2f}× ({interval})."
-    elif gain["upper"] < 0:
-        yield f"{baseline}; {blend} does worse, at {model['fold']:.2f}× ({interval}), so the watchlist uses pace alone."
-    else:
-        yield f"{baseline}; {blend} gives {model['fold']:.2f}×, no clear difference ({interval})."
+        yield (
+            f"No discoverer was among the first {earliest} customers of a new item, so they tell nothing. The new "
+            f"items that sold fastest at first succeeded {pace['fold']:.2f}× as often as all "
+            f"(95% interval {_bounds(pace)})."
+        )
+    yield _model_against_pace(model, tables["comparison"].filter(signal="model", earliest=earliest).row(0, named=True))
+    if found := [f"{name.replace('_', ' ')} at {_fold(row)}" for name, row in signals.items() if row["predicts"]]:
+        yield f"Among other groups of people, these predict: {words.listed(found)}."
+    elif signals:
+        yield f"No other group of people is shown to predict hits ({len(signals)} tried)."
     if "sweep" in tables:
         varied = tables["sweep"].filter(pl.col("parameter") != "none", signal="discoverers", earliest=earliest)
         if len(folds := varied["fold"].drop_nans()):
@@ -95,8 +99,22 @@ def _segment(tables: Tables, options: Options) -> Iterator[str]:
             )
 
 
-def _fold(row: dict[str, Any], against: str = "") -> str:
-    return f"{row['fold']:.2f}×{against} ({'95% interval ' * bool(against)}{row['lower']:.2f} to {row['upper']:.2f})"
+def _model_against_pace(model: Row, gain: Row) -> str:
+    opening = f"A model that adds who bought and item traits gives {model['fold']:.2f}×"
+    interval = f"{gain['difference']:+.2f}, {gain['lower']:+.2f} to {gain['upper']:+.2f}".replace("-", "−")
+    if gain["upper"] < 0:
+        return f"{opening}, which is worse than pace ({interval}), so the watchlist uses pace alone."
+    if model["flagged"] < _LEAST_FLAGGED:
+        return f"{opening}, but too few items were flagged to compare it with pace."
+    return f"{opening}, which {'beats' if gain['lower'] > 0 else 'is not shown to beat'} pace ({interval})."
+
+
+def _bounds(row: Row) -> str:
+    return f"{row['lower']:.2f} to {row['upper']:.2f}"
+
+
+def _fold(row: Row) -> str:
+    return f"{row['fold']:.2f}× ({_bounds(row)})"
 
 
 def small_cohorts(outcome: Judgement) -> Iterator[str]:
