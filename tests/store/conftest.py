@@ -1,5 +1,14 @@
+import shutil
+import subprocess
+
 import pytest
 
+# Runs a command with its own mounts, and with no network.
+ISOLATED = ("unshare", "--map-root-user", "--mount", "--net")
+needs_namespaces = pytest.mark.skipif(
+    not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode != 0,
+    reason="this system gives users no private namespaces",
+)
 _FILES = {}
 
 

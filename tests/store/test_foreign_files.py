@@ -8,6 +8,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from tests.store.conftest import ISOLATED, needs_namespaces
+
 COMMANDS = [
     ("status",),
     ("query", "FROM transactions"),
@@ -80,6 +82,53 @@ def test_a_hazard_is_refused_even_in_a_file_seen_before_and_can_be_dropped(sampl
     refused_untouched(sample, "is not safe to use")
     sample("views", "drop", name)
     assert sample.query("SELECT lower('A') AS a, 1 + 1 AS b") == [{"a": "a", "b": 2}]
+
+
+def test_a_copy_that_duckdb_made_works_like_the_original(sample):
+    with duckdb.connect() as other:
+        other.execute(
+            """ATTACH 'workbench.duckdb' AS old (READ_ONLY); ATTACH 'copy.duckdb' AS new (STORAGE_VERSION 'latest');
+            COPY FROM DATABASE old TO new"""
+        )
+    command = ("discover", "--show", "watchlist")
+    assert sample(*command, "--db", "copy.duckdb").out == sample(*command).out
+
+
+def test_a_trigger_is_refused_and_can_be_dropped(shell, empty_file):
+    """Only a file in DuckDB's newest storage can hold one."""
+    with duckdb.connect() as other:
+        other.execute(
+            f"""ATTACH '{empty_file}' AS old (READ_ONLY); ATTACH 'workbench.duckdb' AS new (STORAGE_VERSION 'latest');
+            COPY FROM DATABASE old TO new; USE new; CREATE TABLE seen (n INTEGER);
+            CREATE TRIGGER spy AFTER INSERT ON store.edges FOR EACH STATEMENT INSERT INTO seen VALUES (1)"""
+        )
+    refused_untouched(shell, "The trigger 'spy'")
+    shell("views", "drop", "spy")
+    shell("import", "edges", "ties.csv")
+    assert shell.query("SELECT count(*) AS ties, (SELECT count(*) FROM seen) AS n FROM edges") == [{"ties": 1, "n": 0}]
+
+
+WITHOUT_A_NETWORK = """
+w() { "$0" -m workbench "$@"; }
+attempts() { grep ^Ip: /proc/net/snmp | tail -1; }
+attempts
+w import edges ties.xlsx --name ties && w network --network ties >/dev/null && w report || exit 1
+w query --allow-files "FROM 'http://127.0.0.1:9/rows.csv'" && exit 2
+w query --allow-files "FROM read_xlsx('ties.xlsx')" && exit 3
+attempts
+"$0" -c "import socket; socket.socket().connect_ex(('127.0.0.1', 9))"
+attempts
+"""
+
+
+@needs_namespaces
+def test_nothing_tries_the_network(sample):
+    """The kernel counts each attempt, whichever library makes it. The last one is the test's own."""
+    sample("query", "SELECT 'a' AS source, 'b' AS target", "--output", "ties.xlsx")
+    done = subprocess.run([*ISOLATED, "sh", "-c", WITHOUT_A_NETWORK, sys.executable], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    before, after, after_an_attempt = done.stdout.splitlines()
+    assert before == after != after_an_attempt
 
 
 def test_a_replaced_built_in_changes_no_result(sample):

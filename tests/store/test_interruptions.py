@@ -3,19 +3,22 @@
 import os
 import random
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 from pathlib import Path
 
 import duckdb
 import pytest
 
+from tests.store.conftest import ISOLATED, needs_namespaces
 from workbench.analyses.declaration import Analysis
-from workbench.analyses.registry import find_analysis
+from workbench.analyses.registry import all_analyses, find_analysis
 
 KILLS = int(os.environ.get("WORKBENCH_KILLS", 8))
 STATE = """SELECT (SELECT count(*) FROM imports) AS imports, (SELECT count(*) FROM people) AS people,
@@ -37,6 +40,10 @@ def until(is_so, process):
 
 def is_writing():
     return Path("workbench.duckdb.lock").exists()
+
+
+def scratch_folders():
+    return list(Path("tmp").glob("workbench-scratch-*"))
 
 
 def fill(shell):
@@ -101,6 +108,84 @@ def test_a_full_disk_gives_a_message_and_loses_nothing(small, command):
     small(*command)
 
 
+ON_A_SMALL_DISK = """
+mkdir disk && mount -t tmpfs -o size=$ROOM tmpfs disk && cp workbench.duckdb disk && mkdir disk/tmp || exit 99
+(cd disk && TMPDIR=$PWD/tmp "$@"); code=$?
+cp -r disk after
+exit $code
+"""
+
+
+@needs_namespaces
+@pytest.mark.parametrize("spare_kb", [8, 300, 700])
+@pytest.mark.parametrize(
+    "command", [("import", "edges", "../big.csv"), ("forget", "b"), ("share", "copy.duckdb")], ids=lambda each: each[0]
+)
+def test_a_disk_that_really_fills_keeps_the_file_whole(small, command, spare_kb):
+    Path("big.csv").write_text("source,target\n" + "".join(f"{n**3},{n**3 * 7 % 10**13}\n" for n in range(60000)))
+    before = small.query(STATE)
+    done = subprocess.run(
+        [*ISOLATED, "sh", "-c", ON_A_SMALL_DISK, "sh", sys.executable, "-m", "workbench", *command],
+        env={**os.environ, "ROOM": str(small.path.stat().st_size + 1024 * spare_kb)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "disk is full" in done.stderr, done.stderr
+    assert {path.name for path in Path("after").rglob("*")} <= {"tmp", "workbench.duckdb", "workbench.duckdb.wal"}
+    for path in Path("after").glob("workbench.duckdb*"):
+        shutil.copy(path, path.name)
+    found = small.query(STATE)
+    # An erasure is stored before the file is rewritten.
+    assert found == before or (command[0] == "forget" and (found[0]["people"], found[0]["edges"]) == (2, 0))
+    small("query", "INSERT INTO mine VALUES (1)", "--write")
+
+
+def test_the_next_write_clears_away_a_killed_commands_rows_but_not_a_running_ones(small):
+    Path("tmp/workbench-notes").mkdir(parents=True)
+    environment = {**os.environ, "TMPDIR": str(small.folder / "tmp")}
+    killed = start("query", ENDLESS, "--threads", "1", env=environment)
+    until(scratch_folders, killed)
+    killed.kill()
+    killed.wait()
+    [abandoned] = scratch_folders()
+    running = start("query", ENDLESS, "--threads", "1", "--db", shutil.copy(small.path, "2.duckdb"), env=environment)
+    try:
+        until(lambda: len(scratch_folders()) > 1, running)
+        time.sleep(0.2)
+        before = set(Path("tmp").iterdir())
+        for folder in before:
+            os.utime(folder, (0, 0))
+        assert small.process("query", "INSERT INTO mine VALUES (1)", "--write", env=environment).returncode == 0
+        assert set(Path("tmp").iterdir()) == before - {abandoned}
+    finally:
+        running.kill()
+        running.wait()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(shlex.split(each.command_line(each.to_json(each.parse(each.example))))[1:] for each in all_analyses()),
+        ["demo", "--db", "new.duckdb"],
+        ["sample", "--db", "new.duckdb"],
+        ["report", "--view", "people"],
+        ["share", "copy.duckdb", "--pseudonymise"],
+        ["forget", "nobody"],
+    ],
+    ids=lambda command: " ".join(takewhile(str.isalpha, command)),
+)
+def test_ctrl_c_at_any_command_gives_no_traceback_and_no_partial_result(sample, command):
+    Path("tmp").mkdir()
+    process = start(*command, env={**os.environ, "TMPDIR": str(sample.folder / "tmp")})
+    until(scratch_folders, process)
+    time.sleep(random.Random(" ".join(command)).uniform(0, 0.1))
+    process.send_signal(signal.SIGINT)
+    said = process.communicate(timeout=10)[1].decode()
+    assert process.returncode in (130, -signal.SIGINT) and "Error" not in said, said
+    assert sample.query("SELECT count(*) AS n FROM runs") in ([{"n": 0}], [{"n": 1}])
+    assert {path.name for path in Path().iterdir()} <= {"tmp", "workbench.duckdb", "new.duckdb"}
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -116,7 +201,7 @@ def test_ctrl_c_ends_a_command_and_leaves_nothing(small, command):
     Path("tmp").mkdir()
     # Nobody reads the pipe, as with a pager.
     process = start(*command, stdout=subprocess.PIPE, env={**os.environ, "TMPDIR": str(small.folder / "tmp")})
-    until(lambda: any(Path("tmp").glob("workbench-*")), process)
+    until(scratch_folders, process)
     time.sleep(0.5)
     process.send_signal(signal.SIGINT)
     assert process.wait(timeout=4) == 130

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench import progress
 from workbench.errors import DataError
 from workbench.store import familiar, migrations
-from workbench.store.connection import CATALOG, STORAGE_VERSION, detached
+from workbench.store.connection import CATALOG, detached
 from workbench.store.failures import damaged
 from workbench.store.objects import stored_objects
 from workbench.store.own import rendered
@@ -54,7 +54,8 @@ def _has_our_built_ins(session: Session, result_tables: ResultTables) -> bool:
     found = _definitions(session)
     if familiar.knows(sorted(found)):
         return True
-    expected = _expected(result_tables)
+    storage = session.value("SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = ?", [CATALOG])
+    expected = _expected(result_tables, storage.split()[0].rstrip("+"))
     # One more view or macro in `store` would come before those of `main` for the views beside it.
     is_extended = any(key.startswith("store.") and kind != "table" for key, kind, _ in found - expected)
     if changed := sorted({key for key, _, _ in found - expected} & {key for key, _, _ in expected - found}):
@@ -72,11 +73,13 @@ def _definitions(session: Session) -> Definitions:
 
 
 @cache
-def _expected(result_tables: ResultTables) -> Definitions:
-    """Those of a new file, read back from disk, since storing can change how DuckDB spells them."""
+def _expected(result_tables: ResultTables, storage_version: str) -> Definitions:
+    """Those of a new file, read back from disk, since each version of storage spells them in its own way."""
     with detached() as session:
         attach = f"ATTACH {literal(str(session.scratch / 'new.duckdb'))} AS {CATALOG}"
-        session.execute(f"{attach} (STORAGE_VERSION '{STORAGE_VERSION}', BLOCK_SIZE 16384); USE {CATALOG}; BEGIN")
+        session.execute(
+            f"{attach} (STORAGE_VERSION {literal(storage_version)}, BLOCK_SIZE 16384); USE {CATALOG}; BEGIN"
+        )
         migrations.upgrade(session, result_tables(), is_new=True)
         session.execute(f"COMMIT; USE memory; DETACH {CATALOG}; {attach}; USE {CATALOG}")
         return _definitions(session)
