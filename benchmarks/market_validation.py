@@ -50,7 +50,11 @@ def study(seed: int, case: tuple[float, float, float, int, int]) -> tuple[float,
             [(estimate, lower, upper)] = session.rows(
                 "SELECT estimate, lower, upper FROM latest.market_estimates WHERE parameter = 'exponent'"
             )
-    return estimate, lower <= case[0] <= upper, verdict.startswith("Popularity breeds popularity")
+    return (
+        np.nan if estimate is None else estimate,
+        lower <= case[0] <= upper,
+        verdict.startswith("Popularity breeds popularity"),
+    )
 
 
 def main() -> None:
@@ -60,9 +64,14 @@ def main() -> None:
     given = parser.parse_args()
     for name in given.case or CASES:
         estimates, covered, claimed = np.array([study(100 + seed, CASES[name]) for seed in range(given.worlds)]).T
+        figures = estimates[~np.isnan(estimates)]
+        mean = (
+            f", with mean {figures.mean():.2f} (sd {figures.std(ddof=1):.2f})" if len(figures) > 1 else f": {figures}"
+        )
         print(
-            f"{name}: planted {CASES[name][0]}, estimated {estimates.mean():.2f} (sd {estimates.std(ddof=1):.2f}); "
-            f"of {given.worlds}, covered in {covered.sum():.0f}, said to breed in {claimed.sum():.0f}"
+            f"{name}: planted {CASES[name][0]}; of {given.worlds}, covered in {covered.sum():.0f}, said to breed in "
+            f"{claimed.sum():.0f}, estimated in {len(figures)}{mean}",
+            flush=True,
         )
 
 

@@ -46,6 +46,21 @@ def test_fitness_alone_is_not_taken_for_popularity(shell):
     assert models["aging"]["upper"] < 0
 
 
+# In these logs the likelihood's nearest peak lies at an exponent of 0.3 to 0.4.
+@pytest.mark.parametrize("seed", [2, 4])
+def test_a_log_ruled_by_old_items_gets_a_range_and_no_figure(shell, seed):
+    log = grown_log(seed, *CASES["superlinear, ruled by old items"])
+    load(shell, log)
+    said = " ".join(shell("market", *QUICK).err.split())
+    assert "too few adopters per new item" in said
+    start = datetime(2020, 1, 31)
+    is_old = log.select(pl.col("occurred_at").min().over("item_id") < start).filter(log["occurred_at"] >= start)
+    assert f"Older items took {is_old.mean().item():.0%}" in said
+    exponent = estimates(shell)["exponent"]
+    assert exponent["estimate"] is None
+    assert exponent["lower"] < 1.2 < exponent["upper"]
+
+
 def test_the_held_out_period_does_not_reach_the_estimates(shell):
     log = grown_log(1, *CASES["sublinear"])
     options = (

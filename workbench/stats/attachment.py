@@ -14,6 +14,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from workbench.parallel import stop_if_abandoned
 from workbench.stats.arrays import Floats
 from workbench.stats.attachment_likelihood import Likelihood
 from workbench.stats.attachment_panel import Panel
@@ -21,6 +22,10 @@ from workbench.stats.attachment_panel import Panel
 # The logarithm of the gamma's shape at which all items are as good as equal.
 _NO_FITNESS = 14.0
 MOST_CYCLES = 5
+TRACE_STEP = 0.1
+# A trace crosses valleys this deep in log likelihood, since a second peak may lie beyond one.
+_DEEPEST_VALLEY = 6
+_LONGEST_TRACE = 20
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,26 @@ def with_life_cycles(panel: Panel, fit: Fit, *, popularity: bool) -> Fit:
 
 
 def with_popularity(panel: Panel, fit: Fit) -> Fit:
-    """Free the exponent of a fit that held it at 0."""
+    """Free the exponent of a fit that held it fixed."""
     return _maximise(Likelihood(panel, len(fit.shares)), fit.parameters, popularity=True, fitness=True)
+
+
+def trace_exponent(panel: Panel, fit: Fit) -> list[Fit]:
+    """The profile likelihood: the best fit with the exponent held at each step away from this fit's.
+
+    With few adopters per item, popularity and fitness make nearly the same counts. The likelihood is then a long
+    ridge, and its curvature at one point says nothing about how far it runs.
+    """
+    likelihood, trace = Likelihood(panel, len(fit.shares)), []
+    for step in (-TRACE_STEP, TRACE_STEP):
+        latest = fit
+        for _ in range(_LONGEST_TRACE):
+            start = np.append(latest.parameters[0] + step, latest.parameters[1:])
+            latest = _maximise(likelihood, start, popularity=False, fitness=True)
+            trace.append(latest)
+            if latest.merit < fit.merit - _DEEPEST_VALLEY:
+                break
+    return trace
 
 
 def _maximise(likelihood: Likelihood, start: Floats, popularity: bool, fitness: bool) -> Fit:
@@ -71,6 +94,7 @@ def _maximise(likelihood: Likelihood, start: Floats, popularity: bool, fitness: 
     block = np.ix_(is_free, is_free)
 
     def at(free: Floats) -> Floats:
+        stop_if_abandoned()
         values[is_free] = free
         return values
 

@@ -1,7 +1,6 @@
 """Grows a market by preferential attachment, with fitness, aging and homophily."""
 
 import numpy as np
-from scipy.special import softmax
 
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.attachment_panel import Panel
@@ -34,18 +33,20 @@ def grow_market(
     is_alike = random.integers(kinds, size=len(counts)) == np.arange(kinds)[:, None]
     appeal = np.log(np.maximum(fitness, 1e-300)) + np.log(homophily) * is_alike
     aging = np.einsum("ik,kit->it", coefficients[:, 1:], openings.terms[1:])
-    alike = 0
+    alike, evenly = 0, np.full(rounds * kinds, 1 / (rounds * kinds))
     for step in np.flatnonzero(totals):
         rows = np.flatnonzero(openings.on_offer[:, step])
         if not len(rows):
             continue
         lasting = appeal[:, rows] + aging[rows, step] + np.log(openings.on_offer[rows, step])
-        for arrivals in random.multinomial(totals[step], np.full(rounds * kinds, 1 / (rounds * kinds))).reshape(
-            -1, kinds
-        ):
-            weights = softmax(lasting + coefficients[rows, 0] * np.log(adopters[rows]), axis=1)
-            picks = random.multinomial(arrivals, weights)
-            counts[rows, step] += picks.sum(axis=0)
-            adopters[rows] += picks.sum(axis=0)
-            alike += picks[is_alike[:, rows]].sum()
+        exponents, reached = coefficients[rows, 0], adopters[rows]
+        picks = np.zeros(lasting.shape, np.int64)
+        for arrivals in random.multinomial(totals[step], evenly).reshape(rounds, kinds):
+            utilities = lasting + exponents * np.log(reached + picks.sum(axis=0))
+            weights = np.exp(utilities - utilities.max())
+            for kind in range(kinds):
+                picks[kind] += random.multinomial(arrivals[kind], weights[kind] / weights[kind].sum())
+        counts[rows, step] = picks.sum(axis=0)
+        adopters[rows] += counts[rows, step]
+        alike += picks[is_alike[:, rows]].sum()
     return Panel(counts, openings.births, openings.step_days), float(alike / max(counts.sum(), 1))

@@ -58,7 +58,11 @@ TABLES = (
         "The full model, fitted on the period before the held-out one.",
         (
             Column("parameter", "VARCHAR", "exponent, aging, aging_power or fitness, as in the options."),
-            Column("estimate", "DOUBLE", "Its fitted value. For aging, the mean over life cycles."),
+            Column(
+                "estimate",
+                "DOUBLE",
+                "Its fitted value, for aging the mean over life cycles. Null where the log cannot settle the exponent.",
+            ),
             *_BOUNDS,
             Column("planted", "DOUBLE", "With --simulate, its true value."),
         ),

@@ -8,6 +8,7 @@ from math import ceil
 import numpy as np
 import polars as pl
 
+from workbench import words
 from workbench.analyses.declaration import Need
 from workbench.analyses.market.declaration import MOST_CELLS, MOST_STEPS, Options
 from workbench.analyses.shared.periods import require_covered, require_order, resolve_date
@@ -27,8 +28,8 @@ class Market:
     item_ids: pl.Series
     panel: Panel
     first_held_out: int
-    # A sentence on where the market comes from.
-    origin: str
+    # Notes on where the market comes from.
+    origin: list[str]
     planted_fitness: Floats | None = None
 
 
@@ -72,9 +73,18 @@ def read(session: Session, options: Options) -> Market | None:
     born = max(items["born"], default=0)
     which = f"a random {items.height:,} of the {born:,}" if born > items.height else f"the {born:,}"
     held_out = start + timedelta(days=first_held_out * step_days)
-    origin = f"This rests on {which} items born since {start}, with {held_out} until {until} held out."
+    origin = [f"This rests on {which} items first bought since {start}. The time from {held_out} was held out."]
     if start <= first:
-        origin += " The period starts with the log, so items that were already on sale count as new."
+        origin.append("The period starts with the log, so items that were already on sale count as new.")
+    elif items.height == born:
+        adoptions = session.value(
+            "SELECT count(*) FROM store.adoptions WHERE adopted_at >= ? AND adopted_at < ?", [start, until]
+        )
+        if (studied := cells["adopters"].sum()) < adoptions / 2:
+            share = words.share(1 - studied / adoptions)
+            origin.append(
+                f"Older items took {share} of adoptions in that time. They are left out: their past is unknown."
+            )
     return Market(items["item_id"], Panel(counts, births, step_days), first_held_out, origin)
 
 
@@ -102,8 +112,8 @@ def simulated(options: Options) -> Market:
     fitness = draw_fitness(options.fitness, items, random)
     coefficients = np.tile([options.exponent, options.aging, options.aging_power], (items, 1))
     panel, alike = grow_market(openings, totals, coefficients, fitness, random, _ROUNDS, options.homophily)
-    origin = f"This is a simulated market of {items:,} items with an exponent of {options.exponent:g}"
+    origin = f"This is a simulated market of {items:,} items with an exponent of {options.exponent:g}".replace("-", "−")
     if options.homophily != 1:
         origin += f", where {alike:.0%} of choices went to an item of the adopter's own kind"
     item_ids = pl.Series([f"simulated {number}" for number in range(1, items + 1)])
-    return Market(item_ids, panel, days - days // 4, origin + ".", fitness)
+    return Market(item_ids, panel, days - days // 4, [origin + "."], fitness)

@@ -1,21 +1,24 @@
-"""Fits four models, tests them on the held-out period, and replays the full one."""
+"""Tests four models on the held-out period, and replays the full one."""
 
 import numpy as np
 import polars as pl
 
-from workbench import progress
 from workbench.analyses.declaration import Result
 from workbench.analyses.market.declaration import Options
+from workbench.analyses.market.fitting import fit_models
 from workbench.analyses.market.markets import Market, simulated
-from workbench.analyses.market.verdict import chart, verdict
+from workbench.analyses.market.verdict import chart, notes, verdict
 from workbench.errors import DataError
+from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, random_stream, settled
-from workbench.stats.attachment import Fit, fit_attachment, follow, with_life_cycles, with_popularity
+from workbench.stats.attachment import Fit, follow
 from workbench.stats.attachment_panel import Panel
 from workbench.stats.attachment_simulation import draw_fitness, grow_market
 from workbench.stats.intervals import normal_margin, percentile_interval
 
 _LEAST_ITEMS, _LEAST_STEPS, _LEAST_CHOICES = 20, 5, 200
+# Where the exponent's interval is wider, the best fit is an accident of the sample, and is not given.
+_WIDEST_INTERVAL = 0.5
 _PERCENTS = np.array([1, 2, 5, *range(10, 101, 10)])
 
 
@@ -24,7 +27,7 @@ def compute(read: Market | None, options: Options) -> Result:
     panel, first = market.panel, market.first_held_out
     training = panel.before(first)
     _require_enough(training, int(panel.choices[:, first:].sum()), options)
-    fits, rivals = _fits(training)
+    fits, bounds = fit_models(training)
     followed = {name: follow(panel, fit, first) for name, fit in fits.items()}
     items = pl.DataFrame(
         {
@@ -36,12 +39,13 @@ def compute(read: Market | None, options: Options) -> Result:
         }
     )
     tables = {
-        "estimates": _estimates(fits["both"], rivals, options),
+        "estimates": _estimates(fits["both"], bounds, options),
         "models": _models(fits, {name: parts for name, (parts, _) in followed.items()}, panel.choices[:, first:].sum()),
         "items": items.sort("fitness", descending=True, maintain_order=True),
         "concentration": _concentration(panel, fits["both"], options),
     }
-    return Result(verdict(tables, market.origin), tables, [chart(tables)], "simulated" if options.simulate else None)
+    subject = "simulated" if options.simulate else None
+    return Result(verdict(tables), tables, [chart(tables)], subject, [*notes(tables), *market.origin])
 
 
 def _require_enough(training: Panel, held_out: int, options: Options) -> None:
@@ -60,31 +64,17 @@ def _require_enough(training: Panel, held_out: int, options: Options) -> None:
         )
 
 
-def _fits(training: Panel) -> tuple[dict[str, Fit], list[Fit]]:
-    """The four models, and every fit of the full one that the data cannot tell from the best."""
-    with progress.task("Fitting"):
-        aging = fit_attachment(training, popularity=False, fitness=False)
-        popularity = fit_attachment(training, popularity=True, fitness=False)
-        fitness = with_life_cycles(training, fit_attachment(training, popularity=False, fitness=True), popularity=False)
-        # Popularity can stand in for fitness and life cycles, so the likelihood may have a peak near each.
-        near_popularity = fit_attachment(training, popularity=True, fitness=True, exponent=popularity.estimates[0])
-        richer = with_life_cycles(training, near_popularity, popularity=True)
-        peaks = near_popularity, richer, with_popularity(training, fitness)
-    both = max(peaks, key=lambda fit: round(fit.merit, 3))
-    rivals = [fit for fit in peaks if both.merit - fit.merit < normal_margin() ** 2 / 2]
-    return {"aging": aging, "popularity": popularity, "fitness": fitness, "both": both}, rivals
-
-
-def _estimates(fit: Fit, rivals: list[Fit], options: Options) -> pl.DataFrame:
-    bounds = [each.estimates + side * normal_margin() * each.errors for each in rivals for side in (-1, 1)]
-    values = np.array([fit.estimates, np.min(bounds, axis=0), np.max(bounds, axis=0)])
+def _estimates(fit: Fit, bounds: Floats, options: Options) -> pl.DataFrame:
+    values = np.array([fit.estimates, *bounds])
     # The standard deviation of a gamma with mean 1 falls as its shape rises.
     values[:, 3] = np.exp(-values[[0, 2, 1], 3] / 2)
+    if np.ptp(bounds[:, 0]) > _WIDEST_INTERVAL:
+        values[0] = np.nan
     names = ["exponent", "aging", "aging_power", "fitness"]
     planted = [float(getattr(options, name)) if options.simulate else None for name in names]
     return pl.DataFrame(
         {"parameter": names, "estimate": values[0], "lower": values[1], "upper": values[2], "planted": planted}
-    )
+    ).fill_nan(None)
 
 
 def _models(fits: dict[str, Fit], parts: dict[str, Floats], choices: int) -> pl.DataFrame:
@@ -103,14 +93,13 @@ def _concentration(panel: Panel, fit: Fit, options: Options) -> pl.DataFrame:
         found: Floats = held[(len(held) * _PERCENTS + 99) // 100 - 1] / held[-1]
         return found
 
-    replays, totals = [], panel.choices.sum(axis=0)
-    with progress.task("Replaying", options.repeats) as advance:
-        for repeat in range(options.repeats):
-            random = random_stream(options.random_seed, "replay", repeat)
-            cycles = random.choice(fit.cycles, len(panel.births), p=fit.shares)
-            fitness = draw_fitness(np.exp(-fit.estimates[3] / 2), len(cycles), random) * np.exp(cycles[:, 3])
-            replays.append(shares(grow_market(panel, totals, cycles[:, :3], fitness, random, rounds=3)[0]))
-            advance(1)
+    def replay(repeat: int) -> Floats:
+        random = random_stream(options.random_seed, "replay", repeat)
+        cycles = random.choice(fit.cycles, len(panel.births), p=fit.shares)
+        fitness = draw_fitness(np.exp(-fit.estimates[3] / 2), len(cycles), random) * np.exp(cycles[:, 3])
+        return shares(grow_market(panel, panel.choices.sum(axis=0), cycles[:, :3], fitness, random, rounds=3)[0])
+
+    replays = map_tasks(replay, range(options.repeats), "Replaying")
     lower, upper = percentile_interval(replays)
     columns = {"observed": shares(panel), "replayed": np.mean(replays, axis=0), "lower": lower, "upper": upper}
     return pl.DataFrame({"top_percent": _PERCENTS, **columns})

@@ -1,7 +1,7 @@
 """The answer, in words and as a chart."""
 
 from collections.abc import Mapping
-from math import expm1
+from math import expm1, log2
 
 import polars as pl
 
@@ -9,29 +9,63 @@ from workbench.analyses.charts import Chart, Series
 
 # A few life cycles only approximate how items differ, and what is left over can pass for an exponent up to this.
 _SLACK = 0.1
+# Twice the adopters bring under a fifth more new ones.
+_SMALL = log2(1.2)
 
 
-def verdict(tables: Mapping[str, pl.DataFrame], origin: str) -> str:
-    exponent = tables["estimates"].row(0, named=True)
+def verdict(tables: Mapping[str, pl.DataFrame]) -> str:
+    estimate, lower, upper = tables["estimates"].select("estimate", "lower", "upper").row(0)
+    test = tables["models"].filter(model="both").row(0, named=True)
+    does_breed = lower > _SLACK and test["lower"] > 0
+    span = f"{2**lower:.2f} to {2**upper:.2f}"
+    if estimate is None:
+        answer = (
+            "Popularity breeds popularity, but there are too few adopters per new item to say how strongly"
+            if does_breed
+            else "There are too few adopters per new item to tell popularity from an item's own appeal"
+        )
+        return f"{answer}. Among like items, twice the adopters may go with {span}× the new ones (95% interval)."
+    effect = f"among like items, twice the adopters go with {2**estimate:.2f}× the new ones (95% interval {span})"
+    if does_breed:
+        gain = _gain(test)
+        return f"Popularity breeds popularity: {effect}. Knowing it improves predictions of later choices by {gain}."
+    if lower > _SLACK:
+        return (
+            f"The evidence that popularity breeds popularity is mixed: {effect}, but knowing that is not shown to "
+            f"help predict later choices, with a gain of {_gain(test)}."
+        )
+    answer = "breeds little or no popularity" if upper < _SMALL else "is not shown to breed popularity"
+    doubt = f" Unseen differences between items can produce {2**_SLACK:.2f}× by themselves." if lower > 0 else ""
+    return f"Popularity {answer}: {effect}.{doubt}"
+
+
+def notes(tables: Mapping[str, pl.DataFrame]) -> list[str]:
+    estimate, lower = tables["estimates"].select("estimate", "lower").row(0)
     models = {row["model"]: row for row in tables["models"].rows(named=True)}
-    both = models["both"]
-    if exponent["lower"] > _SLACK and both["lower"] > 0:
-        answer = "Popularity breeds popularity"
-    elif exponent["upper"] < 2 * _SLACK:
-        answer = "Popularity breeds little or no popularity"
+    found = []
+    if estimate is None:
+        found.append("The ranking by fitness is as uncertain, since it depends on how much popularity explains.")
     else:
-        answer = "Popularity is not shown to breed popularity"
+        naive = 2 ** models["popularity"]["exponent"]
+        found.append(f"Ignoring how items differ in appeal and lifetime would put that multiple at {naive:.2f}×.")
+    if estimate is None or lower <= _SLACK:
+        found.append(f"In the held-out period, the gain from knowing popularity was {_gain(models['both'])}.")
     top = tables["concentration"].filter(top_percent=10).row(0, named=True)
-    return (
-        f"{answer}: for items of the same fitness, life cycle and age, twice the adopters go with "
-        f"{2 ** exponent['estimate']:.2f}× the new adopters (exponent {exponent['estimate']:.2f}, 95% interval "
-        f"{exponent['lower']:.2f} to {exponent['upper']:.2f}). In the held-out period, using popularity changed the "
-        f"chance given to the item chosen by {expm1(both['gain']):+.1%} ({expm1(both['lower']):+.1%} to "
-        f"{expm1(both['upper']):+.1%}), against a model without it. Ignoring how items differ would put the "
-        f"exponent at {models['popularity']['exponent']:.2f}. "
-        f"The top tenth of items hold {top['observed']:.0%} of adoptions, "
-        f"against {top['lower']:.0%} to {top['upper']:.0%} in replays of the fitted market. {origin}"
+    misfit = "" if top["lower"] <= top["observed"] <= top["upper"] else ", so the model misses something"
+    found.append(
+        f"The top tenth of items hold {top['observed']:.1%} of adoptions, against {top['lower']:.1%} to "
+        f"{top['upper']:.1%} in replays of the fitted market{misfit}."
     )
+    return found
+
+
+def _gain(model: Mapping[str, float]) -> str:
+    """In the chance given to the item that was chosen."""
+    gains = [expm1(model[name]) for name in ("gain", "lower", "upper")]
+    # The lower bound's sign decides the verdict, so it must not be rounded away.
+    digits = 2 if abs(gains[1]) < 0.0005 else 1
+    gain, lower, upper = (f"{each:.{digits}%}".replace("-", "−") for each in gains)
+    return f"{gain} ({lower} to {upper})"
 
 
 def chart(tables: Mapping[str, pl.DataFrame]) -> Chart:
