@@ -27,7 +27,7 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     load(shell, "searches", "views", pl.DataFrame(rows, ["item_id", "time", "volume"], orient="row"))
     verdict = forecast(shell, "launch", log_traits="screens", lead="7,100", by="kind")
     assert "1 item went untested" in verdict
-    assert "Too few launches have searches for --lead 100" in verdict
+    assert "Too few launches have searches 100 days before" in verdict
 
     design = np.column_stack([np.ones(41), np.log(screens), np.log1p(daily[:, 7:14].sum(axis=1))])
     found = dict(table(shell, "points").select("item_id", "combined").rows())
@@ -44,7 +44,10 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     assert "is text" in shell.fails("forecast", "launch", "--log-traits", "kind")
     assert "Too few launches" in shell.fails("forecast", "launch", "--by", "screens")
     load(shell, "outcomes", "late", {"item_id": ids[40:], "period": releases[40:], "value": [7.0]}, "--name", "opening")
-    forecast(shell, "launch", lead=7)
+    verdict, first_note, *_ = forecast(shell, "launch", lead=7).splitlines()
+    assert "than with the average launch alone" in verdict
+    assert "Traits such as 'screens'" in first_note
+    assert table(shell, "models").filter(model="baseline")["correlation"].to_list() == [None]
     assert table(shell, "record").select("item_id", "actual").rows() == [("f40", 7)]
 
 

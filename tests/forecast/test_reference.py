@@ -22,7 +22,7 @@ def test_flu(shell, shared, data):
         verdict = forecast(shell, "series", series="ili", query="flu_trends", train_from="2003-09-28", **options)
         found = table(shell, "models").tail(3).select("n", "correlation", "rmse", "mae")
         assert found.to_numpy() == pytest.approx(expected[found.columns].to_numpy(), abs=1e-5)
-        assert verdict.startswith("Search beats") == (start < "2010")
+        assert verdict.startswith(("Search helps", "Search may help")) == (start < "2010")
 
 
 def test_films(shell, shared, data):
@@ -46,13 +46,15 @@ def test_autos(shell, data):
     forecast(shell, "series", log=True, lags="1,12", test_from="2005-06")
     errors = scores(shell, "mae")
     assert [round(errors[model], 4) for model in ("baseline", "search", "combined")] == [0.0634, 0.1064, 0.0567]
+    # From 2008 the baseline is worse than the naive model.
+    assert "but it is not shown to beat repeating the last figure" in forecast(shell, "series", log=True, horizon="0,3")
 
 
 def test_billboard(shell, data):
     songs = pl.read_csv(data / "billboard_2009.csv")
     ranks = songs.select("date", item_id=pl.concat_str("title", "artist"), value="rank")
     load(shell, "outcomes", "hot100", ranks, "--dated", "start")
-    assert "No search volume was used: over 13 charts" in forecast(shell, "chart", test_from="2009-06", until="2009-09")
+    assert "With no search data, over 13 charts" in forecast(shell, "chart", test_from="2009-06", until="2009-09")
     assert round(scores(shell, "correlation")["baseline"], 3) == 0.824
 
 

@@ -87,17 +87,17 @@ def test_constant_and_collinear_terms_change_nothing(shell):
 
 def test_a_constant_outcome_is_said_to_be_unbeatable(shell):
     load_series(shell, np.full(60, 0.1), a=demand(60)[1])
-    assert "Search does not beat the baseline" in forecast(shell, "series", many_terms=True)
+    assert "Search is not shown to help" in forecast(shell, "series", many_terms=True)
 
 
 def test_many_terms_finds_the_terms_that_matter_and_ignores_noise(shell):
     value, volume = demand(140)
     noise = {f"noise {place}": each for place, each in enumerate(np.random.default_rng(1).lognormal(3, 0.3, (30, 140)))}
     load_series(shell, value, signal=volume, **noise)
-    assert forecast(shell, "series").startswith("Search beats the baseline")
+    assert forecast(shell, "series").startswith("Search helps")
     assert scores(shell, "relative_rmse")["many_terms"] < 0.65
     assert table(shell, "terms").row(0, named=True)["query"] == "signal"
-    assert not forecast(shell, "series", skip_query="signal").startswith("Search beats")
+    assert not forecast(shell, "series", skip_query="signal").startswith("Search helps")
     assert scores(shell, "relative_rmse")["many_terms"] < 1.05
     assert table(shell, "next").filter("is_recommended")["model"].to_list() in (["baseline"], ["naive"])
 
@@ -108,6 +108,66 @@ def test_a_gain_that_ends_is_said_to_have_faded(shell):
     load_series(shell, value, a=volume)
     assert "gain has faded" in forecast(shell, "series", test_from=week(150))
     assert "The gain has held" in forecast(shell, "series", test_from=week(100), until=week(250))
+
+
+def test_the_verdict_gives_the_gain_and_the_next_forecast(shell):
+    value, volume = demand(121)
+    load_series(shell, value[:120], a=volume)
+    verdict = forecast(shell, "series").splitlines()[0]
+    coming = table(shell, "next").row(0, named=True)
+    assert verdict.startswith("Search helps: over 59 weeks, the error with it was ")
+    assert (
+        f"{1 - scores(shell, 'relative_rmse')['combined']:.0%} lower than with past figures alone (90% interval "
+        in verdict
+    )
+    assert verdict.endswith("from {period} is {forecast:.3g} ({lower:.3g} to {upper:.3g}).".format(**coming))
+
+
+def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):
+    value, volume = demand(200)
+    value[100:] = 3 * value[100:]
+    load_series(shell, value)
+    forecast(shell, "series")
+    alone = table(shell, "next").drop("run_id", "is_recommended", strict=False).sort("model")
+    load(shell, "searches", "old", {"time": weeks(100), "volume": volume[:100]})
+    assert "that week's searches are not in" in forecast(shell, "series")
+    assert table(shell, "next").select(alone.columns).sort("model").equals(alone)
+
+
+def test_with_several_horizons_no_forecast_ignores_a_newer_outcome(shell):
+    random = np.random.default_rng(0)
+    steps = random.normal(0, 1, 120)
+    load_series(shell, 100 + steps.cumsum(), a=steps + random.normal(0, 0.3, 120))
+    forecast(shell, "series", horizon="0,1,3")
+    recommended = table(shell, "next").filter("is_recommended")
+    assert recommended.select("period", "lead").rows() == [
+        (week(120 + step), lead) for step, lead in enumerate([0, 1, 3, 3])
+    ]
+
+
+def test_a_forecast_after_an_unheard_of_jump_has_no_interval(shell):
+    value, _ = demand(80)
+    value[-1] *= 10
+    load_series(shell, value)
+    assert "jumped too far" in forecast(shell, "series").splitlines()[0]
+    assert table(shell, "next")["lower"].is_null().all()
+
+
+def test_an_item_that_left_the_market_is_not_forecast(shell):
+    parts = [
+        pl.DataFrame({"item_id": item, "period": weeks(n), "value": demand(n)[0]})
+        for item, n in (("on", 90), ("off", 60))
+    ]
+    load(shell, "outcomes", "sales", pl.concat(parts))
+    forecast(shell, "series")
+    assert set(table(shell, "next")["item_id"]) == {"on"}
+
+
+def test_terms_from_different_times_are_not_blamed_on_the_series(shell):
+    value, volume = demand(80)
+    is_early = np.arange(80) < 40
+    load_series(shell, value, early=np.where(is_early, volume, np.nan), late=np.where(is_early, np.nan, volume))
+    assert "'early' and 'late' have no week in common" in shell.fails("forecast", "series")
 
 
 def test_coverage_and_the_real_interval_come_from_earlier_errors(shell):
@@ -131,7 +191,7 @@ def test_a_backtest_sees_the_figures_known_at_each_origin(shell):
     with shell.database.write() as session:
         revision = [week(49), week(52) + timedelta(days=3)]
         session.execute("INSERT INTO store.outcomes VALUES (9, 'sales', NULL, ?, 500, ?, 'week')", revision)
-    assert "figures known at each origin" in forecast(shell, "series", lags="1", test_from=week(45))
+    assert "figures known at the time" in forecast(shell, "series", lags="1", test_from=week(45))
     revised = np.where(np.arange(60) == 49, 500, value)
     expected = [refit(value if step < 52 else revised, volume, step, (1,), 1)["combined"] for step in range(45, 60)]
     assert table(shell, "points")["combined"].to_list() == pytest.approx(expected)

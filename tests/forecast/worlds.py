@@ -43,8 +43,9 @@ def load_series(shell, value, **terms):
 
 
 def forecast(shell, kind, **values):
-    """Run, and return the verdict."""
-    return run_analysis(shell.database, find_analysis(f"forecast {kind}"), values).verdict
+    """Run, and return the verdict and notes, a line each."""
+    run = run_analysis(shell.database, find_analysis(f"forecast {kind}"), values)
+    return "\n".join([run.verdict, *run.notes])
 
 
 def select(shell, sql):

@@ -90,6 +90,7 @@ def test_the_held_out_period_does_not_reach_the_estimates(shell):
 def test_a_simulation_is_fitted_back_and_shows_homophily(sample):
     options = ("--exponent", 0.7, "--aging", 12, "--fitness", 0.5, "--homophily", 3, "--days", 60)
     verdict = " ".join(sample("market", "--simulate", *options, *QUICK).err.split())
+    assert "In the simulation, popularity breeds popularity" in verdict
     assert 72 <= int(verdict.split("where ")[1][:2]) <= 77
     for row in estimates(sample).values():
         assert abs(row["estimate"] - row["planted"]) < row["upper"] - row["lower"]

@@ -5,10 +5,12 @@ Of m earlier absolute errors, the half-width is the ⌈(m + 1) × level⌉-th sm
 
 import numpy as np
 
-from workbench.stats.arrays import Floats, Integers
+from workbench.stats.arrays import Flags, Floats, Integers
 
 # A series' interval rests on its errors in this many latest steps.
 MEMORY = 104
+# A jump is one of the latest few changes that is several times as large as any of the many before.
+_LATEST_CHANGES, _JUMP, _FEWEST_CHANGES = 3, 3, 20
 
 
 def half_widths(errors: Floats, level: float) -> Floats:
@@ -17,6 +19,15 @@ def half_widths(errors: Floats, level: float) -> Floats:
     place = _place((~np.isnan(errors)).sum(axis=-1, keepdims=True), level)
     widths: Floats = np.take_along_axis(np.sort(padded, axis=-1), place - 1, axis=-1)[..., 0]
     return widths
+
+
+def has_jumped(values: Floats) -> Flags:
+    """For series × steps: whether each has just broken from its past, so that its earlier errors are no guide."""
+    changes = np.abs(np.diff(values[:, -MEMORY:]))
+    earlier, latest = changes[:, :-_LATEST_CHANGES], changes[:, -_LATEST_CHANGES:]
+    is_large = np.nanmax(latest, axis=1, initial=0) > _JUMP * np.nanmax(earlier, axis=1, initial=0)
+    jumped: Flags = is_large & ((~np.isnan(earlier)).sum(axis=1) >= _FEWEST_CHANGES)
+    return jumped
 
 
 def held_by_series(errors: Floats, gap: int, level: float) -> Floats:

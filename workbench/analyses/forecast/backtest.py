@@ -49,6 +49,8 @@ class Backtest:
     held: dict[str, Floats]
     # The real forecasts: item_id, period, model, forecast and half_width, on the modelled scale.
     upcoming: pl.DataFrame
+    # The series whose real forecasts have no interval, because their latest outcomes jumped.
+    broken_out: int = 0
 
     @cached_property
     def losses(self) -> dict[str, Floats]:
@@ -99,11 +101,14 @@ class Backtest:
             return False
         return math.log(late.ratio / early.ratio) > 1.645 * math.hypot(early.log_error, late.log_error)
 
+    @property
+    def is_gain_gone(self) -> bool:
+        return self.has_faded and self.early_and_late is not None and self.early_and_late[1].ratio >= 1
+
     @cached_property
     def preferred(self) -> list[str]:
         """The models to act on, the best first. Search has to have proved itself, and not to have lost its gain."""
-        is_gone = self.has_faded and self.early_and_late is not None and self.early_and_late[1].ratio >= 1
-        models = self.contenders[:1] if self.does_search_help and not is_gone else []
+        models = self.contenders[:1] if self.does_search_help and not self.is_gain_gone else []
         models += [each for each in SIMPLE_MODELS if each in self.losses and not np.isnan(self.losses[each]).any()]
         return sorted(models, key=lambda model: float(self.losses[model].mean()))
 

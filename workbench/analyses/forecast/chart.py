@@ -14,7 +14,7 @@ from workbench.analyses.forecast.options import ChartOptions
 from workbench.analyses.forecast.scoring import score
 from workbench.analyses.forecast.study import HOW_TO_MATCH, SEARCH_ARGUMENTS, Study
 from workbench.analyses.forecast.timeline import Timeline
-from workbench.analyses.forecast.verdict import Wording, verdict
+from workbench.analyses.forecast.verdict import Wording, notes, verdict
 from workbench.errors import DataError
 from workbench.stats.conformal import half_widths, held_in_pool
 from workbench.stats.least_squares import fit_and_predict
@@ -42,7 +42,7 @@ def read(session: Session, options: ChartOptions) -> Entries:
             "as its value. For amounts, use `forecast series`."
         )
     if stored["known_at"].is_not_null().any():
-        study.caveats.append("The backtest has only the final ranks.")
+        study.caveats.append("The test used final ranks, although revisions are stored.")
     timeline = Timeline.of(study.series, stored)
     bindings = studies.search_bindings(options) | {"series": study.series, "first": timeline.first}
     rows = session.frame(
@@ -74,14 +74,16 @@ def compute(entries: Entries, options: ChartOptions) -> Result:
     backtest, untested = _backtest(entries, options)
     scale = Scale(lowest=1, highest=entries.rows["rank"].to_numpy().max() + 1)
     tables = study.tables | score([backtest], scale)
-    tested = f"{words.counted(backtest.rows['period'].n_unique(), 'chart')} from {backtest.rows['period'][0]}"
-    sentences = verdict([backtest], tables, Wording(tested, unit, options.level))
+    periods = backtest.rows["period"]
+    tested = words.counted(periods.n_unique(), "chart")
+    wording = Wording(tested, unit, options.level, "past ranks", "repeating the last rank")
+    said = [*notes([backtest], tables, wording), f"The test ran from {periods[0]} to {periods[-1]}."]
     if not backtest.contenders:
-        sentences.append(f"No searches belong to the chart's items. {HOW_TO_MATCH}")
+        said.insert(0, f"No searches belong to the chart's items. {HOW_TO_MATCH}")
     elif untested:
-        sentences.append(f"{words.counted(untested, 'rank')} went untested, for want of search volume or history.")
+        said.append(f"{words.counted(untested, 'rank')} went untested, for want of earlier charts or searches.")
     charts = [figures.actual_by_predicted(backtest, scale, "rank"), figures.error_over_time(backtest, scale)]
-    return Result(" ".join([*sentences, *study.caveats]), tables, charts, study.series)
+    return Result(verdict([backtest], tables["next"], wording), tables, charts, study.series, [*said, *study.caveats])
 
 
 def _backtest(entries: Entries, options: ChartOptions) -> tuple[Backtest, int]:

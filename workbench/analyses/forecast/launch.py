@@ -11,7 +11,7 @@ from workbench.analyses.forecast.launch_items import Launches, read_launches
 from workbench.analyses.forecast.options import LaunchOptions
 from workbench.analyses.forecast.scoring import score
 from workbench.analyses.forecast.study import Study, open_study
-from workbench.analyses.forecast.verdict import Wording, verdict
+from workbench.analyses.forecast.verdict import Wording, notes, verdict
 from workbench.errors import DataError
 from workbench.stats.arrays import Flags, Floats
 from workbench.stats.conformal import half_widths, held_in_pool
@@ -41,18 +41,25 @@ def compute(inputs: tuple[Study, Launches], options: LaunchOptions) -> Result:
         )
     first, caveats = backtests[0], study.caveats
     if lacking := [str(lead) for lead, each in attempts.items() if not each]:
-        caveats.append(f"Too few launches have searches for --lead {','.join(lacking)}.")
+        caveats.append(f"Too few launches have searches {words.listed(lacking, 'or')} days before release.")
     if untested := launches.items["value"].count() - len(first.actual):
         caveats.append(f"{words.counted(untested, 'item')} went untested, for want of a trait, searches or peers.")
     tables = study.tables | score(backtests, scale)
     tested = words.counted(len(first.actual), "launch", "launches")
-    sentences = verdict(backtests, tables, Wording(tested, "day", options.level))
+    baseline = "the items' traits" if launches.traits else "the average launch"
+    wording = Wording(tested, "day", options.level, baseline, "the average launch")
+    said = notes(backtests, tables, wording)
     if options.by is not None:
-        sentences.append(_by_segment(tables["models"].filter(model="combined", lead=first.lead), options.by))
+        said.insert(0, _by_segment(tables["models"].filter(model="combined", lead=first.lead), options.by))
+    if not launches.traits and launches.unused_traits:
+        unused = words.listed([repr(trait) for trait in launches.unused_traits[:3]], "or")
+        said.insert(
+            0, f"The baseline knows nothing of the items. Traits such as {unused} may leave search less to add."
+        )
     charts = [figures.actual_by_predicted(first, scale, study.series), figures.error_over_time(first, scale)]
     if len(backtests) > 1:
         charts.insert(0, figures.error_by_lead(backtests, scale, "day"))
-    return Result(" ".join([*sentences, *caveats]), tables, charts, study.series)
+    return Result(verdict(backtests, tables["next"], wording), tables, charts, study.series, [*said, *caveats])
 
 
 def _backtest(launches: Launches, outcome: Floats, lead: int, level: float) -> Backtest | None:
@@ -107,4 +114,4 @@ def _by_segment(combined: pl.DataFrame, by: str) -> str:
         f"{ratio:.2f} for {label!r}" + ("" if np.isnan(p) else f" ({words.p_value(p)})")
         for label, ratio, p in segments.select("segment", "relative_rmse", "p_value").rows()
     ]
-    return f"By {by}, the error relative to the baseline's is {words.listed(parts)}."
+    return f"By {by!r}, search multiplies the error by {words.listed(parts)}."

@@ -27,6 +27,8 @@ class Launches:
     traits: dict[str, Floats]
     # For each lead, ln(1 + volume) per item.
     volumes: dict[int, Floats]
+    # The items' numeric columns that the baseline was not given.
+    unused_traits: list[str]
 
 
 def read_launches(session: Session, options: LaunchOptions, study: Study) -> Launches:
@@ -57,7 +59,8 @@ def read_launches(session: Session, options: LaunchOptions, study: Study) -> Lau
         for place, trait in enumerate(traits)
     }
     kept = items.select("item_id", "period", "value", *([] if options.by is None else ["segment"]))
-    return Launches(kept, encoded, _read_volumes(session, options, kept))
+    unused = [name for name, type_ in types.items() if type_ in ("BIGINT", "DOUBLE") and name not in traits]
+    return Launches(kept, encoded, _read_volumes(session, options, kept), unused)
 
 
 def _as_feature(trait: str, type_: str) -> str:

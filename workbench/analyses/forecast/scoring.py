@@ -47,7 +47,7 @@ def _models(backtest: Backtest) -> Iterator[dict[str, Any]]:
                 continue
             losses, against_baseline = backtest.losses[model][kept], backtest.compare(model, among=kept)
             # The mean of all the others falls as an item's own outcome rises, which says nothing about accuracy.
-            is_mean = model == "naive" and backtest.overlap is None
+            is_mean = backtest.overlap is None and np.array_equal(predicted[kept], backtest.predicted["naive"][kept])
             yield {
                 "model": model,
                 "lead": backtest.lead,
@@ -77,15 +77,14 @@ def _points(backtest: Backtest, scale: Scale) -> pl.DataFrame:
 
 
 def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
-    rows = pl.concat(
-        each.upcoming.with_columns(
-            lead=each.lead,
-            choice=pl.col("model").replace_strict(
-                each.preferred, range(len(each.preferred)), default=len(each.predicted), return_dtype=pl.Int64
-            ),
-        )
-        for each in backtests
-    ).sort("period", "item_id", "choice", "lead", "model")
+    """Of the models that each lead prefers, the one with the least error in its backtest is recommended."""
+
+    def with_errors(backtest: Backtest) -> pl.DataFrame:
+        errors = settled(np.array([backtest.losses[model].mean() for model in backtest.preferred]))
+        error = pl.col("model").replace_strict(backtest.preferred, errors, default=math.inf, return_dtype=pl.Float64)
+        return backtest.upcoming.with_columns(lead=backtest.lead, error=error)
+
+    rows = pl.concat(map(with_errors, backtests)).sort("period", "item_id", "error", "lead", "model")
     forecast, width = rows["forecast"].to_numpy(), rows["half_width"].to_numpy()
     ends = {"forecast": forecast, "lower": forecast - width, "upper": forecast + width}
     return (
@@ -94,5 +93,5 @@ def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
             **{name: np.clip(scale.in_units(values), scale.lowest, scale.highest) for name, values in ends.items()},
         )
         .sort("is_recommended", descending=True, maintain_order=True)
-        .drop("half_width", "choice")
+        .drop("half_width", "error")
     )

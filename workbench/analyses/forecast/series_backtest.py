@@ -12,7 +12,7 @@ from workbench.analyses.forecast.panel import Panel, fill
 from workbench.analyses.forecast.series_models import Plan, predict
 from workbench.analyses.forecast.series_plan import refuse_as_too_short
 from workbench.stats.arrays import Flags, Floats, Integers
-from workbench.stats.conformal import MEMORY, half_widths, held_by_series
+from workbench.stats.conformal import MEMORY, half_widths, has_jumped, held_by_series
 
 
 def backtest_series(panel: Panel, plan: Plan, span: range, scale: Scale, level: float) -> tuple[Backtest, Floats]:
@@ -35,7 +35,9 @@ def backtest_series(panel: Panel, plan: Plan, span: range, scale: Scale, level: 
         refuse_as_too_short(panel, plan)
     errors = {model: np.where(is_tested, np.abs(each[:, :tests] - actual), np.nan) for model, each in found.items()}
     last_reports = panel.values.shape[1] - 1 - np.isnan(panel.values[:, ::-1]).argmin(axis=1)
-    is_unreported = ahead > last_reports[:, None]
+    # Without a recent outcome, an item may be off the market, and only untested models could forecast it.
+    is_unreported = (ahead > last_reports[:, None]) & ~np.isnan(found["naive"][:, tests:])
+    jumped = has_jumped(scale.modelled(panel.values[:, : last + 1][:, -MEMORY:])) & is_unreported.any(axis=1)
     lines, latest = np.nonzero(is_unreported)[0], np.flatnonzero(is_tested.any(axis=0))[-MEMORY:]
     backtest = Backtest(
         lead=plan.horizon,
@@ -48,19 +50,23 @@ def backtest_series(panel: Panel, plan: Plan, span: range, scale: Scale, level: 
         upcoming=upcoming_rows(
             _labels(panel, is_unreported, ahead),
             {model: each[:, tests:][is_unreported] for model, each in found.items()},
-            {model: half_widths(each[:, latest], level)[lines] for model, each in errors.items()},
+            {
+                model: np.where(jumped, np.nan, half_widths(each[:, latest], level))[lines]
+                for model, each in errors.items()
+            },
         ),
+        broken_out=int(jumped.sum()),
     )
     return backtest, moves / is_tested.sum()
 
 
 def revision_caveat(panel: Panel, span: range) -> str:
     if panel.history is None:
-        return "The outcomes carry no revisions, so the backtest has only the final figures."
+        return "The test used final figures, as no revisions are stored."
     first = panel.history["known_at"].drop_nulls()[0].date()
     if first <= panel.timeline.start(span.start):
-        return "The backtest uses the figures known at each origin."
-    return f"The backtest uses the figures known at each origin from {first}, and the first stored ones before."
+        return "The test used the figures known at the time of each forecast."
+    return f"The test used the figures known at the time from {first}, and the first stored ones before."
 
 
 def _vintages(panel: Panel, plan: Plan, origins: Integers, tests: int) -> Iterator[tuple[Floats, Integers]]:

@@ -60,6 +60,11 @@ def refuse_as_too_short(panel: Panel, plan: Plan) -> NoReturn:
     if 1 < len(panel.terms) <= MOST_PLAIN_TERMS:
         known = (~np.isnan(panel.volumes)).any(axis=1).sum(axis=1)
         sparsest = f" The shortest term is {panel.terms[known.argmin()]!r}, with {words.counted(known.min(), unit)}."
+        if not complete and (~np.isnan(panel.volumes)).all(axis=0).sum() == 0:
+            raise DataError(
+                f"The search terms {words.listed([repr(term) for term in panel.terms])} have no {unit} in common. "
+                "Choose those that belong to this series with --query."
+            )
     raise DataError(
         f"The series is too short to test: {words.counted(complete, unit)} in all had {needs}, and a forecast needs "
         f"{plan.fewest_rows} of those before it.{sparsest} Use fewer or shorter --lags, fewer terms (--query), a wider "

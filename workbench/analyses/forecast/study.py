@@ -22,7 +22,7 @@ _MOST_MATCHES = 10_000
 class Study:
     series: str
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-    # Sentences for the end of the verdict, on what was left out or assumed.
+    # Notes on what was left out or assumed.
     caveats: list[str] = field(default_factory=list)
 
 
@@ -73,7 +73,9 @@ def _read_matches(session: Session, options: Common, study: Study) -> None:
     )
     study.tables["matches"] = matches.drop("matched", "searches")
     matched, searches = matches.select("matched", "searches").row(0) if matches.height else (0, 0)
-    study.caveats.append(f"{matched:,} of {searches:,} distinct searches were matched to items: see --show matches.")
+    study.caveats.append(
+        f"{matched:,} of {searches:,} distinct searches went to an item. The table matches lists them."
+    )
 
 
 def _require_pattern(session: Session, pattern: str) -> None:

@@ -20,7 +20,9 @@ _RELATIVE = Column("relative_rmse", "DOUBLE", "Its RMSE over the baseline's, on 
 _ACTUAL = Column("actual", "DOUBLE", "The outcome, at its newest revision.")
 _FORECAST = (
     Column("forecast", "DOUBLE", "The forecast, in the outcome's units."),
-    Column("lower", "DOUBLE", "The lower end of its interval. Null where the backtest was too short for one."),
+    Column(
+        "lower", "DOUBLE", "The lower end of its interval. Null after too short a backtest, or a jump in the outcome."
+    ),
     Column("upper", "DOUBLE", "The upper end."),
 )
 

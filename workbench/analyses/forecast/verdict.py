@@ -3,59 +3,101 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
+from typing import Any
 
-import numpy as np
 import polars as pl
 
 from workbench import words
 from workbench.analyses.forecast.backtest import SIMPLE_MODELS, Backtest
 from workbench.analyses.forecast.scoring import coverage
-from workbench.stats.forecast_errors import SIGNIFICANCE
+from workbench.stats.forecast_errors import SIGNIFICANCE, Comparison
+
+_GAIN_LEVEL = 1 - 2 * SIGNIFICANCE
 
 
 @dataclass(frozen=True)
 class Wording:
-    # What was tested, as in "288 weeks from 2004-09-26".
+    # What was tested, as in "288 weeks".
     tested: str
     # What a lead counts: day, week and so on.
-    lead_unit: str
+    unit: str
     level: float
+    # What the baseline knows, and what the naive model does.
+    baseline: str
+    naive: str
+
+    def model(self, name: str) -> str:
+        return {
+            "naive": self.naive,
+            "seasonal_naive": f"repeating the figure of a {'week' if self.unit == 'day' else 'year'} before",
+            "baseline": f"{self.baseline} alone",
+        }.get(name, f"{self.baseline} and search")
 
 
-def verdict(backtests: Sequence[Backtest], tables: dict[str, pl.DataFrame], wording: Wording) -> list[str]:
-    """The sentences on the first backtest, which has the shortest lead, and a word on the others."""
+def verdict(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wording) -> str:
+    """On the first backtest, which has the shortest lead."""
     first = backtests[0]
-    sentences = [_gain(first, wording), _lately(first), _other_leads(backtests, wording.lead_unit)]
-    if (best := first.preferred[0]) in SIMPLE_MODELS[1:]:
-        ratio = first.compare(best).ratio
-        sentences.append(f"The {best.replace('_', ' ')} model's error is {_change(ratio)} than the baseline's.")
-    sentences += [_next(backtests, tables["next"], wording.level), _record(tables.get("record"))]
-    return [sentence for sentence in sentences if sentence]
+    answer = _gain(first, wording) if first.contenders else _without_search(first, wording)
+    if not (coming := _coming(first, forecasts)):
+        return answer
+    sentence = f"The forecast for {_period(coming['period'], wording.unit)} is {_amount(coming['forecast'])}"
+    if first.broken_out:
+        return f"{answer} {sentence}, but the latest figures jumped too far for it to be trusted."
+    if math.isnan(coming["lower"]):
+        return f"{answer} {sentence}."
+    label = f"{wording.level:.0%} interval "
+    ends = f"{_amount(coming['lower'])} to {_amount(coming['upper'])}"
+    return f"{answer} {sentence} ({'' if label in answer else label}{ends})."
+
+
+def notes(backtests: Sequence[Backtest], tables: dict[str, pl.DataFrame], wording: Wording) -> list[str]:
+    first = backtests[0]
+    found = [_lately(first), _next(backtests, tables["next"], wording), _other_leads(backtests, wording.unit)]
+    return [note for note in (*found, _record(tables.get("record"))) if note]
 
 
 def _gain(backtest: Backtest, wording: Wording) -> str:
-    ahead = f", {words.counted(backtest.lead, wording.lead_unit)} ahead" if backtest.lead else ""
-    has_search = bool(backtest.contenders)
-    model, rival = (backtest.contenders[0], "baseline") if has_search else ("baseline", "naive")
-    gain = backtest.gain if has_search else backtest.compare(model, rival)
+    gain, doubt = backtest.gain, ""
     if math.isnan(gain.ratio):
-        return f"Over {wording.tested}{ahead}, the {rival} model makes no error, so nothing can beat it."
-    if not has_search:
-        answer = "No search volume was used"
-    elif math.isnan(gain.p_value):
+        return f"Search cannot help: over {_test(backtest, wording)}, {wording.model('baseline')} left no error."
+    if math.isnan(gain.p_value):
         answer = "The test is too short to tell whether search helps"
-    elif backtest.does_search_help:
-        answer = "Search beats the baseline"
-    elif gain.lower > 1:
-        answer = "Search makes the forecast worse"
+    elif not backtest.does_search_help:
+        answer = "Search makes the forecast worse" if gain.lower > 1 else "Search is not shown to help"
+    elif backtest.is_gain_gone:
+        answer = "Search helped, but no longer does"
     else:
-        answer = "Search does not clearly beat the baseline" if gain.ratio < 1 else "Search does not beat the baseline"
-    interval = f"{1 - 2 * SIGNIFICANCE:.0%} interval {_between(gain.lower, gain.upper)}"
-    doubt = "" if math.isnan(gain.p_value) else f" ({interval}; {words.p_value(gain.p_value)})"
+        answer = "Search helps"
+        # A gain over a baseline that is itself beaten by a simpler model may be no gain at all.
+        simplest = next(model for model in backtest.preferred if model in SIMPLE_MODELS)
+        if simplest != "baseline" and not backtest.compare(backtest.contenders[0], simplest).p_value < SIGNIFICANCE:
+            answer, doubt = "Search may help", f", but it is not shown to beat {wording.model(simplest)}"
     return (
-        f"{answer}: over {wording.tested}{ahead}, the {model} model's error (RMSE) is {_change(gain.ratio)} than the "
-        f"{rival} model's{doubt}."
+        f"{answer}: over {_test(backtest, wording)}, the error with it was {_change(gain.ratio)} than with "
+        f"{wording.model('baseline')}{_interval(gain)}{doubt}."
     )
+
+
+def _without_search(backtest: Backtest, wording: Wording) -> str:
+    gain, opening = backtest.compare("baseline", "naive"), f"With no search data, over {_test(backtest, wording)}"
+    if math.isnan(gain.ratio):
+        return f"{opening}, {wording.naive} left no error."
+    return (
+        f"{opening}, the error of a fit to {wording.baseline} was {_change(gain.ratio)} than that of "
+        f"{wording.naive}{_interval(gain)}."
+    )
+
+
+def _test(backtest: Backtest, wording: Wording) -> str:
+    return wording.tested + (f" forecast {words.counted(backtest.lead, wording.unit)} ahead" if backtest.lead else "")
+
+
+def _coming(backtest: Backtest, forecasts: pl.DataFrame) -> dict[str, Any] | None:
+    """For a series without items, the recommended forecast of the furthest period that this lead reaches."""
+    is_reached = pl.col("period").is_in(backtest.upcoming["period"].implode())
+    rows = forecasts.filter("is_recommended", is_reached, pl.col("item_id").is_null())
+    return rows.row(-1, named=True) if rows.height else None
 
 
 def _lately(backtest: Backtest) -> str:
@@ -65,11 +107,15 @@ def _lately(backtest: Backtest) -> str:
     if math.isnan(early.ratio + late.ratio) or not (backtest.does_search_help or backtest.has_faded):
         return ""
     if backtest.has_faded:
-        answer = "The gain has faded" if backtest.does_search_help else "An early gain has faded"
+        answer = "The gain has shrunk" if backtest.does_search_help and late.ratio < 1 else "An early gain has faded"
+    elif late.p_value < SIGNIFICANCE or late.ratio <= early.ratio:
+        answer = "The gain has held"
     else:
         answer = "The gain may be fading" if late.ratio >= 1 else "The gain has not clearly faded"
-        answer = "The gain has held" if late.p_value < SIGNIFICANCE or late.ratio <= early.ratio else answer
-    return f"{answer}: the error was {_change(late.ratio)} in the last third, and {_change(early.ratio)} before."
+    return (
+        f"{answer}: the error was {_change(late.ratio)} in the last third of the test, and {_change(early.ratio)} "
+        "before."
+    )
 
 
 def _other_leads(backtests: Sequence[Backtest], unit: str) -> str:
@@ -77,44 +123,46 @@ def _other_leads(backtests: Sequence[Backtest], unit: str) -> str:
     if not others:
         return ""
     if not (helped := [each for each in others if each.does_search_help]):
-        return "At the longer leads, search does not clearly help."
+        return "Further ahead, search is not shown to help."
     longest = helped[-1]
     return (
-        f"The longest lead at which search helps is {words.counted(longest.lead, unit)}, "
-        f"where the error is {_change(longest.gain.ratio)}."
+        f"Search helps as far as {words.counted(longest.lead, unit)} ahead, where the error is "
+        f"{_change(longest.gain.ratio)}."
     )
 
 
-def _next(backtests: Sequence[Backtest], forecasts: pl.DataFrame, level: float) -> str:
-    recommended = forecasts.filter("is_recommended")
+def _next(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wording) -> str:
+    first, recommended = backtests[0], forecasts.filter("is_recommended")
     if recommended.is_empty():
-        return ""
-    latest = recommended.row(-1, named=True)
-    [backtest] = [each for each in backtests if each.lead == latest["lead"]]
-    if latest["item_id"] is None:
-        interval = f"{level:.0%} interval {_amount(latest['lower'])} to {_amount(latest['upper'])}"
-        sentence = f"The {latest['model']} forecast for {latest['period']} is {_amount(latest['forecast'])}"
-        sentence += "" if math.isnan(latest["lower"]) else f" ({interval})"
-        held = coverage(backtest.held[latest["model"]])
+        return "The table next is empty: nothing that awaits an outcome has the data for a forecast."
+    # The commonest, and of equals the earliest.
+    used = recommended.group_by("model", "lead", maintain_order=True).len()
+    basis = _coming(first, forecasts) or used.row(used["len"].arg_max() or 0, named=True)
+    source = wording.model(basis["model"])
+    if recommended["item_id"].is_null().all():
+        note = f"The forecast comes from {source}"
+        if first.preferred[0] in first.contenders and basis["model"] in SIMPLE_MODELS:
+            note += f", as that {wording.unit}'s searches are not in"
     else:
-        sentence = f"--show next has forecasts for {words.counted(recommended['item_id'].n_unique(), 'item')}"
-        sentence += f", with {level:.0%} intervals" if recommended["lower"].is_not_nan().any() else ""
-        held = coverage(backtests[0].held[backtests[0].preferred[0]])
-    sentence += "." if math.isnan(held) else f"; in the backtest such intervals held {held:.0%} of outcomes."
-    if latest["item_id"] is None and latest["model"] != backtest.preferred[0]:
-        sentence += f" The data for a {backtest.preferred[0]} forecast of that period is not in yet."
-    return sentence
+        items = words.counted(recommended["item_id"].n_unique(), "item")
+        note = f"The table next has forecasts for {items}, {'mostly ' * (used['model'].n_unique() > 1)}from {source}"
+    [held] = [coverage(each.held[basis["model"]]) for each in backtests if each.lead == basis["lead"]]
+    if math.isnan(held) or recommended["lower"].is_nan().all():
+        return f"{note}."
+    return f"{note}. In the test, such {wording.level:.0%} intervals held {held:.0%} of outcomes."
 
 
 def _record(record: pl.DataFrame | None) -> str:
     if record is None or record.is_empty():
         return ""
-    error = float(np.abs((record["forecast"] - record["actual"]).to_numpy()).mean())
-    sentence = f"Earlier runs made {words.counted(record.height, 'forecast')} since reported, off by {_amount(error)}"
+    error = record.select((pl.col("forecast") - pl.col("actual")).abs().mean()).item()
+    note = f"Earlier runs made {words.counted(record.height, 'forecast')} since reported, off by {_amount(error)}"
     covered = record["is_covered"].drop_nulls()
-    return f"{sentence} on average" + (
-        f"; {covered.sum():,} of {len(covered):,} intervals held." if len(covered) else "."
-    )
+    return f"{note} on average" + (f"; {covered.sum():,} of {len(covered):,} intervals held." if len(covered) else ".")
+
+
+def _period(start: date, unit: str) -> str:
+    return {"day": f"{start}", "month": f"{start:%B %Y}"}.get(unit, f"the {unit} from {start}")
 
 
 def _change(ratio: float) -> str:
@@ -122,11 +170,15 @@ def _change(ratio: float) -> str:
     return f"{size:,.{1 if size < 0.095 else 0}%} {'lower' if ratio < 1 else 'higher'}"
 
 
-def _between(lower: float, upper: float) -> str:
-    if upper < 1:
-        return f"{_change(upper).removesuffix(' lower')} to {_change(lower)}"
-    return f"{_change(lower).removesuffix(' higher')} to {_change(upper)}"
+def _interval(gain: Comparison) -> str:
+    if math.isnan(gain.p_value):
+        return ""
+    if gain.upper < 1:
+        ends = _change(gain.upper).removesuffix(" lower"), _change(gain.lower)
+    else:
+        ends = _change(gain.lower).removesuffix(" higher"), _change(gain.upper)
+    return f" ({_GAIN_LEVEL:.0%} interval {' to '.join(ends)})"
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")

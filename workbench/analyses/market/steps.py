@@ -44,8 +44,10 @@ def compute(read: Market | None, options: Options) -> Result:
         "items": items.sort("fitness", descending=True, maintain_order=True),
         "concentration": _concentration(panel, fits["both"], options),
     }
-    subject = "simulated" if options.simulate else None
-    return Result(verdict(tables), tables, [chart(tables)], subject, [*notes(tables), *market.origin])
+    answer, subject = verdict(tables), None
+    if options.simulate:
+        answer, subject = f"In the simulation, {answer[0].lower()}{answer[1:]}", "simulated"
+    return Result(answer, tables, [chart(tables)], subject, [*notes(tables), *market.origin])
 
 
 def _require_enough(training: Panel, held_out: int, options: Options) -> None:
