@@ -1,31 +1,59 @@
-"""Every command as a whole process, on synthetic worlds of three sizes whose seed nothing was tuned on."""
+"""Every command as a whole process, on awkward worlds of three sizes whose seed nothing was tuned on."""
 
 import shlex
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.awkward import long_id, write_files
 from benchmarks.harness import WORKBENCH, Timing, arguments, time_process
 from workbench.analyses.registry import all_analyses
+from workbench.sample.world import World
 
 SCALES = (1, 10, 100)
+SEED = 12
 MOST_GROWTH = 12
+# The other files are imported too, but are not shown.
+SHOWN_IMPORTS = ("people", "town", "purchases", "calls", "app_survey")
 
 
-def commands(scale: float, folder: Path) -> dict[str, list[object]]:
-    found: dict[str, list[object]] = {"sample": ["sample", "--scale", scale, "--random-seed", 11]}
-    digits = len(str(round(2000 * scale)))
-    for analysis in all_analyses():
-        values = analysis.to_json(analysis.parse(analysis.example))
-        if "seeds" in values:
-            values["seeds"] = [f"p{number:0{digits}}" for number in range(1, 7)]
-        found[analysis.command] = [*shlex.split(analysis.command_line(values))[1:]]
-    return found | {
-        "status": ["status"],
-        "query": ["query", "from transactions"],
-        "runs list": ["runs", "list"],
-        "report": ["report", "--output", folder / "report.html"],
-        "share": ["share", folder / "shared.duckdb", "--pseudonymise"],
-    }
+def commands(scale: float, folder: Path) -> Iterator[tuple[str | None, list[object]]]:
+    """Each command's name and words. They build on each other, so run them in order."""
+    world = World(scale, SEED)
+    people = [long_id(each) for each in world.person_ids[:6]]
+    view = folder / "buyers.sql"
+    view.write_text("SELECT person_id, count(*) AS items FROM adoptions GROUP BY ALL")
+
+    def on_the_file() -> Iterator[tuple[str | None, list[object]]]:
+        for kind, path in write_files(world, folder):
+            yield f"import {kind}" if path.stem in SHOWN_IMPORTS else None, ["import", kind, path]
+        for analysis in all_analyses():
+            values = analysis.to_json(analysis.parse(analysis.example))
+            values |= {"seeds": people} if "seeds" in values else {}
+            yield analysis.command, [*shlex.split(analysis.command_line(values))[1:]]
+        yield None, ["network", "--label", "again"]
+        yield from {
+            "status": ["status"],
+            "describe": ["describe"],
+            "query": ["query", "FROM transactions"],
+            "views add": ["views", "add", view],
+            "imports list": ["imports", "list"],
+            "runs list": ["runs", "list"],
+            "runs show": ["runs", "show", 1, "--show", "people"],
+            "runs diff": ["runs", "diff", 1, "again"],
+            "runs export": ["runs", "export", 1, folder / "exported"],
+            "report": ["report", "--output", folder / "report.html"],
+            "share": ["share", folder / "shared.duckdb", "--pseudonymise"],
+            "forget": ["forget", people[0]],
+            "imports undo": ["imports", "undo", 6],
+        }.items()
+
+    for name, words in on_the_file():
+        yield name, [*words, "--db", folder / "world.duckdb"]
+    yield "reduce", ["reduce", "transactions", folder / "purchases.csv", "--output", folder / "reduced"]
+    yield "survey", ["survey", "platform=web,mobile", "price=0,2,4", "--respondents", round(300 * scale)]
+    yield "sample", ["sample", "--scale", scale, "--random-seed", SEED, "--db", folder / "sample.duckdb"]
 
 
 def main() -> None:
@@ -34,13 +62,14 @@ def main() -> None:
     timings: dict[str, list[Timing]] = {}
     for scale in scales:
         with TemporaryDirectory() as folder:
-            for name, words in commands(scale, Path(folder)).items():
-                timing = time_process(*WORKBENCH, *words, "--db", Path(folder) / "world.duckdb", repeats=1)
-                timings.setdefault(name, []).append(timing)
-                print(f"scale {scale:g}, {name}: {timing}", flush=True)
-    print(f"\n| Command | {' | '.join(f'{2000 * scale:,.0f} people' for scale in scales)} | Last tenfold step |")
+            for name, words in commands(scale, Path(folder)):
+                timing = time_process(*WORKBENCH, *words, repeats=1)
+                if name:
+                    timings.setdefault(name, []).append(timing)
+                    print(f"scale {scale:g}, {name}: {timing}", flush=True)
+    print(f"\n| Command | {' | '.join(f'{2000 * scale:,.0f} people' for scale in scales)} | Worst tenfold step |")
     for name, row in timings.items():
-        growth = row[-1].seconds / row[-2].seconds
+        growth = max(large.seconds / small.seconds for small, large in pairwise(row))
         print(f"| `{name}` | {' | '.join(map(str, row))} | {growth:.1f}×{' (over)' * (growth > MOST_GROWTH)} |")
 
 
