@@ -130,5 +130,5 @@ def test_unreadable_files_are_refused(load, kind, content, message):
 
 def test_a_failed_first_import_leaves_no_file(load, shell):
     shell.path.unlink()
-    assert "line 3: 'Total' is a row of totals" in load.fails("people", "id,age\na,1\nTotal,1\n")
+    assert "the last row is called 'Total'" in load.fails("people", "id,age\na,1\nTotal,1\n")
     assert not shell.path.exists()

@@ -47,6 +47,14 @@ def test_a_term_may_be_called_like_a_field(load):
     ]
 
 
+def test_weeks_that_restart_each_january_are_weeks(load):
+    days = [date(year, 1, 1) + timedelta(weeks=week) for year in (2022, 2023, 2024) for week in range(53)]
+    for kind, value in (("outcomes", 1), ("outcomes", 2), ("searches", 3)):
+        assert "restart each 1 January" in load(kind, "date,value\n" + "".join(f"{day},{value}\n" for day in days))
+    assert load.rows("SELECT period, value, frequency FROM outcomes ORDER BY 1") == [(day, 2, "week") for day in days]
+    assert load.column("SELECT DISTINCT frequency FROM query_logs") == ["week"]
+
+
 def test_a_raw_log(load):
     load("searches", "time,query,url\n2024-01-01 10:00,null,a.org\n2024-01-02 10:00,null,a.org\n")
     assert load.rows("SELECT DISTINCT query, volume, frequency FROM query_logs") == [("null", 1, "event")]

@@ -30,3 +30,15 @@ def test_errors_name_the_file_and_no_option(tmp_path, content, cause):
     with pytest.raises(DataError, match=f"^plans.csv.*{cause}") as error:
         read_table(file, numeric=["price"])
     assert "--" not in str(error.value)
+
+
+def test_an_id_map_and_a_design_are_read_by_their_names(load):
+    ids = load.file("note,New,Old\nx,p1,7.0\n", "ids.csv")
+    design = load.file("brand,Concept,Task,Version\n3,1,1.0,1.0\n4,2,1.0,1.0\n", "design.csv")
+    load("choices", "id,Version,choice1\n7,1,2\n", "--id-map", ids, "--design", design)
+    assert load.rows("SELECT respondent_id, attributes FROM choices WHERE is_chosen") == [("p1", {"brand": "level 4"})]
+
+
+def test_with_keeps_ids_as_written_and_reads_full_width_digits(load, shell):
+    load.file("person_id,n\n1.10,１２．５\n1.1,2\n12.0,3\n")
+    assert shell("query", "FROM t", "--with", "t=data.csv").out == "person_id,n\n1.10,12.5\n1.1,2.0\n12,3.0\n"

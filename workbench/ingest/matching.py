@@ -8,6 +8,8 @@ from workbench.ingest.kinds import Field, plain_name
 from workbench.ingest.table import Table
 from workbench.words import listed
 
+NO_AMOUNT = "There is no amount"
+
 
 def field_named(job: Job, name: str, option: str) -> Field:
     for is_fallback in (False, True):
@@ -53,7 +55,8 @@ def find_fields(job: Job, table: Table) -> dict[str, int]:
             if places and is_fallback and field.name == "amount" and "quantity" in found:
                 price, quantity = (f'"{table.name(index)}"' for index in (places[0], found["quantity"]))
                 job.note(
-                    f"There is no amount: {price} may be per unit. If it is, add --map 'amount={quantity}*{price}'."
+                    f"{NO_AMOUNT}: {price} may be per unit. If it is, import the file again with "
+                    f"--map 'amount={quantity}*{price}' --on-overlap replace."
                 )
             elif len(places) > 1:
                 candidates = [table.name(index) for index in places]
@@ -67,6 +70,20 @@ def find_fields(job: Job, table: Table) -> dict[str, int]:
             elif places:
                 found[field.name] = places[0]
     return found
+
+
+def describe_fields(job: Job, table: Table, found: dict[str, int]) -> str:
+    sources = {field.name: table.name(found[field.name]) for field in job.kind.fields if field.name in found}
+    fields = [
+        field if field == column else f"{field} from {column.removeprefix('# ')}" for field, column in sources.items()
+    ]
+    return f"Fields: {', '.join(fields)}."
+
+
+def require_fields(job: Job, table: Table, found: dict[str, int]) -> None:
+    require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
+    if job.request.kind == "searches" and not {"query", "url", "item_id"} & found.keys():
+        require(job, table, found, ["query"])
 
 
 def require(job: Job, table: Table, found: dict[str, int], names: Sequence[str]) -> None:

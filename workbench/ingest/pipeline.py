@@ -6,7 +6,7 @@ from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
 from workbench.ingest.job import STAGED, Job, shown, some
-from workbench.ingest.matching import find_fields, other_columns, require
+from workbench.ingest.matching import describe_fields, find_fields, other_columns, require_fields
 from workbench.ingest.staging import stage
 from workbench.ingest.table import Table, cell
 from workbench.ingest.values.inference import Typed, infer, note_oddities
@@ -23,9 +23,7 @@ def import_table(job: Job, file: Table) -> None:
         elif kind == "choices":
             table = arrange_survey(job, table)
         found = find_fields(job, table)
-        require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
-        if kind == "searches" and not {"query", "url", "item_id"} & found.keys():
-            require(job, table, found, ["query"])
+        require_fields(job, table, found)
         typed = own_columns(job, table, found) if job.kind.keeps_others else {}
         _describe(job, table, found, typed)
         stage(job, table, found, {index: each.text for index, each in typed.items()})
@@ -76,8 +74,8 @@ def own_columns(job: Job, table: Table, found: dict[str, int]) -> dict[int, Type
 
 
 def _describe(job: Job, table: Table, found: dict[str, int], typed: dict[int, Typed]) -> None:
-    fields = [f"{field.name} from {table.name(found[field.name])}" for field in job.kind.fields if field.name in found]
-    lines = [f"Fields: {', '.join(fields)}."] if fields else []
+    # A network format has no columns that its user would know.
+    lines = [describe_fields(job, table, found)] if found and not job.network.members else []
     taken = {*found.values(), *typed, *table.computed, *table.used}
     if left_out := [table.name(index) for index in range(len(table.columns)) if index not in taken]:
         lines.append(f"Columns left out: {some(left_out)}.")

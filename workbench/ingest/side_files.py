@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench import progress
 from workbench.ingest import rejects
 from workbench.ingest.formats.opening import open_file
 from workbench.ingest.job import Job, shown
@@ -59,6 +60,8 @@ def side_file(
         table = open_file(job, files[path])
         yield job, table
         rejects.settle(job, table)
+    for note in job.notes:
+        progress.note(f"{job.label}: {note}")
 
 
 def _place(job: Job, table: Table, name: str) -> int | None:

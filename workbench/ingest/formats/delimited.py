@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from workbench.ingest import limits, rejects
-from workbench.ingest.formats import edge_lists, matrix
+from workbench.ingest.formats import edge_lists, margins, matrix
 from workbench.ingest.formats.header import Record, find_delimiter, from_header, opening_lines, records
 from workbench.ingest.formats.text import read_csv, single_spaced
 from workbench.ingest.job import Job
@@ -34,14 +34,15 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
     check_width(job, len(first.cells))
     if titles := sum(bool(record.filled) for record in opening[: first.number - 1]):
         job.note(f"Passed over {counted(titles, 'line')} above the {'header' if has_header else 'data'}.")
-    names = [normalize("NFC", " ".join(text.split())) for text in first.cells]
+    header = margins.whole_header(job, rows) if has_header else first
+    names = [normalize("NFC", " ".join(text.split())) for text in header.cells]
     if not has_header:
         names = [f"column{place}" for place in range(1, len(names) + 1)]
     elif (
         rows[1:] and all(len(row.cells) == len(names) + 1 and row.cells[-1] for row in rows[1:]) and _are_numbered(rows)
     ):
         names.insert(0, "")
-    skip = first.number - (not has_header)
+    skip = header.number - (not has_header)
     options = f"""delim = {literal(delimiter)}, quote = '"', escape = '"', skip = {skip}, store_rejects = true,
         rejects_table = '{rejects.UNSPLIT}', rejects_scan = '{rejects.SCANS}', rejects_limit = {limits.BAD_ROWS + 1}"""
     cells = [cell(index) for index in range(len(names))]
@@ -56,7 +57,8 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
         # Files that were joined end to end repeat their header.
         same = [f"coalesce({name}, '') = {literal(text)}" for name, text in list(zip(cells, first.cells, strict=False))]
         is_row += f" AND NOT ({' AND '.join(same[:6])})"
-    table = table.then(where=is_row)
+    first_row = next((row for row in rows if row.number > skip), None)
+    table = margins.without_totals(job, table.then(where=is_row), path, first_row)
     if job.request.kind == "edges":
         return replace(table, fields=edge_lists.fields_by_position(job, rows, has_header))
     return table

@@ -8,7 +8,9 @@ from workbench.ingest.job import Job, some
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.matching import find_fields, require
 from workbench.ingest.table import Table, cell
+from workbench.ingest.values.meanings import person_id
 from workbench.store.quoting import literal
+from workbench.words import counted
 
 _FIELDS = ("respondent_id", "task", "alternative", "is_chosen")
 _QUALTRICS_LEVEL = re.compile(r"(.+)\.(\d+)\.(\d+)_CBCONJOINT")
@@ -49,11 +51,14 @@ def _from_design(job: Job, table: Table) -> Table:
     names = [plain_name(name) for name in table.columns]
     if "version" not in names:
         raise job.error(f"--design needs a column Version here. The columns are {some(list(table.columns))}.")
-    version = table.text(names.index("version"))
+    version = person_id(table.text(names.index("version")))
     answers = [index for index in range(names.index("version") + 1, len(names)) if index not in table.computed]
     tasks = job.session.value(f"SELECT max(try_cast(_c1 AS INTEGER)) FROM {DESIGN}")
     if tasks != len(answers):
-        raise job.error(f"the design has {tasks} tasks, but {len(answers)} columns follow Version. Keep one per task.")
+        raise job.error(
+            f"the design has {counted(tasks or 0, 'task')}, "
+            f"and Version is followed by {counted(len(answers), 'column')}. Keep one per task."
+        )
     rows = f"""SELECT _row, {table.text(_respondent(job, table))} AS respondent, {version} AS version,
         [{", ".join(map(table.text, answers))}] AS answers FROM ({table.sql(numbered=True)})"""
     unknown = f"SELECT _row, coalesce(version, '') AS text FROM ({rows}) ANTI JOIN {DESIGN} ON version = _c0"

@@ -9,7 +9,7 @@ from workbench.ingest import rejects
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.opening import open_file
 from workbench.ingest.job import STAGED, Job
-from workbench.ingest.matching import column_named, find_fields, require
+from workbench.ingest.matching import NO_AMOUNT, column_named, describe_fields, find_fields, require_fields
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.staging import stage
 from workbench.ingest.standalone import standalone_job
@@ -62,11 +62,10 @@ def _convert(job: Job, part: Part) -> Converted:
     # A folder such as date=2024-01-31 serves only for a field that the file itself lacks.
     own = find_fields(job, table)
     found = find_fields(job, replace(table, fields=own, computed=table.computed - partitioned.computed))
-    require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
-    if job.request.kind == "searches" and not {"query", "url", "item_id"} & found.keys():
-        require(job, table, found, ["query"])
+    require_fields(job, table, found)
     stage(job, table, found, {})
-    notes = [f"Fields: {', '.join(f'{name} from {table.name(index)}' for name, index in found.items())}.", *job.notes]
+    # A reduction drops amounts anyway.
+    notes = [describe_fields(job, table, found), *(note for note in job.notes if not note.startswith(NO_AMOUNT))]
     rejects.settle(job, file)
     if job.rejected:
         rejected = f"SELECT {literal(part.label)} AS file, * EXCLUDE (import_id) FROM store.rejected_rows"

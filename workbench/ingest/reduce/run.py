@@ -35,7 +35,7 @@ def reduce_log(
     """On Spark if there is a `master`. Returns the lines of a summary."""
     if master:
         require_spark()
-    output = output.resolve()
+    asked, output = output, output.resolve()
     destination = Destination(output / reduction.file_name, output / f"rejected_{reduction.log}.parquet")
     files = _log_files(request.files)
     _check_output(output, destination, request.files)
@@ -62,10 +62,11 @@ def reduce_log(
         (work / "result.parquet").rename(destination.result)
     read = f"{counted(sum(each.rows for each in converted), 'row')} in {counted(len(files), 'file')}"
     return [
-        f"Reduced {read} to {counted(rows, 'row')}. {reduction.loses}",
+        f"Reduced {read} to {counted(rows, 'row')}.",
+        f"  {reduction.loses}",
         *_notes(parts, converted),
-        *([f"Set aside {counted(rejected, 'bad row')}, in {destination.rejected}."] if rejected else []),
-        f"Next: workbench import {reduction.kind} {shlex.quote(str(destination.result))}",
+        *([f"  Set aside {counted(rejected, 'bad row')}, in {asked / destination.rejected.name}."] if rejected else []),
+        f"Next: workbench import {reduction.kind} {shlex.quote(str(asked / reduction.file_name))}",
     ]
 
 
@@ -134,6 +135,10 @@ def _notes(parts: Sequence[Part], converted: Sequence[Converted]) -> list[str]:
     for part, each in zip(parts, converted, strict=True):
         for note in each.notes:
             labels.setdefault(note, []).append(part.label)
-    notes = [f"{each[0] if len(each) == 1 else counted(len(each), 'file')}: {note}" for note, each in labels.items()]
+    notes = [
+        "  "
+        + (note if len(each) == len(parts) else f"{each[0] if len(each) == 1 else counted(len(each), 'file')}: {note}")
+        for note, each in labels.items()
+    ]
     more = len(notes) - _MOST_NOTES
-    return notes[:_MOST_NOTES] + ([f"And {counted(more, 'more note')}."] if more > 0 else [])
+    return notes[:_MOST_NOTES] + ([f"  And {counted(more, 'more note')}."] if more > 0 else [])

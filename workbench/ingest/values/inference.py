@@ -12,7 +12,7 @@ from workbench.ingest.values.meanings import NO_VALUE, unless
 _PATTERNS = {
     "integer": r"-?\d{1,18}",
     # Leading zeros, a plus and many digits mark a postcode, a phone number or an id, which a number would spoil.
-    "code": r"0\d.*|\+[\d ]{7,}|-?\d{19,}|\d+E\d+",
+    "code": r"0\d.*|０[０-９].*|\+[\d ]{7,}|-?\d{19,}|\d+E\d+",
     "plain": numbers.PLAIN,
     "unclear": r"-?[1-9]\d{0,2}\.\d{3}",
     "boolean": "(?i)true|false",

@@ -24,6 +24,7 @@ _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 
 def _bare(text: str) -> str:
     """Without currency and percent signs, with a space for any neutral group mark and a leading minus for any other."""
+    text = f"translate({text}, '０１２３４５６７８９．，－', '0123456789.,-')"
     for pattern, replacement in (
         (f"[{_SPACES}]*({CURRENCY}|%$)[{_SPACES}]*", ""),
         (f"[{_SPACES}''’]+", " "),

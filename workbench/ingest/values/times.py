@@ -98,9 +98,10 @@ def _order(job: Job, values: str, column: str) -> Order | None:
             if one != other:
                 mark, year = row[0].strip("0123456789")[0], "%Y" if row[0][-4:].isdigit() else "%y"
                 formats = {"day": ("%d", "%m", year), "month": ("%m", "%d", year), "year": (year, "%m", "%d")}
+                patterns = " or ".join(repr(mark.join(formats[each])) for each in best)
                 raise job.error(
                     f"the column {column} does not settle whether {shown(row[0])} has the {best[0]} or the {rival} "
-                    f"first. Give --date-format {' or '.join(repr(mark.join(formats[each])) for each in best)}."
+                    f"first. {job.fix(f'Give --date-format {patterns}.', 'Write dates as 2024-01-31.')}"
                 )
     written, date = next((row[0], date) for row, date in zip(rows, readings[best[0]], strict=True) if date)
     job.note(f"In {column}, the {best[0]} comes first: {written} is {date.day} {date:%B %Y}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from workbench.ingest import rejects
 from workbench.ingest.job import Job
 from workbench.ingest.writers import choices, edges, events, outcomes, searches, traits
 from workbench.ingest.writers.traits import Column, check_repeats
@@ -12,25 +11,18 @@ def check(job: Job, columns: list[Column]) -> None:
     others = [sql for sql, _, _ in columns]
     match job.request.kind:
         case "people":
-            _reject_total(job, "person_id")
             check_repeats(job, ["person_id"], others, "person")
         case "items":
-            _reject_total(job, "item_id")
             check_repeats(job, ["item_id"], ["category", "released_on", *others], "item")
         case "thresholds":
             check_repeats(job, ["study", "person_id", "product"], ["threshold", "resistance"], "person and product")
         case "outcomes":
-            noun = "period (if it is another item's, use --map item=COLUMN)"
+            noun = "period (for several items, name their column with --map item=COLUMN)"
             check_repeats(job, ["series", "item_id", "period", "known_at"], ["value"], noun)
         case "searches" if job.terms:
             check_repeats(job, ["query", "item_id", "url", "occurred_at"], ["volume"], "term and period")
         case "choices":
             choices.check_choices(job, columns)
-
-
-def _reject_total(job: Job, id_: str) -> None:
-    is_total = f"lower({id_}) IN ('total', 'totals', 'grand total', 'sum') AND _row = max(_row) OVER ()"
-    rejects.reject(job, is_total, "'is a row of totals'", value=id_)
 
 
 def write(job: Job, found: Collection[str], columns: list[Column]) -> None:

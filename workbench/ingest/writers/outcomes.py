@@ -42,6 +42,8 @@ def _refuse_shifted_periods(job: Job) -> None:
     for series, new, old in job.session.rows(
         f"""SELECT new.series, new.weekday, old.weekday FROM ({weekdays.format(STAGED)}) AS new
         JOIN ({weekdays.format("store.outcomes")}) AS old ON old.series = new.series
-            AND old.item_id IS NOT DISTINCT FROM new.item_id AND old.weekday <> new.weekday ORDER BY ALL LIMIT 1"""
+            AND old.item_id IS NOT DISTINCT FROM new.item_id
+        QUALIFY NOT bool_or(old.weekday = new.weekday) OVER (PARTITION BY new.series, new.item_id, new.weekday)
+        ORDER BY ALL LIMIT 1"""
     ):
         raise job.error(f"the weeks of {series} start on {old}s, and these on {new}s. Check --dated, or give --name.")

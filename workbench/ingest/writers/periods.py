@@ -53,8 +53,10 @@ def _infer(job: Job, time: str, series: str, line: str, table: str) -> None:
             FROM (SELECT DISTINCT {series} AS name, {line} AS line, {time} AS moment
                 FROM {STAGED} WHERE frequency IS NULL)
         ), own AS (
-            SELECT name, {_frequency("round(min(gap), 1)")} AS own, min(gap) AS least_gap, count(gap) AS gaps,
-                median(gap) < min(gap) * 1.2 AS is_regular,
+            -- Weeks that restart each January or each month leave a short gap, which does not make them days.
+            SELECT name, if(avg((gap = 7)::INTEGER) > 0.75 AND min(gap) >= 1, 7, min(gap)) AS least_gap,
+                {_frequency("round(least_gap, 1)")} AS own, count(gap) AS gaps,
+                median(gap) < least_gap * 1.2 AS is_regular,
                 bool_and(day(moment) = 1 OR moment::DATE = last_day(moment)) AS is_month_edge
             FROM gaps GROUP BY name
         ), stored AS (SELECT {series} AS name, min(frequency) AS stored FROM store.{table} GROUP BY ALL)
@@ -77,7 +79,11 @@ def _infer(job: Job, time: str, series: str, line: str, table: str) -> None:
 
 
 def _week_start(job: Job, time: str, weekdays: list[str]) -> str:
-    if job.request.dated is None and (others := sorted(set(weekdays) - {"Sunday", "Monday"})):
+    others = sorted(set(weekdays) - {"Sunday", "Monday"})
+    from_january = f"SELECT bool_and(dayofyear({time}) % 7 = 1) FROM {STAGED} WHERE frequency = 'week'"
+    if len(weekdays) > 1 and job.session.value(from_january):
+        job.note("The weeks restart each 1 January. A forecast needs weeks that all start on one day of the week.")
+    elif job.request.dated is None and others:
         raise job.error(
             f"the weeks are dated on {others[0]}s, which may be their first day or their last. "
             "Say which, with --dated start or --dated end. FRED's weeks end on their date."
