@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations, product
+from typing import NamedTuple
 
 from workbench import words
 from workbench.analyses.target.inputs import Inputs
@@ -26,6 +27,13 @@ class Ladder:
         return max(len(terms) for models in self.rungs.values() for terms in models.values())
 
 
+class _Step(NamedTuple):
+    """What a rung adds to the one below, and which of that may interact with the network's terms."""
+
+    added: list[Term]
+    interacting: list[Term]
+
+
 def build_ladder(inputs: Inputs, population: Population, events: int) -> Ladder:
     """`events` is the number of adopters, or of the others if they are fewer."""
     named = inputs.traits | inputs.own_features
@@ -37,10 +45,15 @@ def build_ladder(inputs: Inputs, population: Population, events: int) -> Ladder:
         notes.append(f"Left out for being the same, or missing, for everyone: {words.listed(unusable)}.")
     traits = [encodings[column] for column in inputs.traits if column in encodings]
     own = [encodings[column] for column in inputs.own_features if column in encodings]
+    room = min(events / _ADOPTERS_PER_TERM, _MOST_TERMS_WITH_EXTRAS)
+    # The baselines are settled first. Were they to make room for the network's terms, they would flatter it.
     for extras in (2, 1, 0):
-        ladder = Ladder(_rungs(population, traits, own, has_powers=extras > 0, has_interactions=extras > 1), notes)
-        if ladder.widest <= min(events / _ADOPTERS_PER_TERM, _MOST_TERMS_WITH_EXTRAS):
+        steps = _steps(population, traits, own, has_powers=extras > 0, has_interactions=extras > 1)
+        if sum(len(step.added) for step in steps.values()) <= room:
             break
+    ladder = Ladder(_rungs(population, steps, has_interactions=True), notes)
+    if ladder.widest > room:
+        ladder = Ladder(_rungs(population, steps, has_interactions=False), notes)
     if ladder.widest > MOST_TERMS:
         raise DataError(
             f"The traits and features make {ladder.widest:,} terms, and the limit is {MOST_TERMS}. "
@@ -49,49 +62,58 @@ def build_ladder(inputs: Inputs, population: Population, events: int) -> Ladder:
     return ladder
 
 
-def _rungs(
+def _steps(
     population: Population, traits: list[Encoding], own: list[Encoding], *, has_powers: bool, has_interactions: bool
-) -> dict[str, dict[str, list[Term]]]:
+) -> dict[str, _Step]:
     def flat(encodings: list[Encoding]) -> list[Term]:
         return [term for each in encodings for term in each.main + each.missing + each.powers * has_powers]
 
     def crossed(ones: list[Term], others: list[Term]) -> list[Term]:
-        return [one * other for one, other in product(ones, others)] if has_interactions else []
-
-    def varying(*names: str) -> list[Term]:
-        return [logged(name) for name in names if population.varies(feature(name))]
+        return _crossed(ones, others) if has_interactions else []
 
     frame = population.frame
     trait_terms = [term for each in traits for term in each.main]
     trait_pairs = [term for one, other in combinations(traits, 2) for term in crossed(one.main, other.main)]
     adopted = [positive("adoptions")] if 0 < (frame[feature("adoptions")] > 0).sum() < len(population) else []
-    volume = varying("purchases", "spending")
+    volume = _varying(population, "purchases", "spending")
     if not frame[feature("adoptions")].equals(frame[feature("purchases")]) and (frame[feature("adoptions")] > 1).any():
-        volume += varying("adoptions")
+        volume += _varying(population, "adoptions")
     elif adopted and not (frame[feature("purchases")] != (frame[feature("adoptions")] > 0)).any():
         # One transaction each says no more than past adoption does.
-        volume = varying("spending")
-    # What each rung adds, and which of that interacts with the network's terms.
-    steps = {
-        "constant": ([INTERCEPT], []),
-        "traits": (flat(traits) + trait_pairs, trait_terms),
-        "past_adoption": (adopted + crossed(adopted, trait_terms), adopted),
-        "past_spending": (volume, []),
-        "own_features": (flat(own), []),
+        volume = _varying(population, "spending")
+    return {
+        "constant": _Step([INTERCEPT], []),
+        "traits": _Step(flat(traits) + trait_pairs, trait_terms),
+        "past_adoption": _Step(adopted + crossed(adopted, trait_terms), adopted),
+        "past_spending": _Step(volume, []),
+        "own_features": _Step(flat(own), []),
     }
-    count, contacts = varying("adopting_contacts"), varying("contacts")
+
+
+def _rungs(
+    population: Population, steps: dict[str, _Step], *, has_interactions: bool
+) -> dict[str, dict[str, list[Term]]]:
+    count, contacts = _varying(population, "adopting_contacts"), _varying(population, "contacts")
     rungs, terms, partners = {}, list[Term](), list[Term]()
     for baseline, (added, interacting) in steps.items():
         if added:
-            terms, partners = terms + added, partners + interacting
+            terms, partners = terms + added, partners + interacting * has_interactions
             models = rungs[baseline] = {"baseline": terms}
             if count:
-                social, degree = count + crossed(count, partners), contacts + crossed(contacts, partners)
+                social, degree = count + _crossed(count, partners), contacts + _crossed(contacts, partners)
                 models |= {"social": terms + social, "degree": terms + degree}
                 models["social_and_degree"] = terms + social + degree
     if count:
         models["richer"] = models["social_and_degree"] + _richer_terms(population)
     return rungs
+
+
+def _crossed(ones: list[Term], others: list[Term]) -> list[Term]:
+    return [one * other for one, other in product(ones, others)]
+
+
+def _varying(population: Population, *names: str) -> list[Term]:
+    return [logged(name) for name in names if population.varies(feature(name))]
 
 
 def _richer_terms(population: Population) -> list[Term]:
