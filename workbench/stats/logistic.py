@@ -80,14 +80,14 @@ def fit_logistic(
         logits = design @ beta
         fitted = expit(logits)
         curvature = information(fitted)
-    inverse, drift, is_counted = _invert(curvature), 0.0, trials > 0
+    inverse, drift, is_counted = _invert(curvature), 0.0, (trials > 0).astype(float)
     for _ in range(_MOST_STEPS):
         gradient = (successes - trials * fitted) @ design - penalty * beta
         step = inverse @ gradient
         # Twice the gain that the step promises. A step on fresh curvature leaves about the square of that.
         is_last = gradient @ step < (1e-12 if drift else 1e-8)
         change = design @ step
-        moved = float(np.max(np.abs(change), where=is_counted, initial=0))
+        moved = float(np.abs(change * is_counted).max(initial=0))
         # Curvature changes by at most a factor of e^moved, so a short step is sure to climb.
         if moved > 0.5:
             floor = objective(beta, logits)

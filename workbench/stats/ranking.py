@@ -74,7 +74,11 @@ def rank(scores: Floats, outcomes: Flags, folds: Sequence[slice], shares: Floats
         places = -scores[fold]
         everyone, adopters = np.sort(places), np.sort(places[outcomes[fold]])
         cuts = _at(everyone, shares)
-        strata[fold] = index * width + np.searchsorted(np.union1d(cuts, np.nextafter(cuts, np.inf)), places, "right")
+        # With so few cuts, comparing with each is quicker than a binary search.
+        passed = np.zeros(len(places), dtype=np.min_scalar_type(width))
+        for edge in np.union1d(cuts, np.nextafter(cuts, np.inf)):
+            passed += (places >= edge).view(np.uint8)
+        strata[fold] = passed + np.uint16(index * width)
         low, high = _at(everyone, shares - reach), _at(everyone, shares + reach)
         near = [np.searchsorted(each, high, "right") - np.searchsorted(each, low) for each in (adopters, everyone)]
         # Mann and Whitney's count, from the adopters' mid-ranks.

@@ -11,7 +11,7 @@ from workbench.analyses.target.population import FOLDS, Population
 from workbench.analyses.target.terms import Term
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, settled
-from workbench.stats.logistic import LogisticFit, fit_logistic
+from workbench.stats.logistic import LogisticFit, expit, fit_logistic
 
 # A design with more numbers than this is fitted on a weighted sample. Everyone is still scored.
 MOST_NUMBERS = 64_000_000
@@ -58,7 +58,7 @@ def cross_validate(
         model = _fit(terms, design, training, whole.fit.coefficients, whole)
         if is_sampled:
             return model.predict(population.frame[fold])
-        return settled(model.fit.predict(design))[cells.of_person[fold]]
+        return settled(expit((design @ model.fit.coefficients)[cells.of_person[fold]]))
 
     # Threads only slow small fits.
     folds = population.folds
@@ -90,9 +90,10 @@ def _sample(population: Population, adopted: Flags, most: int) -> Floats:
 
 def _design(frame: pl.DataFrame, terms: Sequence[Term]) -> Floats:
     design = np.empty((frame.height, len(terms)), order="F")
+    columns = [term.expression.cast(pl.Float64).alias(str(index)) for index, term in enumerate(terms)]
     for first in range(0, frame.height, _BLOCK_ROWS):
-        block = frame.slice(first, _BLOCK_ROWS).select(
-            term.expression.cast(pl.Float64).alias(str(index)) for index, term in enumerate(terms)
-        )
-        design[first : first + _BLOCK_ROWS] = block.to_numpy()
+        # Only a lazy query computes a factor once for all the terms that share it.
+        block = frame.slice(first, _BLOCK_ROWS).lazy().select(columns).collect(engine="in-memory")
+        for index, column in enumerate(block):
+            design[first : first + _BLOCK_ROWS, index] = column.to_numpy()
     return design
