@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,6 +12,7 @@ from scipy.sparse import csr_array
 
 from workbench import progress
 from workbench.analyses.viral.market import Market, least_value
+from workbench.graph.influence import Influence
 from workbench.stats.arrays import Flags, Floats, Integers, random_stream, settled
 from workbench.stats.intervals import percentile_interval
 
@@ -66,14 +69,23 @@ class Planner:
             known = self._having_asked(asked)
             if count in checks:
                 yield self._lift(known)
-            waiting = waiting[np.argsort(-settled(known.influence.network_effects[waiting]), kind="stable")]
+            effects = known.influence.network_effects[waiting]
+            is_trusted = effects > 1
+            by_effect = np.argsort(-settled(effects[is_trusted]), kind="stable")
+            waiting = np.concatenate([waiting[is_trusted][by_effect], waiting[~is_trusted]])
 
     def _having_asked(self, people: Integers) -> Market:
-        is_asked = np.zeros(self.market.size, bool)
-        is_asked[people] = True
-        audiences = self.market.influence.audiences
-        is_known = is_asked[audiences.others]
-        return self._knowing(is_known if self.is_directed else is_known | np.repeat(is_asked, audiences.lengths))
+        is_known = np.zeros(self.market.influence.reach.nnz, bool)
+        for ties in self._ties_by_person:
+            is_known[ties[people].data] = True
+        return self._knowing(is_known)
+
+    @cached_property
+    def _ties_by_person(self) -> list[Any]:
+        """Row i of each holds the places, among all ties, of some that person i can tell of."""
+        reach = self.market.influence.reach
+        places = csr_array((np.arange(reach.nnz, dtype=reach.indptr.dtype), reach.indices, reach.indptr), reach.shape)
+        return [places.T.tocsr(), *([] if self.is_directed else [places])]
 
     def _lots(self, draw: int) -> Floats:
         """A uniform number for each tie. Both directions of an undirected tie get the same."""
@@ -87,7 +99,16 @@ class Planner:
         return lots % 1
 
     def _knowing(self, is_known: Flags) -> Market:
-        return self.market.on(self.market.influence.knowing(is_known))
+        known = self.market.influence.knowing(is_known)
+        # Whoever is not known to be trusted has an effect of 1, which leaves a smaller system for the rest.
+        is_trusted = known.audiences.lengths > 0
+        effects = np.ones(self.market.size)
+        if len(trusted := np.flatnonzero(is_trusted)):
+            rows = known.reach[trusted]
+            among_them = Influence(rows[:, trusted], known.self_reliance[trusted])
+            effects[trusted] = among_them.effects_of(1 + rows @ ~is_trusted)
+        known.network_effects = effects
+        return self.market.on(known)
 
     def _lift(self, known: Market) -> float:
         cost = self.market.options.cost[0]

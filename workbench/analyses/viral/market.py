@@ -62,8 +62,9 @@ class Market:
 
     def best(self, values: Floats, cost: float) -> Flags:
         chosen = values > least_value(cost)
-        if chosen.sum() > (places := self.places(cost)):
-            chosen[highest_first(values)[places:]] = False
+        if np.count_nonzero(chosen) > (places := self.places(cost)):
+            chosen = np.zeros(self.size, bool)
+            chosen[highest_first(values, places)] = True
         return chosen
 
     @cached_property
@@ -80,8 +81,11 @@ def highest_first(values: Floats, most: int | None = None) -> Integers:
     """People from the highest value down, or the first `most` of them. Ties go by id."""
     people = np.arange(len(values))
     if most is not None and 0 < most < len(values):
-        cut = np.partition(values, -most)[-most]
+        # Selecting from the low end is the quicker where most values are equal.
+        cut = -np.partition(-values, most - 1)[most - 1]
         people = np.flatnonzero(values >= cut - 1e-9 * abs(cut))
+        # Of any number who tie with the cut, only the first can get in.
+        people = np.delete(people, np.flatnonzero(values[people] == cut)[most:])
     # Two unstable sorts take half the time of a stable one.
     keys = -settled(values[people])
     order = np.argsort(keys)
