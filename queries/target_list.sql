@@ -1,7 +1,8 @@
 -- The people most likely to adopt, from the latest `target` run, with their traits.
--- top: how many to list per campaign (default: 20)
-SELECT listed.rank, listed.score, listed.item_id, people.*
+-- top: how many to list per campaign, or `best` for all who repay a given cost, and else everyone (default: best)
+SELECT listed.rank, listed.score, people.*, listed.item_id
 FROM latest.target_people AS listed
 JOIN people USING (person_id)
-WHERE listed.rank <= $top::BIGINT
+LEFT JOIN latest.target_profit AS best ON best.is_best AND best.item_id IS NOT DISTINCT FROM listed.item_id
+WHERE listed.rank <= coalesce(nullif($top::VARCHAR, 'best')::BIGINT, best.people, listed.rank)
 ORDER BY listed.item_id, listed.rank

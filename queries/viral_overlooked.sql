@@ -1,7 +1,7 @@
 -- People whom direct marketing would skip, but who pay through those they influence.
--- limit: how many to list (default: 20)
+-- top: how many to list (default: 20)
 SELECT person_id, total_value, intrinsic_value, network_effect
 FROM latest.viral_people
 WHERE is_marketed AND intrinsic_value <= 0
 ORDER BY total_value DESC, person_id
-LIMIT $limit::BIGINT
+LIMIT $top::BIGINT

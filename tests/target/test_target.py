@@ -9,6 +9,10 @@ from statsmodels.discrete.discrete_model import Logit
 SPLIT = date(2024, 7, 1)
 
 
+def said(shown):
+    return " ".join(shown.err.split())
+
+
 @pytest.mark.real_data
 def test_rates_match_the_references(shell, shared, monkeypatch):
     korea, ciao = shared / "data/korea", shared / "data/transactions"
@@ -16,7 +20,7 @@ def test_rates_match_the_references(shell, shared, monkeypatch):
         "korea": (
             {"people": korea / "people.csv", "edges": korea / "edges.csv", "transactions": korea / "adoptions.csv"},
             "--split 1967-01-01 --until 1970-01-01 --first-time --traits age,sons,daughters",
-            "Over traits it shows no clear gain",
+            "Network data is not shown to help",
         ),
         "ciao": (
             {"edges": ciao / "ciao_trust.parquet", "transactions": ciao / "ciao_reviews.parquet"},
@@ -31,7 +35,7 @@ def test_rates_match_the_references(shell, shared, monkeypatch):
         shown = shell("target", *options.split(), "--show", "rates")
         expected = (shared / f"expected/target/{name}_rates.csv").read_text().split()
         assert [",".join(line.split(",")[:3]) for line in shown.out.split()] == expected
-        assert finding in " ".join(shown.err.split())
+        assert finding in said(shown)
 
 
 @pytest.mark.parametrize("is_directed", [False, True])
@@ -107,7 +111,16 @@ def test_nothing_from_period_2_reaches_a_validated_feature(shell, village, seed)
 
 def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample):
     options = "--item meal_kit --network town --split 2024-07-01 --until 2025-01-01 --first-time --traits age,gender"
-    assert "Network data helps over past spending" in " ".join(sample("target", *options.split()).err.split())
+    sample("target", *options.split(), "--revenue", 40, "--cost", 10)
+    [run] = sample.query("SELECT verdict FROM runs")
+    [social] = sample.query("FROM latest.target_models WHERE baseline = 'past_spending' AND model = 'social'")
+    assert run["verdict"].startswith("Network data helps") and len(run["verdict"]) <= 300
+    assert (
+        "past spending, a gain of {gain:.2f} (95% interval {lower:.2f} to {upper:.2f})".format(**social)
+        in run["verdict"]
+    )
+    paying = sample.query("FROM latest.target_people WHERE score > 0.25")
+    assert len(sample("query", "target_list").out.splitlines()) - 1 == len(paying) > 20
     assert not sample.query(
         "FROM latest.target_people SEMI JOIN (FROM adoptions WHERE item_id = 'meal_kit') USING (person_id)"
     )
@@ -122,23 +135,59 @@ def test_each_item_gets_the_campaign_that_it_would_get_alone(shell, village):
     village.load(shell)
     shell("target", "--item", "y's")
     alone = shell.query("SELECT * EXCLUDE (item_id) FROM latest.target_people")
-    assert "of 2 campaigns" in " ".join(shell("target", "--each").err.split())
+    assert "of 2 campaigns" in said(shell("target", "--each"))
     assert shell.query("SELECT * EXCLUDE (item_id) FROM latest.target_people WHERE item_id = 'y''s'") == alone
+
+
+def test_a_network_never_weakens_the_baselines_that_it_is_judged_against(shell, village):
+    village.load(shell)
+    sql = "SELECT baseline, lift, log_loss FROM latest.target_models WHERE model = 'baseline'"
+    shell("target", "--traits", "age", "--without-network")
+    alone = shell.query(sql)
+    shell("target", "--traits", "age")
+    assert shell.query(sql) == [pytest.approx(row) for row in alone]
+
+
+def test_a_trait_with_thousands_of_levels_is_pooled_or_refused(shell, village):
+    """Those who live in the city buy in period 2, and others do not, but for one in ten."""
+    number = pl.int_range(pl.len())
+    people = pl.DataFrame({"person_id": [f"p{each}" for each in range(20_000)]}).with_columns(
+        town=pl.when(number >= 17_000).then(pl.format("t{}", number)).when(number < 5000).then(pl.lit("city")),
+        street=pl.format("s{}", number % 4000),
+    )
+    village.people, village.edges = people.fill_null("suburb"), None
+    buyers = people.filter((number < 5000) != (number % 10 == 0))
+    later = buyers.select("person_id", item_id=pl.lit("x"), occurred_at=date(2024, 12, 31))
+    village.log = pl.concat([later, later.head(1).with_columns(occurred_at=date(2024, 1, 1))])
+    village.load(shell)
+    assert "rarest values of town (3,000) are pooled" in said(shell("target", "--traits", "town"))
+    [traits] = shell.query("FROM latest.target_models WHERE baseline = 'traits'")
+    # Chances of 0.9 and 0.1 miss by this much, and the top holds only the city.
+    assert [traits["rmse"], traits["lift"]] == pytest.approx([(0.9 * 0.1) ** 0.5, 0.9 / 0.3], rel=0.005)
+    assert "4,000 different values" in shell.fails("target", "--traits", "street")
+
+
+@pytest.mark.parametrize("joiners_buy", [True, False])
+def test_members_who_joined_by_buying_are_pointed_out(shell, village, joiners_buy):
+    joiners = pl.DataFrame({"source": [f"new{each}" for each in range(60)], "target": "p0", "weight": 1})
+    village.edges = pl.concat([village.edges, joiners], how="vertical_relaxed")
+    if joiners_buy:
+        bought = joiners.select(person_id="source", item_id=pl.lit("x"), occurred_at=SPLIT, amount=1)
+        village.log = pl.concat([village.log, bought], how="vertical_relaxed")
+    village.load(shell)
+    assert ("60 people known only from the network" in said(shell("target"))) == joiners_buy
 
 
 def test_awkward_traits_without_a_network(shell, village):
     buyers = village.log.filter(pl.col("occurred_at") >= SPLIT)["person_id"].to_list()
     village.edges = None
-    village.people = village.people.with_columns(
-        same=1, tell=pl.col("person_id").is_in(buyers).cast(int), zip="z" + pl.col("person_id")
-    )
+    village.people = village.people.with_columns(same=1, tell=pl.col("person_id").is_in(buyers).cast(int))
     village.load(shell)
-    verdict = " ".join(shell("target", "--traits", "same,tell").err.split())
-    assert "separate adopters" in verdict
+    verdict = said(shell("target", "--traits", "same,tell"))
+    assert "tells adopters from the rest perfectly" in verdict
     assert "for everyone: same" in verdict
     listed = shell.query("FROM latest.target_people")
     assert {row["person_id"] for row in listed if row["score"] > 0.5} == set(buyers)
-    assert "500 different values" in shell.fails("target", "--traits", "zip")
     assert "no trait 'height'" in shell.fails("target", "--traits", "height")
 
 
@@ -179,7 +228,7 @@ def test_a_design_too_large_is_fitted_on_a_sample_that_keeps_the_rate(shell, vil
 def test_a_handful_of_people_get_counts_and_no_claim(shell):
     shell.load("edges", "ties", "source,target\na,b\nb,c\nc,d\n")
     shell.load("transactions", "log", "person,item,time\na,x,2024-01-01\nb,x,2024-08-01\na,x,2024-12-31\n")
-    assert "1 of 3 people adopted, and comparing" in " ".join(shell("target", "--first-time").err.split())
+    assert "1 of 3 people adopted, and comparing" in said(shell("target", "--first-time"))
     rates = shell.query("SELECT people, adopters FROM latest.target_rates WHERE people > 0")
     assert rates == [{"people": 2, "adopters": 0}, {"people": 1, "adopters": 1}]
     assert {row["person_id"] for row in shell.query("FROM latest.target_people")} == {"c", "d"}

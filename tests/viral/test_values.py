@@ -57,9 +57,25 @@ def test_each_sensitivity_row_is_a_run_at_that_self_reliance(shell, town):
     assert [row["self_reliance"] for row in rows] == [0.25, 0.5, 0.75]
     for row in rows:
         shell("viral", "--intrinsic", "p0", "--self-reliance", row["self_reliance"])
-        lifts = [plan["lift"] for plan in shell.query("FROM latest.viral_plans WHERE plan IN ('direct', 'viral')")]
-        assert [row["direct_lift"], row["viral_lift"]] == approx(lifts, rel=2e-4)
+        lifts = [plan["lift"] for plan in shell.query("FROM latest.viral_plans WHERE plan <> 'none'")]
+        assert [row["mass_lift"], row["direct_lift"], row["viral_lift"]] == approx(lifts, rel=2e-4)
         assert row["chosen_lift"] <= row["viral_lift"] + 1e-12
+
+
+@pytest.mark.parametrize(("cost", "rival"), [(0.02, "mass"), (0.35, "direct"), (0.45, "none")])
+def test_the_verdict_is_against_the_best_plan_that_needs_no_network(shell, town, viral, cost, rival):
+    world = town.random(2, 150, 0.02)
+    world.self_reliance, world.intrinsic = np.full(150, 0.4), world.intrinsic.clip(0.04, 0.4)
+    world.load(shell)
+    plans, _ = viral("--cost", cost, "--weighted")
+    own = world.betas * world.intrinsic
+    lifts = {"none": 0, "mass": world.lift(own > 0, cost), "direct": world.lift(own > cost + 1e-9, cost)}
+    assert max(lifts, key=lambda name: round(lifts[name], 9)) == rival
+    [run] = shell.query("SELECT verdict FROM runs")
+    assert ("neither direct nor mass" if rival == "none" else f"for {rival} marketing") in run["verdict"]
+    assert f"worth {plans['viral']['lift'] - lifts[rival]:.3g} if people make 40%" in run["verdict"]
+    assert len(run["verdict"]) <= 300
+    assert len(shell("query", "viral_mailing_list").out.splitlines()) - 1 == plans["viral"]["people"]
 
 
 def test_sources_share_out_a_hubs_value(shell):
@@ -112,6 +128,15 @@ def test_a_continuous_plan_matches_a_general_optimiser(shell, town, viral, budge
     same_for_all = max(lift(np.full(9, effort)) for effort in np.linspace(0, min(3, budget / 0.9), 1500))
     assert plans["mass"]["lift"] == approx(same_for_all, abs=1e-3)
     assert max(plan["spend"] for plan in plans.values()) <= budget + 1e-12
+
+
+def test_a_budget_settles_ties_by_id(shell):
+    shell.load("edges", "ring", "source,target\n" + "".join(f"p{i},p{(i + 1) % 9}\n" for i in range(8, -1, -1)))
+    shell("viral", "--intrinsic", 0.3, "--cost", 0.1, "--budget", 0.2)
+    assert shell.query("SELECT person_id FROM latest.viral_people WHERE is_marketed") == [
+        {"person_id": "p0"},
+        {"person_id": "p1"},
+    ]
 
 
 def test_people_who_just_break_even_are_left_alone(shell):

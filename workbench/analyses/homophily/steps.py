@@ -22,30 +22,31 @@ def compute(theory: Theory, options: Options) -> Result:
         agrees=pl.col("rate").is_between(pl.col("lower") - 1e-12, pl.col("upper") + 1e-12),
     )
     tables = {"theory": table, "grid": theory.grid, "two_stage": theory.two_stage}
-    return Result(_verdict(theory, table), tables, _charts(theory, table))
+    return Result(_verdict(theory), tables, _charts(theory, table), notes=[_check(table)])
 
 
-def _verdict(theory: Theory, table: pl.DataFrame) -> str:
+def _verdict(theory: Theory) -> str:
     lift, mean = theory.with_contact / theory.mean_rate, percent(theory.mean_rate)
     rate, two_stage_lift = theory.two_stage.filter(contacts=theory.contacts).select("rate", "lift").row(0)
-    opening = "Network data can help" if lift >= 1.05 else "Adopters' contacts are little or no better to target"
-    sentences = [
-        f"{opening}: someone with an adopting contact adopts at {percent(theory.with_contact)}, "
-        f"{lift:.2f} times the mean rate of {mean}.",
-        f"A two-stage campaign that reaches {theory.contacts:g} contacts of each adopter converts {percent(rate)}, "
-        f"{two_stage_lift:.2f} times as many as one stage.",
-    ]
+    opening = "network data can help" if lift >= 1.05 else "adopters' contacts are little or no better to target"
+    return (
+        f"In theory, {opening}: someone with an adopting contact adopts at {percent(theory.with_contact)}, "
+        f"{lift:.2f}× the average rate of {mean}. A campaign that goes on to {theory.contacts:g} contacts of each "
+        f"adopter converts {percent(rate)}, {two_stage_lift:.2f}× the rate of one that does not."
+    )
+
+
+def _check(table: pl.DataFrame) -> str:
     checked = table.drop_nulls("agrees")
     if missed := checked.filter(~pl.col("agrees"))["group"].to_list():
-        sentences.append(
+        return (
             f"Simulated networks differ from the theory for {words.listed(missed)}. Chance does that in 1 run in 20, "
-            "and so do networks that are small for their number of contacts: try a higher --people."
+            "and so do networks that are small for their number of contacts: try more people."
         )
-    elif checked.height:
-        sentences.append(f"Simulated networks agree on all {checked.height} rates that are common enough to check.")
-    else:
-        sentences.append("Adoption is too rare for the simulated networks to check this.")
-    return " ".join(sentences)
+    if checked.height:
+        rates = words.counted(checked.height, "rate")
+        return f"Simulated networks agree with the theory wherever there is enough adoption to check ({rates})."
+    return "Adoption is too rare for the simulated networks to check the theory."
 
 
 def _charts(theory: Theory, table: pl.DataFrame) -> list[Chart]:
@@ -59,7 +60,7 @@ def _charts(theory: Theory, table: pl.DataFrame) -> list[Chart]:
     stages = (Series("Theorem 2", theory.two_stage["contacts"], theory.two_stage["rate"]),)
     rate, mean = "adoption rate", theory.mean_rate
     return [
-        Chart("With an adopting contact, over the paper's grid", "line", "homophily", rate, grid, 0.01, "everyone"),
-        Chart("By adopting contacts", "line", "adopting contacts", rate, by_count, mean, "everyone"),
+        Chart("Adoption by adopting contacts", "line", "adopting contacts", rate, by_count, mean, "everyone"),
         Chart("A two-stage campaign", "line", "contacts per adopter", rate, stages, mean, "one stage"),
+        Chart("With an adopting contact, over the paper's grid", "line", "homophily", rate, grid, 0.01, "everyone"),
     ]

@@ -1,47 +1,71 @@
-"""The charts of a `target` run, after the paper's figures."""
+"""The charts of a `target` run. The first shows the verdict, and the top-k charts follow the paper's figures."""
 
 import polars as pl
 
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.target.findings import Findings
 from workbench.analyses.target.verdict import BASELINES
+from workbench.words import percent
 
-_MODELS = {"baseline": "baseline", "social": "+ adopting contacts", "degree": "+ contacts", "richer": "+ richer"}
+_MODELS = {"baseline": "baseline", "social": "+ adopting contacts", "degree": "+ all contacts", "richer": "+ richer"}
 
 
 def campaign_charts(findings: Findings) -> list[Chart]:
-    """The top-k chart of the baseline that the verdict judges comes first."""
     summary, tables = findings.summary, findings.tables
-    average, judged = summary["adopters"] / summary["people"], summary.get("helps_over") or findings.baselines[-1]
-    others = [each for each in tables["lift"]["baseline"].unique(maintain_order=True) if each != judged]
-    charts = [_top_k(tables["lift"], baseline, average) for baseline in (judged, *others)]
+    average = summary["adopters"] / summary["people"]
+    charts = [_gains(findings) if findings.is_network_tested else _lifts(findings)]
     if "rates" in tables:
         rates = tables["rates"]
-        series = Series("period 2", ["0", "1", "2", "3", "4+"], rates["rate"], rates["lower"], rates["upper"])
+        series = Series("adoption rate", ["0", "1", "2", "3", "4+"], rates["rate"], rates["lower"], rates["upper"])
         title = "Adoption by adopting contacts"
-        charts.insert(1, Chart(title, "bar", "adopting contacts", "adoption rate", (series,), average, "everyone"))
+        charts.append(Chart(title, "bar", "adopting contacts", "adoption rate", (series,), average, "everyone"))
     if "profit" in tables:
         series = Series("expected", tables["profit"]["people"], tables["profit"]["profit"])
-        charts.append(Chart("Profit by length of the list", "line", "people reached", "profit", (series,), 0, "even"))
-    return charts
+        title = "Profit by length of the list"
+        charts.append(Chart(title, "line", "people reached", "profit", (series,), 0, "break-even"))
+    baselines = tables["lift"]["baseline"].unique(maintain_order=True).reverse()
+    return charts + [_top_k(tables["lift"], baseline, average) for baseline in baselines]
 
 
-def overall_charts(campaigns: pl.DataFrame) -> list[Chart]:
-    if "gain" not in campaigns.columns:
+def overall_charts(studied: list[Findings]) -> list[Chart]:
+    tested = [each for each in studied if each.is_network_tested]
+    if not tested:
         return []
-    judged = campaigns.drop_nulls("gain")
-    series = Series("adopting contacts", judged["item_id"], judged["gain"], judged["lower"], judged["upper"])
-    return [Chart("Gain by campaign", "bar", "item", "gain in lift", (series,), 0, "no gain")]
+    gains = pl.DataFrame([each.at_share("gains", baseline=each.baselines[-1], model="social") for each in tested])
+    series = Series("adopting contacts", [each.item_id for each in tested], *gains["gain", "lower", "upper"])
+    return [
+        Chart("Gain over each campaign's strongest baseline", "bar", "item", "gain in lift", (series,), 0, "no gain")
+    ]
+
+
+def _gains(findings: Findings) -> Chart:
+    gains = findings.tables["gains"].filter(pl.col("baseline") != "segments", share=findings.share, against="baseline")
+    series = tuple(_by_baseline(_MODELS[model], gains.filter(model=model), "gain") for model in ("social", "degree"))
+    title = f"What the network adds to the top {percent(findings.share)}"
+    return Chart(title, "bar", "baseline", "gain in lift", series, 0, "no gain")
+
+
+def _lifts(findings: Findings) -> Chart:
+    series = _by_baseline("lift", findings.tables["lift"].filter(share=findings.share, model="baseline"), "lift")
+    return Chart(f"The lift of the top {percent(findings.share)}", "bar", "baseline", "lift", (series,), 1, "everyone")
+
+
+def _by_baseline(name: str, rows: pl.DataFrame, column: str) -> Series:
+    return Series(name, [BASELINES[each] for each in rows["baseline"]], rows[column], rows["lower"], rows["upper"])
 
 
 def _top_k(lift: pl.DataFrame, baseline: str, average: float) -> Chart:
-    curves = {label: lift.filter(baseline=baseline, model=model) for model, label in _MODELS.items()}
-    if baseline != "constant":
-        curves["adopting contacts alone"] = lift.filter(baseline="constant", model="social")
-    series = tuple(
-        Series(label, rows["share"], rows["rate"], style="baseline" if label == "baseline" else None)
-        for label, rows in curves.items()
-        if rows.height
-    )
-    title = f"The top of the list, over {BASELINES.get(baseline, baseline)}"
-    return Chart(title, "line", "share of people", "adoption rate", series, average, "everyone")
+    """Only the model that the verdict judges gets a band, since more would hide each other."""
+    series = []
+    banded = "social" if "social" in lift["model"] else "baseline"
+    for model, label in _MODELS.items():
+        if (rows := lift.filter(baseline=baseline, model=model)).height:
+            band = {end: rows[end] * average for end in ("lower", "upper") if model == banded}
+            is_reference = model == "baseline" != banded
+            series.append(
+                Series(label, rows["share"], rows["rate"], style="baseline" if is_reference else None, **band)
+            )
+    if baseline != "constant" and (alone := lift.filter(baseline="constant", model="social")).height:
+        series.append(Series("adopting contacts alone", alone["share"], alone["rate"]))
+    title = f"The top of the list, over {BASELINES[baseline]}"
+    return Chart(title, "line", "share of people", "adoption rate", tuple(series), average, "everyone", log_x=True)

@@ -21,8 +21,12 @@ class Options:
         suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL",
     )
     each: bool = option("Run one campaign for each of the chosen items.", False)
-    from_: When | None = option("The start of period 1, which gives the features. Default: as long as period 2.", None)
-    split: When | None = option("The start of period 2, which gives the outcome. Default: six months long.", None)
+    from_: When | None = option(
+        "The start of period 1, which gives the features. Default: so that it is as long as period 2.", None
+    )
+    split: When | None = option(
+        "The start of period 2, which gives the outcome. Default: six months before --until.", None
+    )
     until: When | None = option("The day after period 2. Default: the end of the last complete month.", None)
     first_time: bool = option("Leave out those who have adopted before.", False)
     traits: tuple[str, ...] = option(

@@ -28,16 +28,28 @@ class NothingToLearn(DataError):
 
 @dataclass(frozen=True)
 class Findings:
+    item_id: str | None
     tables: dict[str, pl.DataFrame]
     share: float
     # The logistic baselines, the weakest first.
     baselines: list[str]
-    notes: list[str]
+    caveats: list[str]
+    # Whether the list's model predicts so well that it probably saw the outcome.
+    is_separated: bool
     profit: Profit | None
 
     @property
     def summary(self) -> dict[str, Any]:
         return self.tables["campaigns"].row(0, named=True)
+
+    @property
+    def is_network_tested(self) -> bool:
+        return "gain" in self.summary
+
+    @property
+    def helps(self) -> bool:
+        """Whether adopting contacts clearly improve the strongest baseline."""
+        return self.summary.get("helps_over") == self.baselines[-1]
 
     def at_share(self, table: str, **where: str) -> dict[str, Any]:
         return self.tables[table].filter(share=self.share, **where).row(0, named=True)
@@ -61,12 +73,9 @@ def study(inputs: Inputs, campaign: Campaign, options: Options) -> Findings:
         "coefficients": contest.coefficients(),
         "two_stage": replay(population, campaign, contest.leaders["baselines"].held_out, options),
     }
-    model, notes = contest.models[leader.name], ladder.notes
-    if model.is_penalised and contest.rankings[leader.name].auc > 0.9 and events >= FEWEST_EVENTS:
-        notes.append(
-            "Some terms separate adopters from the rest perfectly, so a ridge holds their effects finite. "
-            "Check that no trait records the outcome."
-        )
+    model = contest.models[leader.name]
+    is_separated = model.is_penalised and contest.rankings[leader.name].auc > 0.9 and events >= FEWEST_EVENTS
+    caveats = [*_late_joiners(population, adopted, inputs.only_in_network), *ladder.notes]
     del contest, population
     people = tables["people"] = list_people(line_up(inputs, inputs.at_until, campaign.at_until, by_fold=False), model)
     profit = None
@@ -74,7 +83,7 @@ def study(inputs: Inputs, campaign: Campaign, options: Options) -> Findings:
         profit = find_profit(people["score"].to_numpy(), leader.held_out, adopted, options.revenue, options.cost)
         tables["profit"] = profit.table
     made = {name: table for name, table in tables.items() if table is not None}
-    return Findings(made, options.share, list(ladder.rungs), notes, profit)
+    return Findings(campaign.item_id, made, options.share, list(ladder.rungs), caveats, is_separated, profit)
 
 
 def _count_events(inputs: Inputs, adopted: Flags) -> int:
@@ -87,10 +96,25 @@ def _count_events(inputs: Inputs, adopted: Flags) -> int:
     if adopters in (0, len(adopted)):
         raise NothingToLearn(
             f"Of the {words.people(len(adopted))} who could be targeted, {'all' if adopters else 'none'} adopted from "
-            f"{periods.split} until {periods.until}, so there is nothing to predict. Choose other items or dates"
+            f"{periods.split} until {periods.until}, so there is nothing to predict. The transactions run from "
+            f"{periods.first_day} to {periods.last_day}: choose other dates with --split and --until, or other items"
             + (", or add those who have not adopted with `workbench import people`." if adopters else ".")
         )
     return min(adopters, len(adopted) - adopters)
+
+
+def _late_joiners(population: Population, adopted: Flags, only_in_network: pl.Series) -> list[str]:
+    """People who never bought should not out-buy those who have, unless buying is how they joined the network."""
+    is_new = population.among(only_in_network)
+    people, adopters = np.bincount(is_new, minlength=2), np.bincount(is_new[adopted], minlength=2)
+    lower, upper = wilson(adopters, people)
+    if lower[1] <= upper[0]:
+        return []
+    others, theirs = map(words.share, adopters / people)
+    return [
+        f"{words.people(int(people[1]))} known only from the network adopted more than the rest ({theirs} against "
+        f"{others}), so they may have joined later. If so, the lifts are off: set a population that leaves them out."
+    ]
 
 
 def _rates(population: Population, adopted: Flags) -> pl.DataFrame:

@@ -46,6 +46,8 @@ class Inputs:
     traits: dict[str, str]
     own_features: dict[str, str]
     unused_traits: list[str]
+    # The network's members who are in no import of people, and had no transaction before the split.
+    only_in_network: pl.Series
     at_split: Snapshot
     at_until: Snapshot
     campaigns: list[Campaign]

@@ -14,6 +14,9 @@ class Periods:
     start: date
     split: date
     until: date
+    # Of all transactions.
+    first_day: date
+    last_day: date
 
     @property
     def newest_start(self) -> date:
@@ -43,7 +46,7 @@ def choose_periods(options: Options, first_day: date, last_day: date) -> Periods
         if first_day - start > (split - start) / 4:
             start = first_day
     require_order(("--from", start), ("--split", split))
-    return Periods(start, split, until)
+    return Periods(start, split, until, first_day, last_day)
 
 
 def _earlier_by(day: date, start: date, end: date) -> date:

@@ -5,12 +5,13 @@ from datetime import date
 import polars as pl
 
 from workbench import words
+from workbench.analyses.shared.choosing import choose_some
 from workbench.analyses.shared.networks import choose_network, network_names
 from workbench.analyses.target.analysts_sql import read_own_features, read_population, read_traits
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.inputs import Campaign, History, Inputs, Snapshot
 from workbench.analyses.target.periods import Periods, choose_periods
-from workbench.errors import DataError, UsageError, describe_unknown
+from workbench.errors import DataError, UsageError
 from workbench.store.quoting import literal
 from workbench.store.session import Session
 
@@ -28,6 +29,7 @@ def read(session: Session, options: Options) -> Inputs:
     periods = choose_periods(options, *days)
     item_lists = _choose_items(session, options)
     network, key = _choose_network(session, options)
+    key_sql = "NULL" if key is None else key
     people, traits, unused_traits = read_traits(session, options)
     chosen = read_population(session, options.population) if options.population is not None else None
     totals = [] if key is None else [session.frame(f"FROM store.contact_totals({key})")]
@@ -36,11 +38,19 @@ def read(session: Session, options: Options) -> Inputs:
         own = None
         if options.features is not None:
             own, own_features = read_own_features(session, options.features, start, end)
-        known = f"store.known_people('{end}', {'NULL' if key is None else key})"
+        known = f"store.known_people('{end}', {key_sql})"
         spending = session.frame(f"FROM store.period_spending('{start}', '{end}')")
         snapshots.append(Snapshot(_keys(session, known) if chosen is None else chosen, [*totals, spending], own))
     campaigns = [_read_campaign(session, options, periods, items, key) for items in item_lists]
-    return Inputs(periods, network, people, traits, own_features, unused_traits, snapshots[0], snapshots[1], campaigns)
+    only_in_network = _keys(
+        session,
+        f"""(FROM store.members WHERE network_key = {key_sql})
+        ANTI JOIN store.known_people('{periods.split}', NULL) USING (person_key)""",
+    )
+    at_split, at_until = snapshots
+    return Inputs(
+        periods, network, people, traits, own_features, unused_traits, only_in_network, at_split, at_until, campaigns
+    )
 
 
 def _choose_items(session: Session, options: Options) -> list[tuple[str, ...]]:
@@ -51,8 +61,7 @@ def _choose_items(session: Session, options: Options) -> list[tuple[str, ...]]:
     ):
         if asked:
             known = session.column(f"SELECT DISTINCT {column} FROM items WHERE {column} IS NOT NULL ORDER BY 1")
-            if unknown := sorted(set(asked) - set(known)):
-                raise DataError(describe_unknown(noun, unknown[0], known))
+            choose_some(noun, asked, known)
     if not options.each:
         return [options.item]
     items = options.item or session.column(

@@ -7,6 +7,7 @@ from workbench.analyses.target.charts import campaign_charts, overall_charts
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.findings import NothingToLearn, study
 from workbench.analyses.target.inputs import Inputs
+from workbench.analyses.target.notes import campaign_notes, overall_notes
 from workbench.analyses.target.verdict import campaign_verdict, overall_verdict
 from workbench.errors import DataError
 
@@ -15,7 +16,8 @@ def compute(inputs: Inputs, options: Options) -> Result:
     if options.each:
         return _compute_each(inputs, options)
     findings = study(inputs, inputs.campaigns[0], options)
-    return Result(campaign_verdict(findings, inputs), findings.tables, campaign_charts(findings), inputs.network)
+    verdict, notes = campaign_verdict(findings, inputs), campaign_notes(findings, inputs)
+    return Result(verdict, findings.tables, campaign_charts(findings), inputs.network, notes)
 
 
 def _compute_each(inputs: Inputs, options: Options) -> Result:
@@ -32,5 +34,5 @@ def _compute_each(inputs: Inputs, options: Options) -> Result:
     campaigns = tables["campaigns"]
     if not studied:
         raise DataError(f"No item can be predicted. The first is {campaigns['item_id'][0]!r}: {campaigns['note'][0]}")
-    verdict = overall_verdict(campaigns, studied, inputs)
-    return Result(verdict, tables, overall_charts(campaigns), inputs.network, headline="campaigns")
+    verdict, notes = overall_verdict(studied), overall_notes(studied, inputs)
+    return Result(verdict, tables, overall_charts(studied), inputs.network, notes, headline="campaigns")

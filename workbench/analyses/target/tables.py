@@ -18,7 +18,12 @@ def _table(name: str, help: str, *columns: Column) -> Table:
 
 _MODEL = (
     Column("baseline", "VARCHAR", "constant, traits, past_adoption, past_spending, own_features or segments."),
-    Column("model", "VARCHAR", "The baseline alone, or with: social, degree, social_and_degree or richer."),
+    Column(
+        "model",
+        "VARCHAR",
+        "baseline (alone), social (with adopting contacts), degree (with the number of contacts), "
+        "social_and_degree, or richer (with all network features).",
+    ),
 )
 _SHARE = Column("share", "DOUBLE", "The top of the list, as a share of the population.")
 _BOUNDS = _numbers(lower="The lower end of its 95% interval.", upper="The upper end.")

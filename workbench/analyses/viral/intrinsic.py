@@ -24,7 +24,7 @@ _FEWEST_OF_EACH = 10
 @dataclass(frozen=True)
 class Estimate:
     probabilities: Floats
-    # Where they come from, for the verdict.
+    # Where they come from, for the notes.
     account: str = ""
 
 
@@ -121,7 +121,8 @@ def _fit(has_bought: Flags, items: Integers, categories: Integers, category: str
     lower, upper = wilson(likeliest.sum(), len(likeliest))
     return Estimate(
         chances,
-        f"Chances of buying in {category} come from other purchases: out of sample, {likeliest.mean():.0%} "
-        f"({lower:.0%} to {upper:.0%}) of the likeliest fifth bought, against {has_bought.mean():.0%} of everyone"
+        f"Chances of buying in the category {category} come from other purchases. Out of sample, "
+        f"{likeliest.mean():.0%} (95% interval {lower:.0%} to {upper:.0%}) of the likeliest fifth bought, against "
+        f"{has_bought.mean():.0%} of everyone"
         + ("." if lower > has_bought.mean() else ", so those purchases tell little."),
     )

@@ -5,12 +5,13 @@ import polars as pl
 
 from workbench import progress
 from workbench.analyses.declaration import Result
-from workbench.analyses.viral import findings
+from workbench.analyses.viral.charts import charts
 from workbench.analyses.viral.continuous import ContinuousMarket
 from workbench.analyses.viral.declaration import Options
 from workbench.analyses.viral.knowledge import Planner
 from workbench.analyses.viral.market import Market, Plan, highest_first, least_value
 from workbench.analyses.viral.reading import Inputs
+from workbench.analyses.viral.verdict import notes, verdict
 from workbench.errors import DataError
 from workbench.graph.influence import Influence
 from workbench.graph.series import UnsettledError
@@ -41,11 +42,12 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         market = _market_type(options)(influence, estimate.probabilities, options)
         chosen = market.viral(cost)
         plans = pl.concat(_plans(market, each, chosen if each == cost else market.viral(each)) for each in options.cost)
-        direct_lift, viral_lift = plans["lift"][2:4]
+        mass_lift, direct_lift, viral_lift = plans["lift"][1:4]
         others = [_lifts(market.on(each), chosen) for each in alternatives]
+    assumed = _mean_self_reliance(influence)
     sensitivity = pl.DataFrame(
-        sorted([(_mean_self_reliance(influence), direct_lift, viral_lift, viral_lift), *others]),
-        ["self_reliance", "direct_lift", "viral_lift", "chosen_lift"],
+        sorted([(assumed, mass_lift, direct_lift, viral_lift, viral_lift), *others]),
+        ["self_reliance", "mass_lift", "direct_lift", "viral_lift", "chosen_lift"],
         orient="row",
     )
     del alternatives
@@ -64,10 +66,11 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         tables["acquisition"], gains = planner.by_asking(options.acquire)
         tables["ask"] = _to_ask(inputs, influence.network_effects, options.acquire)
     return Result(
-        findings.verdict(tables, options, estimate.account, gains),
+        verdict(tables, options, assumed),
         tables,
-        findings.charts(tables, network_values),
+        charts(tables, network_values),
         subject=inputs.network,
+        notes=list(notes(tables, options, estimate.account, gains)),
     )
 
 
@@ -95,7 +98,7 @@ def _mean_self_reliance(influence: Influence) -> float:
 
 def _lifts(market: Market, chosen: Plan) -> tuple[float, ...]:
     cost = market.options.cost[0]
-    plans = market.direct(cost), market.viral(cost), chosen
+    plans = market.mass(cost), market.direct(cost), market.viral(cost), chosen
     return _mean_self_reliance(market.influence), *(market.lift(plan, cost) for plan in plans)
 
 

@@ -57,6 +57,7 @@ TABLES = (
         "The lifts at the first cost, were people more or less self-reliant.",
         (
             Column("self_reliance", "DOUBLE", "The mean among people whom others influence."),
+            Column("mass_lift", "DOUBLE", "The lift of mass marketing."),
             Column("direct_lift", "DOUBLE", "The lift of direct marketing."),
             Column("viral_lift", "DOUBLE", "The lift of viral marketing, planned for this self-reliance."),
             Column("chosen_lift", "DOUBLE", "The lift of this run's own viral plan."),

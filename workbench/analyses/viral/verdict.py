@@ -1,0 +1,75 @@
+"""The verdict and the notes."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import polars as pl
+
+from workbench import words
+from workbench.analyses.shared.amounts import amount
+from workbench.analyses.viral.declaration import Options
+from workbench.stats.arrays import Floats
+from workbench.stats.intervals import percentile_interval
+
+Tables = Mapping[str, pl.DataFrame]
+
+
+def verdict(tables: Tables, options: Options, self_reliance: float) -> str:
+    """Viral marketing against the best plan that needs no network, and how far that rests on self-reliance."""
+    *rivals, viral = tables["plans"].head(4).rows(named=True)
+    rival = max(rivals, key=lambda plan: plan["lift"])
+    terms = f"a cost of {viral['cost']:,g} a {'unit of effort' if options.continuous else 'person'}"
+    terms += "" if options.budget is None else f" and a budget of {amount(options.budget)}"
+    if viral["people"]:
+        answer = f"viral marketing to {words.people(viral['people'])} lifts profit by {amount(viral['lift'])}, "
+        if rival["plan"] == "none":
+            answer += "where neither direct nor mass marketing pays"
+        else:
+            is_level = viral["lift"] - rival["lift"] < 0.01 * viral["lift"]
+            answer += f"{'little or no more than the' if is_level else 'against'} {amount(rival['lift'])} "
+            answer += f"for {rival['plan']} marketing"
+    elif options.budget is not None and options.budget < viral["cost"] and not options.continuous:
+        return f"At {terms}, nobody can be reached."
+    else:
+        answer = "no marketing pays, even counting influence"
+    return f"By the model, at {terms}, {answer}. {_sensitivity(tables['sensitivity'], self_reliance)}"
+
+
+def _sensitivity(sensitivity: pl.DataFrame, assumed: float) -> str:
+    gain = pl.col("viral_lift") - pl.max_horizontal("direct_lift", "mass_lift", 0)
+    gains = dict(sensitivity.select("self_reliance", gain).rows())
+    if not any(round(each, 7) for each in gains.values()):
+        return "Knowing the network adds nothing."
+    worth = amount(gains.pop(assumed))
+    others = [f"{amount(value)} if {words.percent(self_reliance)}" for self_reliance, value in gains.items()]
+    return (
+        f"Knowing the network is worth {worth} if people make {words.percent(assumed)} of each decision themselves"
+        + (f" ({', '.join(others)})." if others else ".")
+    )
+
+
+def notes(tables: Tables, options: Options, account: str, asking_gains: Floats | None) -> Iterator[str]:
+    yield (
+        f"No lift here is a measured effect. The model assumes that marketing multiplies a chance of buying by "
+        f"{options.boost:g}, and that a sale brings {options.revenue:,g}"
+        + (f", or {options.marketed_revenue:,g} after the discount." if options.discount else ".")
+    )
+    if account:
+        yield account
+    if "knowledge" in tables:
+        known = tables["knowledge"]
+        # A share of 0 is only there to compare with.
+        least = known.row(int((known["known_edges"] > 0).arg_max() or 0), named=True)
+        kept = "" if np.isnan(least["share_of_lift"]) else f", or {least['share_of_lift']:.0%} of the full lift"
+        yield (
+            f"Knowing {words.percent(least['known_edges'])} of the ties gives a lift of {amount(least['lift'])} "
+            f"(95% interval {amount(least['lower'])} to {amount(least['upper'])}){kept.replace('-', '−')}."
+        )
+    if asking_gains is not None:
+        lower, upper = map(float, percentile_interval(asking_gains))
+        outcome = "beats" if lower > 1e-9 else "loses to" if upper < -1e-9 else "is not shown to beat"
+        yield (
+            f"From no known ties, asking {words.people(tables['acquisition']['asked'][-1])} by network effect "
+            f"{outcome} asking at random: a gain of {amount(float(asking_gains.mean()))} "
+            f"({'' if 'knowledge' in tables else '95% interval '}{amount(lower)} to {amount(upper)})."
+        )
