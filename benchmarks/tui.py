@@ -1,92 +1,156 @@
-"""`workbench tui` beside Harlequin, each on a pseudo-terminal: the first frame, and opening 10M transactions.
+"""`workbench tui` on a pseudo-terminal: its main actions on 100k, 1M and 10M transactions, then beside Harlequin.
+
+Each time runs from the key until the result is on the screen. Each visit has a new home folder, so the overview's
+time includes the checks that a file gets when it is first seen.
 
 Harlequin is found through HARLEQUIN or the PATH. Install it apart, since it pins its own Textual.
 """
 
-import fcntl
+import json
 import os
-import pty
 import re
-import select
 import shutil
-import struct
 import subprocess
 import sys
-import termios
-import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import DATA, ROOT, WORKBENCH, Timing, arguments, compare
+from benchmarks.terminal import Terminal
 
-_ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[A-Za-z]")
-
-
-class Terminal:
-    def __init__(self, *command: object, home: str) -> None:
-        self._end, theirs = pty.openpty()
-        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
-        environment = {**os.environ, "TERM": "xterm-256color", "HOME": home}
-        self._output, self._since = b"", time.perf_counter()
-        self._process = subprocess.Popen(
-            list(map(str, command)), stdin=theirs, stdout=theirs, stderr=theirs, cwd=ROOT, env=environment
-        )
-        os.close(theirs)
-
-    def press(self, keys: str) -> None:
-        """Let start-up work end, and then restart the clock with these keys."""
-        until = time.perf_counter() + 2
-        while time.perf_counter() < until:
-            self._read()
-        self._output, self._since = b"", time.perf_counter()
-        os.write(self._end, keys.encode())
-
-    def seconds_until(self, *texts: str) -> float:
-        while not all(text.encode() in _ESCAPES.sub(b"", self._output) for text in texts):
-            if time.perf_counter() - self._since > 120:
-                self._process.kill()
-                raise SystemExit(f"{self._process.args} never showed {texts}.")
-            self._read()
-        return time.perf_counter() - self._since
-
-    def close(self) -> float:
-        """Returns the peak memory in MB."""
-        os.write(self._end, b"\x11")
-        while not (ended := os.wait4(self._process.pid, os.WNOHANG))[0]:
-            self._read()
-        self._process.returncode = 0
-        os.close(self._end)
-        return ended[2].ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-
-    def _read(self) -> None:
-        if select.select([self._end], [], [], 0.01)[0]:
-            try:
-                self._output += os.read(self._end, 1 << 20)
-            except OSError:
-                time.sleep(0.01)
+SIZES = (100_000, 1_000_000, 10_000_000)
+QUERY = "SELECT item_id, sum(amount) AS spent FROM transactions GROUP BY ALL ORDER BY spent DESC"
+_PEAK = "Peak memory"
+_COUNTED = r"1 of [\d,]+ rows"
+Figures = dict[str, float]
 
 
-def make_file(rows: int) -> Path:
-    path, source = DATA / f"tui_{rows}.duckdb", DATA / f"tui_{rows}.parquet"
-    if not path.exists():
-        select = f"""SELECT 'p' || hash(range) % {rows // 20} AS person_id, 'i' || hash(range, 1) % 5000 AS item_id,
+@dataclass(frozen=True)
+class File:
+    path: Path
+    rows: int
+    # What shows only once the last row, or the run's chart, is drawn.
+    last_moment: str
+    chart_title: str
+
+
+def workbench(path: Path, *words: object) -> str:
+    done = subprocess.run([*WORKBENCH, *map(str, words), "--db", path], cwd=ROOT, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return done.stdout
+
+
+def make_file(rows: int) -> File:
+    """A person for every 20 transactions, a tie for every 10, and a run of `viral`."""
+    path, person = DATA / f"tui_{rows}.duckdb", f"'p' || hash(range, {{}}) % {rows // 20}".format
+    selects = {
+        "transactions": f"""SELECT {person(0)} AS person_id, 'i' || hash(range, 1) % 5000 AS item_id,
             TIMESTAMP '2020-01-01' + to_seconds(range * 9) AS occurred_at, hash(range, 2) % 9000 / 100 AS amount
-            FROM range({rows})"""
-        # In a process of its own, since a child's peak memory starts from its parent's.
-        write = "import duckdb, sys; duckdb.sql(sys.argv[1]).to_parquet(sys.argv[2])"
-        subprocess.run([sys.executable, "-c", write, select, source], check=True, capture_output=True)
-        subprocess.run([*WORKBENCH, "import", "transactions", source, "--db", path], check=True, cwd=ROOT)
-        source.unlink()
-    # Brings the file up to this release, which must not be timed.
-    subprocess.run([*WORKBENCH, "query", "SELECT 1", "--db", path], check=True, cwd=ROOT, capture_output=True)
-    return path
+            FROM range({rows})""",
+        "edges": f"SELECT {person(3)} AS source_id, {person(4)} AS target_id FROM range({rows // 10})",
+    }
+    if not path.exists():
+        with TemporaryDirectory(dir=DATA) as folder:
+            draft = Path(folder, path.name)
+            for kind, select in selects.items():
+                source = Path(folder, f"{kind}.parquet")
+                # In a process of its own, since a child's peak memory starts from its parent's.
+                write = "import duckdb, sys; duckdb.sql(sys.argv[1]).to_parquet(sys.argv[2])"
+                subprocess.run([sys.executable, "-c", write, select, source], check=True, capture_output=True)
+                workbench(draft, "import", kind, source)
+            workbench(draft, "viral", "--intrinsic", 0.1)
+            draft.rename(path)
+    # This also brings the file up to this release, which must not be timed.
+    signs = f"""SELECT (SELECT occurred_at::VARCHAR FROM store.transactions OFFSET {rows - 1}) AS last_moment,
+        charts ->> '$[0].title' AS chart_title FROM store.runs"""
+    return File(path, rows, **json.loads(workbench(path, "query", signs, "--format", "jsonl")))
 
 
-def medians(once: Callable[[], list[float]], repeats: int) -> list[float]:
-    once()
-    return [median(column) for column in zip(*(once() for _ in range(repeats)), strict=True)]
+def open_table(file: File, home: str) -> tuple[Terminal, Figures]:
+    terminal = Terminal(*WORKBENCH, "tui", "--db", file.path, home=home)
+    figures = {"First frame": terminal.seconds_until("Latest verdicts", "Help")}
+    figures["The overview, filled"] = terminal.seconds_until(f"{file.rows:,}")
+    terminal.press("jjj", pause=1)
+    figures["Open a table"] = terminal.press("\r", "false", f"1 of {file.rows:,} rows")
+    return terminal, figures
+
+
+def main_actions(file: File, home: str) -> Figures:
+    terminal, figures = open_table(file, home)
+    press, from_the_top = terminal.press, f" 1 of {file.rows:,} rows"
+    figures["Next page"] = press("\x1b[6~", rf" \d\d of {file.rows:,} rows")
+    figures["Jump to the end"] = press("G", file.last_moment)
+    press("lll")
+    figures["Sort"] = press("s", "amount▴")
+    press("u", from_the_top)
+    press("f", "A condition")
+    press("> 80")
+    figures["Filter, with its count"] = press("\r", f"> 80 · {_COUNTED}")
+    press("u", from_the_top)
+    figures["Column summary"] = press("i", "median")
+    press("\x1b", "Describe")
+    press("6", "Write a query")
+    press(f"\x1b[200~{QUERY}\x1b[201~", "DESC")
+    figures["Run SQL"] = press("\x12", _COUNTED)
+    press("\x1b", "Sort")
+    figures["Open a run"] = press("4", re.escape(file.chart_title), _COUNTED)
+    return figures | {_PEAK: terminal.close()}
+
+
+def opening(file: File, home: str) -> Figures:
+    terminal, figures = open_table(file, home)
+    return figures | {_PEAK: terminal.close()}
+
+
+def opening_in_harlequin(command: list[str], file: File, home: str) -> Figures:
+    """Like ours, it must show cells of the last column and, unless limited, the number of rows."""
+    terminal = Terminal(*command, "--read-only", file.path, home=home)
+    figures = {"First frame": terminal.seconds_until("Query Editor", "Help")}
+    figures["The overview, filled"] = terminal.seconds_until(file.path.stem)
+    terminal.press("from transactions", pause=2)
+    count = [] if "--limit" in command else [f"{file.rows:,}"]
+    figures["Open a table"] = terminal.press("\n", "False", *count, pause=2)
+    return figures | {_PEAK: terminal.close()}
+
+
+def medians(visit: Callable[[File, str], Figures], file: File, repeats: int) -> Figures:
+    visits = []
+    for _ in range(repeats):
+        with TemporaryDirectory() as home:
+            visits.append(visit(file, home))
+    return {name: median(each[name] for each in visits) for name in visits[0]}
+
+
+def print_actions(files: list[File], repeats: int) -> None:
+    columns = [medians(main_actions, file, repeats) for file in files]
+    print(f"| Action | {' | '.join(f'{file.rows:,} rows' for file in files)} |\n|---|{'---:|' * len(files)}")
+    for name in columns[0]:
+        cells = (f"{each[name]:,.0f} MB" if name == _PEAK else f"{each[name]:.2f} s" for each in columns)
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+def print_comparison(harlequin: str, file: File, repeats: int) -> None:
+    theirs = partial(opening_in_harlequin, [harlequin])
+    # Its first start may compile its bytecode.
+    medians(theirs, file, 1)
+    us, peer = medians(opening, file, repeats), medians(theirs, file, repeats)
+    limited = medians(partial(opening_in_harlequin, [harlequin, "--limit", "500"]), file, repeats)
+
+    def opened(figures: Figures) -> Timing:
+        return Timing(figures["Open a table"], figures[_PEAK])
+
+    compare("First frame", Timing(us["First frame"]), "Harlequin", Timing(peer["First frame"]), 2)
+    ours, peers = (Timing(each["The overview, filled"]) for each in (us, peer))
+    print(f"  until the file's contents show: workbench {ours}; Harlequin {peers}")
+    compare(f"Open {file.rows:,} rows", opened(us), "Harlequin", opened(peer), 3)
+    share = us[_PEAK] / peer[_PEAK]
+    print(f"  memory: {share:.2f} of Harlequin's (target 0.25, {'holds' if share <= 0.25 else 'FALLS SHORT'})")
+    print(f"  Harlequin with --limit 500, which shows only those rows and no count: {opened(limited)}")
 
 
 def main() -> None:
@@ -94,34 +158,10 @@ def main() -> None:
     harlequin = os.environ.get("HARLEQUIN") or shutil.which("harlequin")
     if not harlequin:
         raise SystemExit("Install Harlequin, as with `pipx install harlequin`, or name it in HARLEQUIN.")
-    rows = round(10_000_000 * options.size)
-    path = make_file(rows)
-
-    # Both must show cells of the last column, and the same number of rows.
-    def ours() -> list[float]:
-        with TemporaryDirectory() as home:
-            terminal = Terminal(*WORKBENCH, "tui", "--db", path, home=home)
-            frame, filled = terminal.seconds_until("Latest verdicts", "Help"), terminal.seconds_until(f"{rows:,}")
-            terminal.press("jj")
-            terminal.press("\r")
-            return [frame, filled, terminal.seconds_until("false", f"of {rows:,} rows"), terminal.close()]
-
-    def theirs(*more: str) -> list[float]:
-        with TemporaryDirectory() as home:
-            terminal = Terminal(harlequin, "--read-only", *more, path, home=home)
-            frame, filled = terminal.seconds_until("Query Editor", "Help"), terminal.seconds_until(path.stem)
-            terminal.press("from transactions")
-            terminal.press("\n")
-            return [frame, filled, terminal.seconds_until("False", *[f"{rows:,}"] * (not more)), terminal.close()]
-
-    us, peer = medians(ours, options.repeats), medians(theirs, options.repeats)
-    limited = medians(lambda: theirs("--limit", "500"), options.repeats)
-    compare("First frame", Timing(us[0]), "Harlequin", Timing(peer[0]), 2)
-    print(f"  until the file's contents show: workbench {Timing(us[1])}; Harlequin {Timing(peer[1])}")
-    compare(f"Open {rows:,} rows", Timing(*us[2:]), "Harlequin", Timing(*peer[2:]), 3)
-    share = us[3] / peer[3]
-    print(f"  memory: {share:.2f} of Harlequin's (target 0.25, {'holds' if share <= 0.25 else 'FALLS SHORT'})")
-    print(f"  Harlequin with --limit 500, which shows only those rows and no count: {Timing(*limited[2:])}")
+    files = [make_file(max(round(rows * options.size), 1000)) for rows in SIZES]
+    print_actions(files, options.repeats)
+    print()
+    print_comparison(harlequin, files[-1], options.repeats)
 
 
 if __name__ == "__main__":
