@@ -38,6 +38,7 @@ def test_the_demos_report_in_a_browser(shell):
             titles = [chart["title"] for chart in json.loads(run["charts"])]
             assert section.locator("figcaption").all_text_contents() == titles
             assert [svg.bounding_box()["width"] > 300 for svg in section.locator("svg").all()] == [True] * len(titles)
+            assert section.locator("tbody tr").count()
             assert "synthetic data" in section.locator("h2").inner_text()
             assert section.locator("code").inner_text().startswith("workbench ")
         assert page.evaluate(CLIPPED_LABELS) == []

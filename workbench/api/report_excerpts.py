@@ -1,6 +1,6 @@
 """Takes rows and text from the file for a report, without local paths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
@@ -20,6 +20,8 @@ class Excerpts:
     session: Session
     database_path: Path
     include_people: bool
+    # Most sections name the same files, and each search for people reads every id.
+    _safe: dict[str, str] = field(default_factory=dict)
 
     def of(self, name: str, select: str, rows: int, bindings: Bindings = None) -> Excerpt:
         """The rows are copied first, so that what is checked for people is exactly what is written."""
@@ -47,5 +49,7 @@ class Excerpts:
 
     def safe(self, text: str) -> str:
         """Without paths and, unless they were asked for, without people."""
-        text = self.without_paths(text)
-        return text if self.include_people else privacy.without_people(self.session, text)
+        if text not in self._safe:
+            cut = self.without_paths(text)
+            self._safe[text] = cut if self.include_people else privacy.without_people(self.session, cut)
+        return self._safe[text]

@@ -41,13 +41,14 @@ class Sections:
         analysis = find_analysis(run.command)
         tables, left_out = [], []
         for name, rows in self._tables_to_show(analysis, run).items():
-            result = analysis.table(name)
-            if result.table.names_people and not self.include_people:
+            if not self._may_show(analysis, name):
                 left_out.append(name)
                 continue
+            result = analysis.table(name)
             excerpt = self.excerpts.of(result.name, result.select(run.run_id), rows)
             meanings = {column.name: column.help for column in result.table.columns}
-            tables.append(replace(excerpt, title=result.table.help.rstrip("."), meanings=meanings))
+            title, _, remark = result.table.help.partition(". ")
+            tables.append(replace(excerpt, title=title.rstrip("."), remark=remark, meanings=meanings))
         label = f" ({self.excerpts.safe(run.label)})" if run.label else ""
         command = privacy.safe_command(self.session, analysis, run.parameters, self.include_people)
         return Section(
@@ -105,9 +106,15 @@ class Sections:
             is_stale=any(run.is_stale for run in runs_read if run),
         )
 
+    def _may_show(self, analysis: Analysis, table: str) -> bool:
+        return self.include_people or not analysis.table(table).table.names_people
+
     def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
         filled = list(filled_tables(self.session, run))
         headline = [run.headline] if run.headline in filled else []
+        # So that a section whose own headline is left out still has a table.
+        if analysis.headline in filled and not self._may_show(analysis, run.headline):
+            headline.append(analysis.headline)
         shown = dict.fromkeys([*headline, *filled] if self.every_table else headline, self.rows)
         if analysis.action in filled:
             shown.setdefault(analysis.action, max(self.rows // 3, min(self.rows, _ACTION_ROWS)))
@@ -125,7 +132,7 @@ class Sections:
         )
         kinds = [each for each in kinds if "data" in read or Need(each[0]).tables[0] in read]
         parts = [f"{words.counted(rows, 'row')} of {kind} ({self._files(files)})" for kind, files, rows, _ in kinds]
-        sources = f"{words.listed(parts)}, imported by {max(each[3] for each in kinds)}." if kinds else ""
+        sources = f"{words.listed(parts)}, last imported on {max(each[3] for each in kinds)}." if kinds else ""
         return (sources + " What this run read has changed since." * run.is_stale).strip()
 
     def _files(self, sources: list[str]) -> str:

@@ -89,7 +89,9 @@ def day_label(days: float) -> str:
 
 
 def tick_label(value: float, digits: int = 6) -> str:
-    """`0.25`, `1,500`, `2.5M`."""
+    """`0.25`, `−1,500`, `2.5M`."""
+    if value < 0:
+        return "−" + tick_label(-value, digits)
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
         if size <= abs(value) < size * 1000:
             return f"{value / size:.{digits}g}{suffix}"

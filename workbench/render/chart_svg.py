@@ -13,6 +13,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -37,6 +38,8 @@ _STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.edgecolor": "#888888",
     "axes.axisbelow": True,
+    # Finding a place for the title would measure every label again.
+    "axes.titley": 1,
     "grid.color": "#E6E6E6",
     "legend.frameon": False,
     "legend.fontsize": 9.5,
@@ -59,9 +62,9 @@ def chart_svg(chart: Chart, name: str, beside: Sequence[Chart] = ()) -> str:
         # matplotlib widens an axis that has one value, which is what we want.
         warnings.filterwarnings("ignore", "Attempting to set identical")
         text = io.StringIO()
-        _figure(chart, plot, _looks(plot, beside)).savefig(
-            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
+        # `savefig` would draw the figure twice.
+        canvas = FigureCanvasSVG(_figure(chart, plot, _looks(plot, beside)))
+        canvas.print_svg(text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))  # type: ignore[no-untyped-call]
     svg = text.getvalue()
     return re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
 
@@ -98,16 +101,18 @@ def _figure(chart: Chart, plot: Plot, looks: list[_Look]) -> Figure:
 
 
 def _looks(plot: Plot, beside: Sequence[Chart]) -> list[_Look]:
-    own = [trace.name for trace in plot.traces if trace.style != "baseline"]
-    each_names = ([printable(each.name) for each in chart.series if each.style != "baseline"] for chart in beside)
+    baselines = {printable(each.name) for chart in beside for each in chart.series if each.style == "baseline"}
+    is_grey = [trace.style == "baseline" or trace.name in baselines for trace in plot.traces]
+    own = [trace.name for trace, grey in zip(plot.traces, is_grey, strict=True) if not grey]
+    each_names = (
+        [name for each in chart.series if (name := printable(each.name)) not in baselines] for chart in beside
+    )
     names = list(dict.fromkeys(chain(*(names for names in each_names if set(names) & set(own)), own)))
     is_shared = len(names) <= len(_COLOURS) and len(set(own)) == len(own)
     numbers, greys = iter(map(names.index, own) if is_shared else range(len(own))), cycle(_BASELINES)
     return [
-        next(greys)
-        if trace.style == "baseline"
-        else (_COLOURS[(n := next(numbers)) % 7], _MARKERS[n % 7], _DASHES[n % 8])
-        for trace in plot.traces
+        next(greys) if grey else (_COLOURS[(n := next(numbers)) % 7], _MARKERS[n % 7], _DASHES[n % 8])
+        for grey in is_grey
     ]
 
 

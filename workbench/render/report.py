@@ -17,6 +17,8 @@ class Excerpt:
     has_more: bool
     # SQL for the same rows with their own types, good for the visit that made the excerpt.
     select: str
+    # What the table's description says beyond its title.
+    remark: str = ""
     # What each column means, where that is known.
     meanings: dict[str, str] = field(default_factory=dict)
 

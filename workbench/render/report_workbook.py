@@ -29,7 +29,7 @@ def _findings(report: Report) -> Iterator[tuple[str, str, str]]:
     for title, section in zip(titles, report.sections, strict=True):
         for table in section.tables:
             extent = f"The first {len(table.rows):,} rows" if table.has_more else "All rows"
-            yield title, f"sheet {table.name}", f"{table.title}. {extent}."
+            yield title, f"sheet {table.name}", f"{table.title}. {extent}. {table.remark}".strip()
         parts = {"method": section.method, "command": section.command, "data": section.data, "run": section.origin}
         yield from ((title, part, text) for part, text in {"left out": section.omissions, **parts}.items() if text)
     yield report.title, "version", f"Written by workbench {report.version}."
