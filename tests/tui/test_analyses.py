@@ -12,7 +12,7 @@ def test_the_form_is_checked_as_it_is_typed(pinned, start):
     terminal.press("3", "enter", "enter", "enter", "down", "1", "2")
     terminal.see("--hops must be at most 9, not 12.")
     terminal.press("ctrl+r")
-    assert not terminal.app.jobs and "at most 9" in terminal.notices
+    assert not terminal.app.jobs and "Not run. --hops" in terminal.text
     terminal.press("backspace", "down", "enter", "m", "enter", "down", "down", "enter")
     terminal.see("--weighted needs --rule any.")
     terminal.press("enter", "ctrl+y")

@@ -1,6 +1,7 @@
 """Beside other programs, and in a real terminal."""
 
 import fcntl
+import json
 import os
 import pty
 import re
@@ -11,7 +12,9 @@ import subprocess
 import sys
 import termios
 import time
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle
 
 import pytest
 
@@ -156,6 +159,61 @@ def test_a_dropped_connection_leaves_no_process_and_no_lock(ring, how):
             assert time.monotonic() < deadline
     assert not is_locked(ring.path) and not (ring.folder / "rows.csv").exists()
     assert how == signal.SIGKILL or not list(spill.iterdir())
+
+
+def test_text_that_arrives_together_with_enter_is_all_taken(ring):
+    with connected() as line:
+        line.expect(b"Bern", b"\r")
+        line.expect(b"A condition", b"f")
+        line.expect(b"1 of 9 rows", b"< 'p10'\r")
+        line.expect(b"Describe a network", b"3")
+        line.expect(b"Copy command", b"jjj\r")
+        line.expect(b"The products", b"\x1b[B" * 3)
+        line.expect(b"boat", b"\r")
+        line.expect(b"Choose", b"boa\r")
+        line.expect(b"--product boat", b"\x1b[A" * 2 + b"id")
+
+
+QUERY_LOOP = """
+import pathlib
+from workbench.cli.main import main
+while not pathlib.Path("stop").exists():
+    try:
+        main(["query", "SELECT count(*) AS n FROM transactions", "--format", "jsonl"])
+    except SystemExit as stopped:
+        assert not stopped.code
+"""
+
+
+def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
+    def write(name):
+        rows = "".join(f"p01,{name},2025-01-01 10:00:{second:02}\n" for second in range(50))
+        (ring.folder / f"{name}.csv").write_text("person_id,item_id,occurred_at\n" + rows)
+        return ring.process("import", "transactions", f"{name}.csv")
+
+    with connected() as line, ExitStack() as stack:
+        line.expect(b"1 of 1,000 rows", b"jjj\r")
+        command = [sys.executable, "-u", "-c", QUERY_LOOP]
+        readers = [stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)) for _ in range(8)]
+        stack.callback((ring.folder / "stop").touch)
+        assert [json.loads(reader.stdout.readline()) for reader in readers] == [{"n": 1000}] * 8
+        writers = stack.enter_context(ThreadPoolExecutor(2))
+        writes = [writers.submit(write, name) for name in ("first", "second")]
+        # Sorting reads the file again, where a page that is held would not.
+        for keys in cycle((b"G", b"s", b"\x1b[6~", b"u")):
+            line.expect(b" rows", keys)
+            if all(each.done() for each in writes):
+                break
+        assert [each.result().returncode for each in writes] == [0, 0], [each.result().stderr for each in writes]
+        (ring.folder / "stop").touch()
+        counts = {json.loads(row)["n"] for reader in readers for row in reader.stdout}
+        assert [reader.wait(120) for reader in readers] == [0] * 8
+        assert counts <= {1000, 1050, 1100}
+        line.expect(b"Keeps the rows", b"/")
+        line.expect(b"1 of 100 rows", b"2025-\r")
+        line.expect(b"1 of 1,100 rows", b"u")
+        line.expect(b"\x1b[?1049l", b"q")
+        assert line.process.wait(120) == 0
 
 
 def test_the_first_frame_loads_nothing_heavy(shell):

@@ -16,6 +16,8 @@ from workbench.tui.text import line
 from workbench.tui.working import Part
 
 _BAR_WIDTH = 16
+# The id of a binding whose hint must not be crowded out.
+LEADING = "leading"
 
 
 def _clickable(content: Content, action: str) -> Content:
@@ -110,7 +112,7 @@ class Hints(_Bar):
 
     def render(self) -> Content:
         shown = [(node, binding) for node, binding in keys_in_force(self.screen) if binding.show]
-        shown.sort(key=lambda each: not getattr(each[0], "HINTS_LEAD", False))
+        shown.sort(key=lambda each: not (getattr(each[0], "HINTS_LEAD", False) or each[1].id == LEADING))
         if self.size.width < 100 and any(binding.action.endswith("help") for _, binding in shown):
             shown = [each for each in shown if each[1].action != "command_palette"]
         if self.screen.query_one(Activity).size.height:

@@ -44,15 +44,18 @@ class FullDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "app.help", "Help")]
 
 
-class Prompt(Dialog[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "OK", priority=True)]
+class _Answer(Input):
+    # A priority binding on the dialog would overtake characters that arrive together with the key, as over SSH.
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.answer", "OK")]
 
+
+class Prompt(Dialog[str]):
     def __init__(self, title: str, hint: str, value: str = "", problem: str = "") -> None:
         super().__init__(title)
         self._hint, self._value, self._problem = hint, value, problem
 
     def body(self) -> ComposeResult:
-        yield Input(self._value, compact=True, select_on_focus=False)
+        yield _Answer(self._value, compact=True, select_on_focus=False)
         yield Static(plain(self._problem, "$text-error") if self._problem else prose(self._hint), classes="hint")
 
     def action_answer(self) -> None:
@@ -86,8 +89,7 @@ class Choice(Dialog[list[str]]):
     """Pick from a list that typing narrows. With `ticked`, several may be picked."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "answer", "Choose", priority=True),
-        Binding("tab", "tick", "Tick", priority=True),
+        Binding("tab", "tick", "Tick"),
         Binding("up", "step('cursor_up')", show=False),
         Binding("down", "step('cursor_down')", show=False),
         Binding("pageup", "step('page_up')", show=False),
@@ -99,18 +101,19 @@ class Choice(Dialog[list[str]]):
         self._values = self._matches = list(dict.fromkeys([*values, *(ticked or ())]))
         self._ticked = None if ticked is None else list(ticked)
         self._has_ticked = False
+        self._narrowed_by: str | None = None
         self._list = OptionList()
         self._list.can_focus = False
 
     def body(self) -> ComposeResult:
-        yield Input(placeholder="Type to narrow the list", compact=True)
+        yield _Answer(placeholder="Type to narrow the list", compact=True)
         yield self._list
 
     def on_mount(self) -> None:
-        self._narrow("")
+        self._narrow()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(event.value)
+    def on_input_changed(self) -> None:
+        self._narrow()
 
     def on_option_list_option_selected(self) -> None:
         self.action_answer() if self._ticked is None else self.action_tick()
@@ -119,24 +122,32 @@ class Choice(Dialog[list[str]]):
         return action != "tick" or self._ticked is not None
 
     async def action_step(self, action: str) -> None:
+        self._narrow()
         await self._list.run_action(action)
 
     def action_tick(self) -> None:
+        self._narrow()
         if (index := self._list.highlighted) is not None and self._ticked is not None:
             value, self._has_ticked = self._matches[index], True
             self._ticked.remove(value) if value in self._ticked else self._ticked.append(value)
             self._list.replace_option_prompt_at_index(index, self._prompt(value))
 
     def action_answer(self) -> None:
+        self._narrow()
         if self._has_ticked:
             self.dismiss(self._ticked)
         elif self._list.highlighted is not None:
             self.dismiss([self._matches[self._list.highlighted]])
 
-    def _narrow(self, text: str) -> None:
+    def _narrow(self) -> None:
+        """Each key calls this first, since it can arrive before the news that the text has changed."""
+        if (text := self.query_one(Input).value) == self._narrowed_by:
+            return
+        self._narrowed_by = text
         self._matches = [value for value in self._values if text.lower() in value.lower()][:500]
         self._list.set_options(map(self._prompt, self._matches))
         self._list.highlighted = 0
+        self._list.styles.height = min(len(self._matches), self.app.size.height // 2)
 
     def _prompt(self, value: str) -> Content:
         mark = "" if self._ticked is None else "● " if value in self._ticked else "○ "

@@ -94,7 +94,7 @@ class Form(Vertical, Part):
     def action_run(self) -> None:
         self._check()
         if self.problem:
-            self.bench.complain(self.problem)
+            self._failed(f"Not run. {self.problem}")
             return
         values = self.texts
         label = values.pop("label", None)

@@ -99,7 +99,7 @@ class Seeding(Browser[Standing]):
             return
         self.comparison = comparison
         self.refresh_bindings()
-        self.settings.show(comparison.run)
+        self.settings.show(comparison.run, (each.cost for each in comparison.standings))
         self.listing.border_title = run_title(comparison.run)
         self.listing.border_subtitle = "stale" if comparison.run.is_stale else ""
         groups: list[Any] = []

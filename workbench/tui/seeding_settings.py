@@ -1,6 +1,6 @@
 """The settings above the seeding view, and recomputing when one is changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -30,12 +30,12 @@ class Settings(Static, Part):
         self._shown: Run | None = None
         self._job: Job[Any] | None = None
 
-    def show(self, run: Run) -> None:
+    def show(self, run: Run, costs: Iterable[str]) -> None:
         self._shown, values = run, run.parameters
         size = next((name for name in ("budget", "count") if values.get(name) is not None), "seed_share")
         settings = {
             "product": ", ".join(values.get("product") or ["all"]),
-            "cost": ", ".join(values.get("cost") or ["default"]),
+            "cost": ", ".join(dict.fromkeys(costs)),
             size.replace("_", " "): f"{values[size] * 100:g}%" if size == "seed_share" else f"{values[size]:,g}",
             "network": ", ".join(values.get("network") or ["all"]),
         }

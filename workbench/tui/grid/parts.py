@@ -6,13 +6,14 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from workbench.api.paging import Source
+from workbench.tui.chrome import LEADING
 from workbench.tui.grid.table import Table
 from workbench.tui.text import tabs
 
 
 class Parts(Table):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("t", "turn(1)", "Table", tooltip="Next table"),
+        Binding("t", "turn(1)", "Table", tooltip="Next table", id=LEADING),
         Binding("T", "turn(-1)", "Previous table", show=False),
     ]
 
