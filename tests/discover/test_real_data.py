@@ -10,7 +10,8 @@ def check_against_pace(shell, pace, discoverers):
     assert (round(folds["pace"], 2), round(folds["discoverers"], 2)) == (pace, discoverers)
     [gain] = shell.query("from latest.discover_comparison where signal = 'model' and earliest = 10")
     assert gain["upper"] >= 0
-    assert "Discoverers are not shown to predict" in shell.query("from runs")[0]["verdict"]
+    verdict = shell.query("from runs")[0]["verdict"]
+    assert "Discoverers are not shown to predict" in verdict and "does better, at 1.82×" in verdict
 
 
 def test_online_retail(shell, shared):

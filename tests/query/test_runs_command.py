@@ -47,3 +47,10 @@ def test_status_names_the_import_that_an_analysis_lacks(shell):
     status = shell("status").out
     assert "table,people,filled,1," in status
     assert "analysis,network,lacks data,,Needs `workbench import edges FILE`." in status
+
+
+def test_a_table_for_reading_leaves_out_empty_columns_and_one_for_scripts_keeps_them(sample):
+    shown = sample("discover", "--format", "table")
+    assert "p_value" in shown.out and "item_group" not in shown.out
+    assert "watchlist" in shown.err.splitlines()[-1] and "sweep" not in shown.err
+    assert sample("runs", "show", 1).out.splitlines()[0].endswith(",item_group")

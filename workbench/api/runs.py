@@ -1,6 +1,7 @@
 """Stored runs: finding, repeating, exporting and deleting them. A reference is a run's id or label."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,14 +10,17 @@ from workbench.analyses.registry import FOLDERS, find_analysis
 from workbench.api.analysis import run_analysis
 from workbench.api.run_diff import RunDiff, diff_runs
 from workbench.errors import DataError
+from workbench.render.copying import direct_paths
 from workbench.render.formats import Format, suffix_of, write_rows
 from workbench.render.output import replacing
 from workbench.store import runs as stored
+from workbench.store.connection import Reach
 from workbench.store.database import Database
+from workbench.store.quoting import identifier
 from workbench.store.runs import Run
 from workbench.store.session import Session
 
-__all__ = ["Run", "RunDiff", "delete_runs", "diff_runs", "export_run", "find_run", "list_runs", "rerun"]
+__all__ = ["Run", "RunDiff", "delete_runs", "diff_runs", "export_run", "find_run", "list_runs", "print_table", "rerun"]
 
 
 def list_runs(database: Database, analysis: str | None = None) -> list[Run]:
@@ -63,6 +67,21 @@ def filled_tables(session: Session, run: Run) -> dict[str, str]:
     analysis = find_analysis(run.command)
     selects = {table.name: analysis.table(table.name).select(run.run_id) for table in analysis.tables}
     return {name: select for name, select in selects.items() if session.rows(f"{select} LIMIT 1")}
+
+
+def print_table(
+    database: Database, run: Run, table: str, format: Format | None, *, skip_empty_columns: bool = False
+) -> list[str]:
+    """Write one of the run's tables to stdout. Returns the names of its others that have rows."""
+    select = find_analysis(run.command).table(table).select(run.run_id)
+    with database.read(Reach(direct_paths(sys.stdout))) as session:
+        if skip_empty_columns:
+            [counts] = session.rows(f"SELECT count(COLUMNS(*)) FROM ({select})")
+            names = session.connection.sql(select).columns
+            kept = [identifier(name) for name, count in zip(names, counts, strict=True) if count]
+            select = f"SELECT {', '.join(kept) or '*'} FROM ({select})"
+        write_rows(session, select, format)
+        return [name for name in filled_tables(session, run) if name != table]
 
 
 def export_run(database: Database, reference: str | int, target: Path, format: Format | None = None) -> list[Path]:

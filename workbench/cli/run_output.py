@@ -5,7 +5,8 @@ import sys
 
 from workbench.analyses.charts import Chart
 from workbench.analyses.registry import find_analysis
-from workbench.api.query import print_query
+from workbench.api.runs import print_table
+from workbench.cli.common import is_for_reading
 from workbench.cli.terminal import say, say_notes, say_paragraphs
 from workbench.render.formats import Format
 from workbench.store.database import Database
@@ -17,16 +18,14 @@ _COLOURS = (32, 166, 36, 175, 178, 74, 99, 244)
 
 
 def show_run(database: Database, run: Run, table: str, format: Format | None) -> None:
-    analysis = find_analysis(run.command)
-    select = analysis.table(table).select(run.run_id)
+    find_analysis(run.command).table(table)
     say_paragraphs(("Synthetic data. " if run.is_synthetic else "") + run.verdict)
     say_notes(run.notes)
-    print_query(database, select, format)
-    if run.charts and sys.stderr.isatty() and sys.stderr.encoding.lower().startswith("utf"):
-        sys.stdout.flush()
+    others = print_table(database, run, table, format, skip_empty_columns=is_for_reading(format))
+    if run.charts and table == run.headline and sys.stderr.isatty() and sys.stderr.encoding.lower().startswith("utf"):
         _draw(Chart.from_json(run.charts[0]))
-    tables = listed([each.name for each in analysis.tables], "or")
-    say_paragraphs(f"Stored as run {run.run_id}. `workbench runs show {run.run_id} --show TABLE` prints {tables}.")
+    more = f" `workbench runs show {run.run_id} --show TABLE` prints {listed(others, 'or')}." if others else ""
+    say_paragraphs(f"Stored as run {run.run_id}.{more}")
 
 
 def _draw(chart: Chart) -> None:

@@ -121,7 +121,7 @@ def diff(
         print_query(database, next(each.changes_sql for each in found.tables if each.table == table), format)
         return
     for each in found.parameters:
-        say(f"{each.flag}: {each.before or '(none)'} → {each.after or '(none)'}")
+        say(f"{each.flag}: {each.before or '(default)'} → {each.after or '(default)'}")
     if not found.parameters:
         say("The options are the same.")
     if (found.before.verdict, found.before.notes) == (found.after.verdict, found.after.notes):

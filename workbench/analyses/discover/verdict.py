@@ -70,12 +70,13 @@ def _findings(tables: Tables, earliest: int) -> Iterator[str]:
         return
     signals = {row["signal"]: row for row in tables["signals"].rows(named=True)}
     discoverers, pace, model = (signals.pop(name) for name in ("discoverers", "pace", "model"))
+    gains = {row["signal"]: row for row in tables["comparison"].filter(earliest=earliest).rows(named=True)}
     if discoverers["flagged"]:
         yield (
             f"Discoverers {'predict' if discoverers['predicts'] else 'are not shown to predict'} hits: new items with "
             f"one among their first {earliest} customers succeeded {discoverers['fold']:.2f}× as often as all new "
-            f"items (95% interval {_bounds(discoverers)}). Picking as many by the pace of their early sales gives "
-            f"{_fold(pace)}."
+            f"items (95% interval {_bounds(discoverers)}). Picking as many by the pace of their early sales "
+            f"{_pace_against(discoverers, gains['discoverers'])} {_fold(pace)}."
         )
         if discoverers["lower"] > 1 and not discoverers["predicts"]:
             yield "The discoverers' lead could be luck, given the items' cohorts and the number of groups tried."
@@ -85,7 +86,7 @@ def _findings(tables: Tables, earliest: int) -> Iterator[str]:
             f"items that sold fastest at first succeeded {pace['fold']:.2f}× as often as all "
             f"(95% interval {_bounds(pace)})."
         )
-    yield _model_against_pace(model, tables["comparison"].filter(signal="model", earliest=earliest).row(0, named=True))
+    yield _model_against_pace(model, gains["model"])
     if found := [f"{name.replace('_', ' ')} at {_fold(row)}" for name, row in signals.items() if row["predicts"]]:
         yield f"Among other groups of people, these predict: {words.listed(found)}."
     elif signals:
@@ -97,6 +98,12 @@ def _findings(tables: Tables, earliest: int) -> Iterator[str]:
                 f"Over {varied.height} variations of the settings, the discoverers' fold runs from {min(folds):.2f} "
                 f"to {max(folds):.2f}, with its interval above 1 in {(varied['lower'].drop_nans() > 1).sum()}."
             )
+
+
+def _pace_against(discoverers: Row, gain: Row) -> str:
+    if gain["upper"] < 0:
+        return "does better, at"
+    return "does worse, at" if gain["lower"] > 0 and discoverers["flagged"] >= _LEAST_FLAGGED else "gives"
 
 
 def _model_against_pace(model: Row, gain: Row) -> str:
