@@ -120,7 +120,7 @@ def test_the_verdict_gives_the_gain_and_the_next_forecast(shell):
         f"{1 - scores(shell, 'relative_rmse')['combined']:.0%} lower than with past figures alone (90% interval "
         in verdict
     )
-    assert verdict.endswith("from {period} is {forecast:.3g} ({lower:.3g} to {upper:.3g}).".format(**coming))
+    assert verdict.endswith("from {period} is {forecast:.1f} ({lower:.1f} to {upper:.1f}).".format(**coming))
 
 
 def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):
@@ -130,7 +130,7 @@ def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):
     forecast(shell, "series")
     alone = table(shell, "next").drop("run_id", "is_recommended", strict=False).sort("model")
     load(shell, "searches", "old", {"time": weeks(100), "volume": volume[:100]})
-    assert "that week's searches are not in" in forecast(shell, "series")
+    assert "for want of the data that a forecast with search needs" in forecast(shell, "series")
     assert table(shell, "next").select(alone.columns).sort("model").equals(alone)
 
 
@@ -168,6 +168,16 @@ def test_terms_from_different_times_are_not_blamed_on_the_series(shell):
     is_early = np.arange(80) < 40
     load_series(shell, value, early=np.where(is_early, volume, np.nan), late=np.where(is_early, np.nan, volume))
     assert "'early' and 'late' have no week in common" in shell.fails("forecast", "series")
+
+
+@pytest.mark.parametrize(("length", "lags"), [(207, (1, 2, 3)), (208, (1, 2, 3, 52, 53))])
+def test_four_years_of_weeks_get_yearly_lags(shell, length, lags):
+    value, volume = demand(length)
+    load_series(shell, value, a=volume)
+    forecast(shell, "series")
+    assert table(shell, "points")["combined"][-1] == pytest.approx(
+        refit(value, volume, length - 1, lags, 1)["combined"]
+    )
 
 
 def test_coverage_and_the_real_interval_come_from_earlier_errors(shell):

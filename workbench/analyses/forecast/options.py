@@ -52,7 +52,7 @@ class SeriesOptions(Rolling):
         "How many periods ahead to forecast. 0 is the period that has just ended.", (0,), minimum=0, maximum=_FURTHEST
     )
     lags: tuple[int, ...] = option(
-        "The baseline's lags, in periods. Default: the latest known, and a seasonal one unless weekly.",
+        "The baseline's lags, in periods. Default: the latest known, and seasonal ones where history allows.",
         (),
         minimum=1,
         maximum=4 * _FURTHEST,

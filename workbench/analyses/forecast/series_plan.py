@@ -75,8 +75,12 @@ def refuse_as_too_short(panel: Panel, plan: Plan) -> NoReturn:
 def _plan(panel: Panel, options: SeriesOptions, horizon: int) -> Plan:
     gap, frequency = options.delay + horizon, panel.timeline.frequency
     season = -(-gap // _SEASONS[frequency]) * _SEASONS[frequency] if frequency in _SEASONS else None
-    # A yearly lag would cost a weekly series a year of rows.
-    usual = {"day": (gap, gap + 1, season), "week": (gap, gap + 1, gap + 2)}.get(frequency, (gap, season))
+    usual: tuple[int | None, ...] = {"day": (gap, gap + 1, season), "week": (gap, gap + 1, gap + 2)}.get(
+        frequency, (gap, season)
+    )
+    if frequency == "week" and season and _can_spare_a_year(panel, options):
+        # With both, the fit can repeat last year's change, so search gets no credit for the calendar.
+        usual = (*usual, season, season + gap)
     lags = tuple(sorted({lag for lag in options.lags or usual if lag}))
     slopes = _parameters(panel, lags)
     if options.window and options.window <= slopes:
@@ -95,6 +99,16 @@ def _plan(panel: Panel, options: SeriesOptions, horizon: int) -> Plan:
         logs_volume=options.log_volume,
         has_many_terms=len(panel.terms) > (0 if options.many_terms else MOST_PLAIN_TERMS),
     )
+
+
+def _can_spare_a_year(panel: Panel, options: SeriesOptions) -> bool:
+    """Yearly lags cost a weekly series its first year of rows, and a short window cannot fit them."""
+    year, is_known = _SEASONS["week"], ~np.isnan(panel.values)
+    if options.test_from:
+        weeks, needed = is_known[:, : panel.timeline.first_from(options.test_from)].sum(axis=1), 2 * year
+    else:
+        weeks, needed = is_known[:, : panel.timeline.first_from(options.until) or None].sum(axis=1), 4 * year
+    return bool(weeks.min() >= needed) and (options.window or year) >= year
 
 
 def _allow_early_start(panel: Panel, plan: Plan, start: int) -> Plan:

@@ -28,7 +28,7 @@ _FORECAST = (
 
 MODELS = Table(
     "models",
-    "Each model's accuracy out of sample. Errors are in logs for launches and with --log.",
+    "Each model's accuracy out of sample. Errors are in logs for launches and logged series.",
     (
         _MODEL,
         _LEAD,

@@ -142,7 +142,7 @@ def _next(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wordi
     if recommended["item_id"].is_null().all():
         note = f"The forecast comes from {source}"
         if first.preferred[0] in first.contenders and basis["model"] in SIMPLE_MODELS:
-            note += f", as that {wording.unit}'s searches are not in"
+            note += ", for want of the data that a forecast with search needs"
     else:
         items = words.counted(recommended["item_id"].n_unique(), "item")
         note = f"The table next has forecasts for {items}, {'mostly ' * (used['model'].n_unique() > 1)}from {source}"
@@ -181,4 +181,4 @@ def _interval(gain: Comparison) -> str:
 
 
 def _amount(value: float) -> str:
-    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
+    return (f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}").replace("-", "−")

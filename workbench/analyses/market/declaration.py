@@ -111,7 +111,8 @@ ANALYSES = (
             "fitness, times a decay with age (Tanase, Algesheimer and Mariani, S6.4). This is a conditional logit. "
             "Good items and long-lived items are popular even if nobody copies anybody, so each item has an unseen "
             "fitness and one of a few life cycles, and the exponent counts only if it predicts held-out choices "
-            "better than those alone. Intervals allow for dependence within an item."
+            "better than those alone. Intervals allow for dependence within an item, and span all the "
+            "exponents that fit about equally well."
         ),
         options=Options,
         # A simulation needs no data, so `read` checks for transactions.
