@@ -47,6 +47,7 @@ FORMS = {
     "joined": lambda: delimited([NAMES, ROWS[0], NAMES, ROWS[1]]),
     "gzip": lambda: gzip.compress(delimited().encode()),
     "jsonl": lambda: "\n\n".join(json.dumps(dict(zip(NAMES, row, strict=True)), default=str) for row in ROWS),
+    "json": lambda: json.dumps([dict(zip(NAMES, row, strict=True)) for row in ROWS], default=str, indent=2),
     "xlsx": lambda: workbook({"Notes": [["Read me"]], "Data": [["Sales"], [], NAMES, *ROWS]}),
     "parquet": parquet,
 }
@@ -90,6 +91,8 @@ def test_a_cell_with_an_error_is_not_empty(load):
 def test_json_keys_may_come_late_and_lines_may_be_bad(load):
     text = '{"id": 1}\n\n{"id": 2, "a/b\'": 2.5}\n{"id": 3,\n'
     assert "line 4" in load.fails("people", text)
+    assert "cut short" in load.fails("people", '[{"id": 1},\n{"id": 2')
+    assert "row 2: '7' is not a JSON object" in load.fails("people", '[{"id": 1}, 7]')
     load("people", text, "--skip-bad")
     assert load.rows("""SELECT person_id, "a/b'" FROM people ORDER BY 1""") == [("1", None), ("2", 2.5)]
 

@@ -11,6 +11,7 @@ HEADER, BODY = "name,age,city,income\n", "ann,34,Rome,1200.5\nbob,41,Oslo,-20\nc
 DRESSED = {
     "total": HEADER + BODY + "Total,104,,2080.50\n,,,\n",
     "total with an average": HEADER + BODY + 'Grand Total,34.7,,"$2,081"\n',
+    "total and a note": HEADER + BODY + "Total,104,,2080.5\n,,,\nSource: our books,,,\n",
     "total on top": HEADER + "Total,104,,2080.5\n" + BODY,
     "total without a label": HEADER + BODY + ",,,2080.5\n",
     "units": HEADER + ",years,,EUR\n" + BODY,

@@ -79,6 +79,7 @@ def test_reduced_transactions_and_calls_give_the_same_results(sample):
     for command in (
         ["query", "FROM adoptions ORDER BY ALL"],
         ["query", "FROM items ORDER BY ALL"],
+        ["market", "--repeats", 10],
         ["discover", "--without", "high_spenders", "--show", "people"],
     ):
         raw, small = (sample(*command, "--db", file).out for file in ("raw.duckdb", "small.duckdb"))
@@ -116,6 +117,16 @@ def test_reduced_searches_give_the_same_forecast(shell):
         found.append(shell("forecast", "series", "--query", "rare,common", "--show", "points").out)
     assert found[0] == found[1]
     assert found[0].count("\n") > 20
+
+
+def test_volumes_keep_their_frequency_at_any_time_of_day(shell):
+    days = pl.date_range(pl.date(2024, 1, 7), pl.date(2024, 4, 1), "1w", eager=True)
+    shell.load("searches", "weeks", "time,query,volume\n" + "".join(f"{day} 06:00,flu,{day.day}\n" for day in days))
+    raw = shell.query("FROM query_logs ORDER BY ALL")
+    shell("reduce", "searches", "weeks.csv", "--output", "out")
+    shell("import", "searches", "out/daily_searches.parquet", "--replace")
+    assert shell.query("FROM query_logs ORDER BY ALL") == raw
+    assert {row["frequency"] for row in raw} == {"week"}
 
 
 def test_a_bad_row_stops_it_and_nothing_is_left_or_overwritten(shell):

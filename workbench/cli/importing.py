@@ -84,7 +84,7 @@ def import_(
         bool, _option(_STORING, "Show what would happen, and store nothing.", None, "--dry-run")
     ] = False,
 ) -> None:
-    """Load CSV, TSV, Parquet, JSON Lines, xlsx, network and survey files."""
+    """Load CSV, TSV, Parquet, JSON, xlsx, network and survey files."""
     options = {option: value for option, value in locals().items() if option != "database"}
     options |= {"files": tuple(files or ()), "columns": tuple(columns or ())}
     options |= {"map": field_pairs("--map", map), "set": field_pairs("--set", set)}

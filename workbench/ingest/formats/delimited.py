@@ -7,9 +7,11 @@ from pathlib import Path
 from unicodedata import normalize
 
 from workbench.ingest import limits, rejects
-from workbench.ingest.formats import edge_lists, margins, matrix
+from workbench.ingest.formats import edge_lists, matrix
 from workbench.ingest.formats.header import Record, find_delimiter, from_header, opening_lines, records
+from workbench.ingest.formats.subheader import whole_header
 from workbench.ingest.formats.text import read_csv, single_spaced
+from workbench.ingest.formats.totals import without_totals
 from workbench.ingest.job import Job
 from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
@@ -34,7 +36,7 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
     check_width(job, len(first.cells))
     if titles := sum(bool(record.filled) for record in opening[: first.number - 1]):
         job.note(f"Passed over {counted(titles, 'line')} above the {'header' if has_header else 'data'}.")
-    header = margins.whole_header(job, rows) if has_header else first
+    header = whole_header(job, rows) if has_header else first
     names = [normalize("NFC", " ".join(text.split())) for text in header.cells]
     if not has_header:
         names = [f"column{place}" for place in range(1, len(names) + 1)]
@@ -58,7 +60,7 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
         same = [f"coalesce({name}, '') = {literal(text)}" for name, text in list(zip(cells, first.cells, strict=False))]
         is_row += f" AND NOT ({' AND '.join(same[:6])})"
     first_row = next((row for row in rows if row.number > skip), None)
-    table = margins.without_totals(job, table.then(where=is_row), path, first_row)
+    table = without_totals(job, table.then(where=is_row), path, first_row)
     if job.request.kind == "edges":
         return replace(table, fields=edge_lists.fields_by_position(job, rows, has_header))
     return table

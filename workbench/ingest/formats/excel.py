@@ -31,9 +31,7 @@ def read_excel(job: Job, path: Path) -> Table:
         raise job.error("this is no readable workbook. If it is an archive, unpack it first.") from None
     with new_file(job) as file:
         rows.write_csv(file.name, include_header=False)
-    request, job.request = job.request, replace(job.request, encoding=None)
-    copy = plain_copy(job, Path(file.name))
-    job.request = request
+    copy = plain_copy(job, Path(file.name), "utf-8")
     return replace(read_delimited(job, copy, ","), unit="row")
 
 

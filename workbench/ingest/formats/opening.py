@@ -30,13 +30,13 @@ def open_file(job: Job, path: Path) -> Table:
 
         _require_kind(job, "edges", "XML")
         return read_graphml(job, path)
-    copy = plain_copy(job, path)
+    copy = plain_copy(job, path, job.request.encoding or "utf-8")
     lines = [line.strip() for line in opening_lines(copy) if line.strip() and not line.startswith("%")]
     first = lines[0] if lines else ""
     if any(re.match(r'\[?\s*\{\s*("|$)|\[$', line) for line in lines[:3]):
-        from workbench.ingest.formats.json_lines import read_json_lines
+        from workbench.ingest.formats.json_objects import read_json
 
-        return read_json_lines(job, copy)
+        return read_json(job, copy, is_array=first.startswith("["))
     if re.match(r"(?i)\*(vertices|network)\b", first):
         from workbench.ingest.formats.pajek import read_pajek
 

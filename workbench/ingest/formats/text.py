@@ -34,9 +34,9 @@ def new_file(job: Job) -> IO[str]:
     return NamedTemporaryFile("w", encoding="utf-8", newline="", dir=job.scratch, delete=False)
 
 
-def plain_copy(job: Job, path: Path) -> Path:
+def plain_copy(job: Job, path: Path, encoding: str) -> Path:
     """The copy, whose content gives the job its hash."""
-    encoding, digest, line, done = job.request.encoding or "utf-8", hashlib.sha256(), 1, 0
+    digest, line, done = hashlib.sha256(), 1, 0
     fix = job.fix(
         "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16.", "Save it as UTF-8."
     )

@@ -26,10 +26,13 @@ REDUCTIONS = {
             "transactions",
             "first_transactions.parquet",
             "transactions",
-            "Repeat purchases and amounts are gone: `target` needs the raw rows, as do `discover`'s big spenders.",
+            "Repeat purchases and amounts are gone: `target` needs the raw rows, as do `discover`'s high spenders.",
         ),
         Reduction(
-            "calls", "mutual_calls.parquet", "edges", "One-way calls, and the calls' times and places, are gone."
+            "calls",
+            "mutual_calls.parquet",
+            "edges",
+            "Times, places, one-way calls and the people who have no others are gone.",
         ),
         Reduction("searches", "daily_searches.parquet", "searches", "The times of single searches are gone."),
     )

@@ -1,9 +1,13 @@
 """Numbers as people write them. A column has one decimal mark, which all of its values decide together."""
 
+import re
+
 from workbench.ingest.job import Job, shown
 from workbench.ingest.table import Table
 
 PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+# The start of what may be a number or a date, perhaps after a sign or a currency.
+FIGURE = re.compile(r"(\W*|[A-Z]{3} )\d")
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
 CURRENCY = rf"(?:US|R|C|CA|A|AU|NZ|HK)?\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Fr\."
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "BRL": "R$"}

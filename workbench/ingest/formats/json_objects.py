@@ -1,6 +1,8 @@
-"""JSON Lines: an object per line. A key is a column, wherever in the file it first appears."""
+"""JSON objects, a line each or in one array. A key is a column, wherever in the file it first appears."""
 
 from pathlib import Path
+
+import duckdb
 
 from workbench.ingest import limits, rejects
 from workbench.ingest.formats.delimited import check_width
@@ -10,12 +12,22 @@ from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
 
 
-def read_json_lines(job: Job, path: Path) -> Table:
-    # JSON cannot hold a control character, so each line is one cell.
-    text = read_csv(path, {"text": "VARCHAR"}, "delim = '\x01', quote = '', escape = ''")
+def read_json(job: Job, path: Path, *, is_array: bool) -> Table:
+    if is_array:
+        text = f"""SELECT json::VARCHAR AS text FROM read_json_objects({literal(str(path))}, format = 'array',
+            compression = 'uncompressed', hive_partitioning = false)"""
+        try:
+            job.session.execute(f"SELECT count(text) FROM ({text})")
+        except duckdb.InvalidInputException:
+            raise job.error("the JSON array is malformed or cut short. Export it again.") from None
+    else:
+        # JSON cannot hold a control character, so each line is one cell.
+        text = read_csv(path, {"text": "VARCHAR"}, "delim = '\x01', quote = '', escape = ''")
     lines = f"FROM (SELECT row_number() OVER () AS _row, trim(text) AS text FROM ({text})) WHERE text <> ''"
     is_object = "(prefix(text, '{') AND json_valid(text))"
-    rejects.reject_rows(job, f"{lines} AND NOT {is_object}", "is not a JSON object on one line")
+    rejects.reject_rows(
+        job, f"{lines} AND NOT {is_object}", f"is not a JSON object{'' if is_array else ' on one line'}"
+    )
     objects = f"SELECT _row, CASE WHEN {is_object} THEN text END AS text FROM ({lines} AND {is_object})"
     keys = job.session.column(
         f"""SELECT key FROM (SELECT _row, unnest(keys) AS key, generate_subscripts(keys, 1) AS place
@@ -23,11 +35,11 @@ def read_json_lines(job: Job, path: Path) -> Table:
         GROUP BY key ORDER BY min((_row, place)) LIMIT {limits.COLUMNS * 10}"""
     )
     if not keys:
-        raise job.error("this is not JSON Lines, which has one object per line. `jq -c '.[]'` converts an array.")
+        raise job.error("JSON is read as an array of objects, or as one object per line. Save it as either.")
     check_width(job, len(keys))
     pointers = ", ".join(literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys)
     cells = ", ".join(f"cells[{index + 1}] AS {cell(index)}" for index in range(len(keys)))
     source = (
         f"SELECT _row, {cells} FROM (SELECT _row, json_extract_string(text, [{pointers}]) AS cells FROM ({objects}))"
     )
-    return Table(tuple(key.strip() for key in keys), source, is_numbered=True)
+    return Table(tuple(key.strip() for key in keys), source, is_numbered=True, unit="row" if is_array else "line")

@@ -1,0 +1,60 @@
+"""The row under a header, which may be its second half, or units."""
+
+import re
+from dataclasses import replace
+from itertools import accumulate
+
+from workbench.ingest.formats.header import Record
+from workbench.ingest.formats.totals import TOTAL
+from workbench.ingest.job import Job, shown
+from workbench.ingest.values.meanings import NO_VALUE
+from workbench.ingest.values.numbers import FIGURE
+
+_YEAR = re.compile(r"(19|20)\d\d")
+_UNIT = re.compile(
+    r"(?i)[(\[].+[)\]]|(in )?([%$€£¥#]|usd|eur|gbp|chf|kg|lbs?|[kcm]m|°[cf]|min|(day|week|month|year|unit)s|pcs)"
+)
+
+
+def whole_header(job: Job, rows: list[Record]) -> Record:
+    """The header, numbered as its last row. `rows` begin with what seems to be the header."""
+    top, body = rows[0], [row for row in rows[2:] if len(row.cells) == len(rows[0].cells)]
+    if not body or len(rows[1].cells) != len(top.cells):
+        return top
+    upper, lower = ([text.strip() for text in row.cells] for row in rows[:2])
+    if any(FIGURE.match(text) and not _YEAR.fullmatch(text) for text in lower):
+        return top
+    columns = list(zip(*([text.strip() for text in row.cells] for row in body), strict=True))
+    over_figures = [text for text, column in zip(lower, columns, strict=True) if text and _holds_figures(column)]
+    words = [text for text in over_figures if text not in NO_VALUE and not _YEAR.fullmatch(text)]
+    has_no_label = lower[0] in ("", "-") and all(columns[0][:-1])
+    # A merged cell is saved as its text and then blanks, or as the same text again.
+    is_merged = any(
+        upper[at] in ("", upper[at - 1]) and lower[at] and sum(map(bool, columns[at])) * 2 > len(body)
+        for at in range(1, len(upper))
+    )
+    if is_merged and (words or (has_no_label and over_figures)):
+        job.note(f"The header takes two rows, {top.line} and {rows[1].line}.")
+        return replace(rows[1], cells=_joined(upper, lower))
+    is_unsure = job.request.kind == "table" and job.request.header is None and not any(map(_holds_figures, columns))
+    if is_merged and is_unsure and all(lower):
+        fix = "Remove it if it is, or else give each column a name of its own."
+        raise job.error(f"this may be a row of titles above the header. {fix}", top.line)
+    if (words and all(map(_UNIT.fullmatch, words))) or (has_no_label and (words or "-" in over_figures)):
+        job.note(f"Passed over the row of units under the header: {shown(', '.join(filter(None, lower)))}.")
+        return replace(rows[1], cells=top.cells)
+    return top
+
+
+def _holds_figures(column: tuple[str, ...]) -> bool:
+    values = [text for text in column if text and text not in NO_VALUE and not TOTAL.fullmatch(text)]
+    return bool(values) and all(map(FIGURE.match, values))
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """The lower names where they tell the columns apart, and else each after its group's."""
+    names = [name for group, name in zip(upper, lower, strict=True) if group or name]
+    if all(names) and len(set(names)) == len(names):
+        return lower
+    groups = accumulate(upper, lambda before, group: group or before)
+    return [f"{group} {name}" if name else own for group, name, own in zip(groups, lower, upper, strict=True)]
