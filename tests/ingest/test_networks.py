@@ -66,3 +66,7 @@ def test_calls_give_mutual_contacts(load, shell):
     shell("import", "edges", "--query", "mutual_calls")
     assert load.rows("FROM edges") == [("mutual_calls", "a", "b", 3)]
     assert "one SELECT" in shell.fails("import", "edges", "--query", "DELETE FROM store.calls", code=2)
+
+
+def test_a_full_width_zero_in_a_matrix_is_no_tie(load):
+    assert "undirected: 1 tie," in load("edges", ",a,b,c\na,0,１,０\nb,1,0,0\nc,0,0,0\n")

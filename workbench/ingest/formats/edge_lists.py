@@ -1,6 +1,7 @@
 """What sets edge lists apart: they may lack a header, and SNAP and KONECT describe them in comments."""
 
 import re
+from unicodedata import normalize
 
 from workbench.ingest.formats.header import Record
 from workbench.ingest.job import Job, shown
@@ -44,7 +45,7 @@ def is_numeric(text: str) -> bool:
 
 
 def is_zero(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?0*[.,]?0*([eE][-+]?\d+)?", text.strip()))
+    return bool(re.fullmatch(r"[-+]?0*[.,]?0*([eE][-+]?\d+)?", normalize("NFKC", text).strip()))
 
 
 def _shape(text: str) -> str:

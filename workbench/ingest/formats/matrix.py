@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from workbench.ingest import limits
 from workbench.ingest.formats.edge_lists import is_numeric, is_zero
@@ -92,7 +93,7 @@ def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Tab
             del unseen[source]
             for target, text in zip(ids, row.cells[labelled:], strict=True):
                 if text not in _NO_TIE and not is_zero(text):
-                    yield row.line, source, target, "1" if text == "TRUE" else text.strip()
+                    yield row.line, source, target, "1" if text == "TRUE" else normalize("NFKC", text).strip()
         if unseen:
             raise job.error(f"the matrix has {size:,} columns but {size - len(unseen):,} rows. {_IF_A_LIST}")
 
