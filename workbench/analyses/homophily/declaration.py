@@ -27,7 +27,7 @@ class Options:
     social_rate: float | None = option(
         "The share of those contacts who adopt. Default: the rate with an adopting contact.", None, minimum=0, maximum=1
     )
-    people: int = option("The size of each simulated network.", 4000, minimum=100, maximum=20_000)
+    people: int = option("The size of each simulated network.", 2000, minimum=100, maximum=20_000)
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:

@@ -8,11 +8,12 @@ from scipy.special import stdtrit
 from workbench import progress
 from workbench.analyses.homophily.declaration import Options
 from workbench.analyses.homophily.theory import COUNTS, GROUPS
-from workbench.stats.arrays import Floats, random_stream
+from workbench.stats.arrays import Floats, Integers, random_stream
 from workbench.stats.intervals import LEVEL
 
 _NETWORKS = 12
-_DRAWS = 100
+# A network costs the square of its size to draw, and adoptions on it next to nothing.
+_DRAWS = 200
 # With fewer adopters in a group, or fewer others, its interval cannot be trusted.
 _FEWEST = 30
 
@@ -34,7 +35,7 @@ def simulate(options: Options) -> tuple[Floats, Floats, Floats]:
     return rates, np.maximum(rates - margins, 0), np.minimum(rates + margins, 1)
 
 
-def _count(options: Options, random: np.random.Generator) -> list[tuple[float, float]]:
+def _count(options: Options, random: np.random.Generator) -> Integers:
     """The adopters and people in each of GROUPS, over many adoptions on one network."""
     blocks = len(options.block_rates)
     size = options.people // blocks
@@ -42,11 +43,14 @@ def _count(options: Options, random: np.random.Generator) -> list[tuple[float, f
     np.fill_diagonal(chances, options.within / (size - 1))
     graph = rx.undirected_sbm_random_graph([size] * blocks, chances, False, int(random.integers(2**63)))
     one, other = np.asarray(graph.edge_list(), dtype=np.int64).reshape(-1, 2).T
-    ties = csr_array((np.ones(2 * len(one)), (np.r_[one, other], np.r_[other, one])), shape=(size * blocks,) * 2)
+    ends = np.r_[one, other], np.r_[other, one]
+    ties = csr_array((np.ones(2 * len(one), np.int16), ends), shape=(size * blocks,) * 2)
 
     adopts = random.random((size * blocks, _DRAWS)) < np.repeat(options.block_rates, size)[:, None]
-    exposure = ties @ adopts.astype(float)
-    groups = [*(exposure == count for count in COUNTS), exposure > 0]
+    exposure = ties @ adopts.astype(np.int16)
+    by_exposure = np.column_stack(
+        [np.bincount(each, minlength=exposure.max() + len(COUNTS)) for each in (exposure[adopts], exposure.ravel())]
+    )
     # Everyone is reached in the first stage, and once more for each adopting contact, as if no two shared any.
-    two_stages = adopts.sum() + exposure[adopts].sum(), adopts.size + exposure.sum()
-    return [*((adopts[group].sum(), group.sum()) for group in groups), two_stages]
+    two_stages = (1 + np.arange(len(by_exposure))) @ by_exposure
+    return np.vstack([by_exposure[: len(COUNTS)], by_exposure[1:].sum(axis=0), two_stages])
