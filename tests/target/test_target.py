@@ -1,3 +1,4 @@
+import json
 from datetime import date
 from hashlib import md5
 
@@ -118,6 +119,11 @@ def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample)
     assert (
         "past spending, a gain of {gain:.2f} (95% interval {lower:.2f} to {upper:.2f})".format(**social)
         in run["verdict"]
+    )
+    [stored] = sample.query("SELECT charts FROM store.runs")
+    bars = json.loads(stored["charts"])[0]["series"][0]
+    assert [bars[name][-1] for name in ("y", "lower", "upper")] == pytest.approx(
+        [social[name] for name in ("gain", "lower", "upper")]
     )
     paying = sample.query("FROM latest.target_people WHERE score > 0.25")
     assert len(sample("query", "target_list").out.splitlines()) - 1 == len(paying) > 20

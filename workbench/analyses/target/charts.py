@@ -24,14 +24,16 @@ def campaign_charts(findings: Findings) -> list[Chart]:
         title = "Profit by length of the list"
         charts.append(Chart(title, "line", "people reached", "profit", (series,), 0, "break-even"))
     baselines = tables["lift"]["baseline"].unique(maintain_order=True).reverse()
-    return charts + [_top_k(tables["lift"], baseline, average) for baseline in baselines]
+    return charts + [_top_k(tables["lift"], baseline) for baseline in baselines]
 
 
 def overall_charts(studied: list[Findings]) -> list[Chart]:
     tested = [each for each in studied if each.is_network_tested]
     if not tested:
         return []
-    gains = pl.DataFrame([each.at_share("gains", baseline=each.baselines[-1], model="social") for each in tested])
+    gains = pl.DataFrame(
+        [each.at_share("gains", baseline=each.baselines[-1], model="social", against="baseline") for each in tested]
+    )
     series = Series("adopting contacts", [each.item_id for each in tested], *gains["gain", "lower", "upper"])
     return [
         Chart("Gain over each campaign's strongest baseline", "bar", "item", "gain in lift", (series,), 0, "no gain")
@@ -54,18 +56,18 @@ def _by_baseline(name: str, rows: pl.DataFrame, column: str) -> Series:
     return Series(name, [BASELINES[each] for each in rows["baseline"]], rows[column], rows["lower"], rows["upper"])
 
 
-def _top_k(lift: pl.DataFrame, baseline: str, average: float) -> Chart:
+def _top_k(lift: pl.DataFrame, baseline: str) -> Chart:
     """Only the model that the verdict judges gets a band, since more would hide each other."""
     series = []
     banded = "social" if "social" in lift["model"] else "baseline"
     for model, label in _MODELS.items():
         if (rows := lift.filter(baseline=baseline, model=model)).height:
-            band = {end: rows[end] * average for end in ("lower", "upper") if model == banded}
+            band = {end: rows[end] for end in ("lower", "upper") if model == banded}
             is_reference = model == "baseline" != banded
             series.append(
-                Series(label, rows["share"], rows["rate"], style="baseline" if is_reference else None, **band)
+                Series(label, rows["share"], rows["lift"], style="baseline" if is_reference else None, **band)
             )
     if baseline != "constant" and (alone := lift.filter(baseline="constant", model="social")).height:
-        series.append(Series("adopting contacts alone", alone["share"], alone["rate"]))
+        series.append(Series("adopting contacts alone", alone["share"], alone["lift"]))
     title = f"The top of the list, over {BASELINES[baseline]}"
-    return Chart(title, "line", "share of people", "adoption rate", tuple(series), average, "everyone", log_x=True)
+    return Chart(title, "line", "share of people", "lift", tuple(series), 1, "everyone", log_x=True)
