@@ -1,4 +1,3 @@
-import json
 from datetime import date
 from hashlib import md5
 
@@ -62,7 +61,7 @@ def test_features_match_a_count_by_hand(shell, village, is_directed):
 def test_coefficients_held_out_errors_and_the_list_match_statsmodels(shell, village):
     village.people = village.people.with_columns(age=pl.when(pl.col("age") % 9 > 0).then("age"))
     village.load(shell)
-    shell("target", "--traits", "age,kind", "--revenue", 10, "--cost", 3.9)
+    assert "trust its order" not in said(shell("target", "--traits", "age,kind", "--revenue", 10, "--cost", 3.9))
     buyers = set(village.log.filter(pl.col("occurred_at") >= SPLIT)["person_id"])
 
     def rebuild(model, period):
@@ -112,7 +111,7 @@ def test_nothing_from_period_2_reaches_a_validated_feature(shell, village, seed)
 
 def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample):
     options = "--item meal_kit --network town --split 2024-07-01 --until 2025-01-01 --first-time --traits age,gender"
-    sample("target", *options.split(), "--revenue", 40, "--cost", 10)
+    shown = sample("target", *options.split(), "--revenue", 40, "--cost", 10)
     [run] = sample.query("SELECT verdict FROM runs")
     [social] = sample.query("FROM latest.target_models WHERE baseline = 'past_spending' AND model = 'social'")
     assert run["verdict"].startswith("Network data helps") and len(run["verdict"]) <= 300
@@ -121,10 +120,13 @@ def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample)
         in run["verdict"]
     )
     [stored] = sample.query("SELECT charts FROM store.runs")
-    bars = json.loads(stored["charts"])[0]["series"][0]
+    bars = stored["charts"][0]["series"][0]
     assert [bars[name][-1] for name in ("y", "lower", "upper")] == pytest.approx(
         [social[name] for name in ("gain", "lower", "upper")]
     )
+    # The item is taking off, so the newest features lie beyond those that were validated.
+    [listed] = sample.query("SELECT avg(score) AS rate FROM latest.target_people")
+    assert f"It expects {listed['rate']:.1%} to adopt" in said(shown)
     paying = sample.query("FROM latest.target_people WHERE score > 0.25")
     assert len(sample("query", "target_list").out.splitlines()) - 1 == len(paying) > 20
     assert not sample.query(

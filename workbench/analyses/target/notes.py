@@ -9,6 +9,7 @@ from workbench.analyses.target.inputs import Inputs
 from workbench.analyses.target.verdict import BASELINES, SEPARATED, estimate
 from workbench.words import percent
 
+_MOST_SHIFT = 1.25
 _ADDITIONS = {
     "baseline": [],
     "social": ["adopting contacts"],
@@ -43,7 +44,7 @@ def _the_list(findings: Findings) -> Iterator[str]:
     basis = [BASELINES[baseline]] * (baseline != "constant") + _ADDITIONS[findings.summary["list_model"]]
     listed = words.people(findings.tables["people"].height)
     if basis:
-        yield f"The table people ranks {listed} by {words.listed(basis)}, which predicted best."
+        yield f"The table people ranks {listed} by {words.listed(basis)}, which predicted best.{_shift(findings)}"
     else:
         yield f"The table people gives all {listed} the average rate, so its order is random."
     if profit and not profit.best_length:
@@ -55,6 +56,18 @@ def _the_list(findings: Findings) -> Iterator[str]:
             f"those reached bring revenue. Replayed, that rule earned {amount(profit.replayed)} ({amount(lower)} to "
             f"{amount(upper)}), against {amount(profit.of_everyone)} for reaching everyone."
         )
+
+
+def _shift(findings: Findings) -> str:
+    """Nothing validates the level of scores made from features that have moved since period 1."""
+    expected = float(findings.tables["people"]["score"].to_numpy().mean()) if findings.tables["people"].height else 0
+    seen = findings.summary["adopters"] / findings.summary["people"]
+    if not expected or 1 / _MOST_SHIFT <= expected / seen <= _MOST_SHIFT:
+        return ""
+    return (
+        f" It expects {percent(expected)} to adopt where {percent(seen)} last did, so trust its order more than its "
+        f"scores{' or the expected profit' if findings.profit else ''}."
+    )
 
 
 def _network_findings(findings: Findings) -> Iterator[str]:
