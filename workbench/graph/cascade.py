@@ -126,9 +126,10 @@ def _bass(
     steps[seeds] = 0
     adopting_contacts = np.zeros(size, np.int32)
     for step in range(1, horizon + 1):
-        for adopter in np.flatnonzero(steps == step - 1):
-            for other in others[starts[adopter] : starts[adopter + 1]]:
-                adopting_contacts[other] += 1
+        for person in range(size):
+            if steps[person] == step - 1:
+                for other in others[starts[person] : starts[person + 1]]:
+                    adopting_contacts[other] += 1
         for person in range(size):
             chance = p[person] + slopes[person] * adopting_contacts[person]
             if steps[person] == NEVER and uniform(key, step * size + person) < chance:

@@ -49,7 +49,9 @@ def _partners(
                         count += 1
                     shared[other] += 1 / len(contacts)
         for rank in range(min(count, 2)):
-            partners[rank, row] = met[np.argmax(shared[met[:count]])]
-            shared[partners[rank, row]] = 0
+            best = met[0]
+            for other in met[:count]:
+                best = other if shared[other] > shared[best] else best
+            partners[rank, row], shared[best] = best, 0
         shared[met[:count]] = 0
     return partners[0], partners[1]

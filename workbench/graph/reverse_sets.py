@@ -162,7 +162,10 @@ def _grow_by_bass(
 @kernel
 def _invert(lengths: Integers, members: Integers, size: int) -> tuple[Integers, Integers]:
     starts = np.zeros(size + 1, np.int64)
-    starts[1:] = np.bincount(members, minlength=size).cumsum()
+    for person in members:
+        starts[person + 1] += 1
+    for person in range(size):
+        starts[person + 1] += starts[person]
     places, sets = starts.copy(), np.empty(len(members), np.int32)
     first = 0
     for number, length in enumerate(lengths):

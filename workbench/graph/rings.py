@@ -13,17 +13,15 @@ def clusters(
 ) -> Rows:
     """A row per focal person, nearest first, of at most their size. Rings pass through people who are not eligible."""
     eligible = np.ones(ties.size, bool) if eligible is None else eligible
-    return Rows(
-        *_clusters(*ties.audiences, focals.astype(np.int32), sizes.astype(np.int32), eligible, draw_key(random))
-    )
+    focals, sizes, members = focals.astype(np.int32), sizes.astype(np.int32), np.empty(sizes.sum(), np.int32)
+    return Rows(*_clusters(*ties.audiences, focals, sizes, eligible, draw_key(random), members))
 
 
 @kernel
 def _clusters(
-    starts: Integers, others: Integers, focals: Integers, sizes: Integers, eligible: Flags, key: int
+    starts: Integers, others: Integers, focals: Integers, sizes: Integers, eligible: Flags, key: int, members: Integers
 ) -> tuple[Integers, Integers]:
     row_starts = np.zeros(len(focals) + 1, np.int64)
-    members = np.empty(sizes.sum(), np.int32)
     seen_by = np.full(len(eligible), -1, np.int32)
     found = np.empty(len(eligible), np.int32)
     filled = draws = 0
