@@ -76,7 +76,7 @@ def test_bad_options_are_named_and_store_nothing(fit, small):
     message = fit.refusal("--products", "products.csv")
     assert "line 4" in message
     assert "--skip-bad" not in message
-    assert "no file" in fit.refusal("--products", "missing.csv")
+    assert "missing.csv" in fit.refusal("--products", "missing.csv")
     assert "no attribute 'cost'" in fit.refusal("--categorical", "cost")
     assert "no numeric attribute 'brand'" in fit.refusal("--price", "brand")
     assert "brand|plan|colour|price" in fit.refusal("--compete", "ours")

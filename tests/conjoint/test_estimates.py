@@ -28,7 +28,7 @@ def test_units_origins_row_order_and_threads_change_nothing(fit, small):
     dollars = fit.table("thresholds").drop("product")
     fit.load(small.with_columns(pl.col("price") * 100 + 200_000).sample(fraction=1, shuffle=True, seed=0), "cents")
     in_cents = fit("--threads", 1, study="cents")
-    assert in_cents.split("cents")[1].split("easiest")[0] == verdict.split("study")[1].split("easiest")[0]
+    assert in_cents.split("respondents'")[1].split("easiest")[0] == verdict.split("respondents'")[1].split("easiest")[0]
     cents = fit.table("thresholds").drop("product")
     assert np.allclose(cents["resistance"], dollars["resistance"], atol=1e-3)
     assert np.allclose(cents["threshold"], dollars["threshold"], atol=1e-3, equal_nan=True)
@@ -101,6 +101,18 @@ def test_ragged_answers_without_none_or_signal(fit):
     assert fit.shell.query("FROM latest.conjoint_thresholds") == []
     own = fit.table("partworths").join(study.partworths, ["respondent_id", "parameter"])
     assert np.corrcoef(own["mean"], own["truth"])[0, 1] > 0.55
+
+
+def test_brand_columns_are_valued_against_the_least_liked_brand(fit, small):
+    brands = {name: (pl.col("brand") == name).cast(int) for name in small["brand"].drop_nulls().unique()}
+    fit.load(small.with_columns(**brands).drop("brand"))
+    fit("--price", "price")
+    means = dict(fit.table("population")["parameter", "mean"].rows())
+    least = min(brands, key=means.get)
+    worth = fit.table("willingness_to_pay").filter(pl.col("parameter").is_in(list(brands)))
+    assert worth["compared_with"].to_list() == [least] * (len(brands) - 1)
+    expected = [(means[name] - means[least]) / -means["price"] for name in worth["parameter"]]
+    assert worth["amount"].to_list() == pytest.approx(expected)
 
 
 def test_a_level_that_nobody_chose_comes_out_worst(fit, small):

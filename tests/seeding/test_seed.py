@@ -8,6 +8,8 @@ import pytest
 from scipy.stats import rankdata, wilcoxon
 
 from tests.seeding import reference
+from workbench.api.seeding import comparison_of
+from workbench.store.runs import list_runs
 
 NINE = (
     "degree,betweenness,closeness,collective_influence,uncalibrated_cc,calibrated_cc,"
@@ -57,10 +59,10 @@ def test_each_rule_seeds_a_cluster_around_its_highest_scorer(shell):
 
 def test_ranks_ratios_and_tests_follow_from_the_trials(shell):
     load(shell)
-    shell("seed", "--assign", "random", "--assignments", 30, "--policy", NINE, "--base-cost", 0.5)
+    shell("seed", "--assign", "random", "--assignments", 60, "--policy", NINE, "--base-cost", 0.5)
     for cost in ("resistance", "degree"):
         trials = shell.query(f"from latest.seed_trials where cost = '{cost}' order by assignment, policy")
-        performance = np.array([row["adopters"] / row["spend"] for row in trials]).reshape(30, 9).round(9)
+        performance = np.array([row["adopters"] / row["spend"] for row in trials]).reshape(60, 9).round(9)
         ranks = rankdata(-performance, axis=1)
         leader = ranks.mean(axis=0).argmin()
         summary = shell.query(f"from latest.seed_policies where cost = '{cost}' order by policy")
@@ -70,7 +72,37 @@ def test_ranks_ratios_and_tests_follow_from_the_trials(shell):
         for place, row in enumerate(summary):
             test = None if place == leader else wilcoxon(ranks[:, leader], ranks[:, place], alternative="less").pvalue
             assert row["p_value"] == pytest.approx(test)
+        [lead] = shell.query(f"from latest.seed_leads where cost = '{cost}'")
+        yields = {row["policy"]: row["adopters"] / row["spend"] for row in summary}
+        assert [lead["policy"], lead["rival"]] == [summary[at]["policy"] for at in ranks.mean(axis=0).argsort()[:2]]
+        assert lead["lead_lower"] < lead["lead"] == pytest.approx(yields[lead["policy"]] / yields[lead["rival"]])
     assert shell.query("from latest.seed_people") == []
+
+
+def test_every_cost_has_its_own_curves(shell):
+    load(shell)
+    shell("seed", "--assign", "id", "--policy", "optimised,degree")
+    with shell.database.read() as session:
+        [run] = list_runs(session)
+    comparison, lists = comparison_of(shell.database, run), shell.query("from latest.seed_people")
+    drawn = set()
+    for standing in comparison.standings:
+        own = [row for row in lists if row["policy"] == standing.policy and row["cost"] in (None, standing.cost)]
+        steps = reference.cascade(CONTACTS, THRESHOLDS, [int(row["person_id"]) for row in own]).values()
+        curve = comparison.chart(standing).series[0]
+        assert list(curve.y) == [sum(step <= last for step in steps) for last in curve.x]
+        drawn.add((standing.policy, curve.y[-1]))
+    assert len(drawn) == 3
+
+
+def test_exact_thresholds_get_their_interval_from_noisy_choices(shell):
+    load(shell)
+    verdict = shell("seed", "--assign", "id", "--count", 3, "--policy", "optimised,degree").err.splitlines()[0]
+    rows = {(row["model"], row["policy"]): row for row in shell.query("from latest.seed_models")}
+    ours, rule, noisy = rows["threshold", "optimised"], rows["threshold", "degree"], rows["logit", "optimised"]
+    assert f"{ours['adopters']:.0f} adopters, {ours['adopters'] / rule['adopters']:.2f}× as many" in verdict
+    assert f"{noisy['adopters']:.0f} adopters (95% interval {noisy['lower']:.0f} to {noisy['upper']:.0f})" in verdict
+    assert len(verdict) <= 300 and "_" not in verdict
 
 
 def test_a_free_plan_ranks_first_and_leaves_no_infinity(shell):
@@ -78,7 +110,9 @@ def test_a_free_plan_ranks_first_and_leaves_no_infinity(shell):
     rows = [f"{person},app,{'-1,-2' if person > 12 else '0.1,2'}" for person in range(20)]
     rows[13:16] = [f"{person},app,0.3,-2" for person in range(13, 16)]
     shell.load("thresholds", "study", "\n".join(["person_id,product,threshold,resistance", *rows]))
-    shell("seed", "--assign", "id", "--cost", "resistance", "--policy", "degree,low_threshold")
+    said = shell("seed", "--assign", "id", "--cost", "resistance", "--policy", "degree,low_threshold").err
+    assert "at no cost, against" in said
+    assert shell.query("select lead from latest.seed_leads") == [{"lead": None}]
     assert shell.query("select policy, mean_rank, ratio_to_best, spend from latest.seed_policies") == [
         {"policy": "low_threshold", "mean_rank": 1, "ratio_to_best": 1, "spend": 0},
         {"policy": "degree", "mean_rank": 2, "ratio_to_best": 0, "spend": 8},
@@ -105,7 +139,7 @@ def test_the_everyday_job(shell):
     options = ("--assign", "id", "--cost", "fee", "--candidates", "reachable", "--adopted", "owners")
     shown = shell("seed", *options, "--budget", 12, "--reserves", 3, "--draws", 50)
     assert "known for 34% of people" in shown.err
-    assert "95% of runs" in shown.err
+    assert "(95% interval " in shown.err
     assert shown.out.startswith("rank,person_id,role")
 
     for seeds in seeds_by_policy(shell).values():

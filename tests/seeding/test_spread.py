@@ -40,6 +40,14 @@ def test_influence_runs_from_target_to_source(shell):
     assert steps(shell) == {"last": 0}
 
 
+def test_the_verdict_says_whether_the_seeds_beat_random_ones(shell):
+    load(shell, [(fan, "star") for fan in range(99)], "--directed")
+    said = shell("spread", "--seeds", "star", "--threshold", 1).err
+    assert "100 adopters out of 100" in said and "not shown" not in said and "worse in 0%" in said
+    said = shell("spread", "--seeds", "7", "--threshold", 1).err
+    assert "not shown to help: it does better in 0%" in said
+
+
 def test_seven_of_25_meets_28_percent(shell):
     load(shell, [("hub", leaf) for leaf in range(25)])
     shell("spread", "--seeds", "0,1,2,3,4,5,6", "--threshold", 0.28)

@@ -29,24 +29,22 @@ class Comparison:
     standings: list[Standing]
     # The networks and products that were ranked over. The curves and seeds are those of the first pair.
     cases: list[tuple[str, str | None]]
-    curves: dict[str, list[tuple[int, float]]]
+    # By cost, and then by policy.
+    curves: dict[str, dict[str, list[tuple[int, float]]]]
     has_seeds: bool
 
     def chart(self, chosen: Standing) -> Chart:
-        """The chosen policy's curve against the others'."""
-        last = max((curve[-1][0] for curve in self.curves.values()), default=0)
+        """The chosen policy's curve against the others', under its cost."""
+        curves = self.curves.get(chosen.cost, {})
+        last = max((curve[-1][0] for curve in curves.values()), default=0)
         series = []
-        for policy, curve in sorted(self.curves.items(), key=lambda each: each[0] != chosen.policy):
+        for policy, curve in sorted(curves.items(), key=lambda each: each[0] != chosen.policy):
             # A cascade that has stopped keeps its adopters.
             steps, adopters = zip(*curve, (last, curve[-1][1]), strict=True)
             is_chosen = policy == chosen.policy
             name = policy if is_chosen else "other policies"
             series.append(Series(name, steps, adopters, style="line" if is_chosen else "baseline"))
-        first_cost = self.standings[0].cost
-        about = [
-            *filter(None, self.cases[0] if self.cases else ()),
-            *[f"{first_cost} cost"] * (chosen.cost != first_cost),
-        ]
+        about = filter(None, self.cases[0] if self.cases else ())
         title = "Adoption" if len(self.cases) < 2 else f"Adoption in 1 of {len(self.cases):,} cases"
         return Chart(" · ".join([title, *about]), "line", "step", "adopters", tuple(series))
 
@@ -76,13 +74,16 @@ def comparison_of(database: Database, run: Run) -> Comparison:
             FROM results.seed_policies {this_run}"""
         )
         cases = session.rows(f"SELECT DISTINCT network, product FROM results.seed_curves {this_run} ORDER BY ALL")
-        curves = session.rows(
-            f"""SELECT policy, list((step, adopters) ORDER BY step) FROM results.seed_curves {this_run}
-            AND network = ? AND product IS NOT DISTINCT FROM ? GROUP BY policy ORDER BY policy""",
+        rows = session.rows(
+            f"""SELECT cost, policy, list((step, adopters) ORDER BY step) FROM results.seed_curves {this_run}
+            AND network = ? AND product IS NOT DISTINCT FROM ? GROUP BY cost, policy ORDER BY cost, policy""",
             cases[0] if cases else [None, None],
         )
         has_seeds = bool(cases and session.rows(f"SELECT 1 FROM results.seed_people {this_run} LIMIT 1"))
-    return Comparison(run, [Standing(*row) for row in standings], cases, dict(curves), has_seeds)
+    curves: dict[str, dict[str, list[tuple[int, float]]]] = {}
+    for cost, policy, curve in rows:
+        curves.setdefault(cost, {})[policy] = curve
+    return Comparison(run, [Standing(*row) for row in standings], cases, curves, has_seeds)
 
 
 def changed_values(analysis: Analysis, parameters: Mapping[str, object], name: str, text: str | None) -> dict[str, Any]:

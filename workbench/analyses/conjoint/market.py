@@ -25,20 +25,27 @@ def willingness_to_pay(design: Design, price: int, posterior: Posterior) -> pl.D
     if percentile_interval(posterior.population[:, price])[1] >= 0:
         return pl.DataFrame()
     means, unit = posterior.population.mean(axis=0), np.eye(len(design.parameters))
-    bases: dict[int, int | None] = {}
+    # Each column's base, and how much of the base one unit of it replaces.
+    bases: dict[int, tuple[int | None, float]] = {}
     for attribute, span in zip(design.attributes, design.spans, strict=True):
         worst = None if attribute.is_linear else span.start + int(means[span].argmin())
-        bases |= {column: worst for column in range(span.start, span.stop) if column not in (worst, price)}
+        bases |= dict.fromkeys(range(span.start, span.stop), (worst, 1))
+    if design.spanning is not None:
+        # Brand dummies also carry the utility of buying at all, so they are levels of one attribute here.
+        members = np.flatnonzero(design.spanning)
+        least = int(members[(means[members] / design.spanning[members]).argmin()])
+        bases |= {int(each): (least, design.spanning[each] / design.spanning[least]) for each in members}
     if design.has_signal:
-        bases[design.width] = None
+        bases[design.width] = None, 1
+    bases = {column: base for column, base in bases.items() if column not in (base[0], price)}
     if not bases:
         return pl.DataFrame()
-    contrasts = np.array([unit[column] - (0 if base is None else unit[base]) for column, base in bases.items()])
+    contrasts = np.array([unit[at] - (0 if base is None else rate * unit[base]) for at, (base, rate) in bases.items()])
     careful = posterior.means[posterior.means[:, price] < 0]
     return pl.DataFrame(
         {
             "parameter": [design.parameters[column] for column in bases],
-            "compared_with": [None if base is None else design.parameters[base] for base in bases.values()],
+            "compared_with": [None if base is None else design.parameters[base] for base, _ in bases.values()],
             "amount": contrasts @ means / -means[price],
             **interval(posterior.population @ contrasts.T / -posterior.population[:, [price]]),
             "median_respondent": np.median(careful @ contrasts.T / -careful[:, [price]], axis=0),

@@ -16,6 +16,7 @@ from workbench.stats.arrays import Floats, Integers, random_stream
 
 # How many products a simulated survey chooses among.
 _MOST_SURVEYED = 1000
+_MOST_LISTED, _MOST_FILE_BYTES = 1000, 20_000_000
 _SIGNAL_COLUMNS = ("signal", "social_signal")
 
 
@@ -32,7 +33,7 @@ class Catalogue:
     listed: Products
     competing: Products | None
     surveyed: Products
-    # Where the listed products came from, for the verdict.
+    # Where the listed products came from, for the notes.
     origin: str
 
 
@@ -88,14 +89,18 @@ def _from_codes(design: Design, codes: Integers) -> Products:
 
 def _from_file(design: Design, path: Path) -> Products:
     # The importer takes a while to load, and most runs do without it.
-    from workbench.analyses.conjoint.product_file import read_product_file
+    from workbench.ingest.side_files import read_table
 
+    if path.is_file() and path.stat().st_size > _MOST_FILE_BYTES:
+        raise DataError(f"{path.name} is too large for a list of at most {_MOST_LISTED:,} products. Shorten it.")
     own, source = [attribute.name for attribute in design.attributes], path.name
     numeric = [attribute.name for attribute in design.attributes if attribute.values is not None]
-    table = read_product_file(path, [*own, "product", *_SIGNAL_COLUMNS], [*numeric, *_SIGNAL_COLUMNS])
+    table = read_table(path, [*own, "product", *_SIGNAL_COLUMNS], [*numeric, *_SIGNAL_COLUMNS])
+    if table.width and not 0 < table.height <= _MOST_LISTED:
+        raise DataError(f"{source} lists {table.height:,} products. List between 1 and {_MOST_LISTED:,}.")
 
     def column(name: str) -> list[str] | None:
-        return [text or BLANK for text in table[name]] if name in table else None
+        return [text or BLANK for text in table[name]] if name in table.columns else None
 
     levels = []
     for attribute in design.attributes:

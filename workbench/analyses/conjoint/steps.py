@@ -47,11 +47,19 @@ def compute(study: Study, options: Options) -> Result:
         tables["willingness_to_pay"] = market.willingness_to_pay(design, price, posterior)
     if catalogue.competing:
         tables["shares"] = market.shares(design, catalogue.competing, posterior)
-    sentences = [
-        *verdict.prediction(study.name, design, holdout),
+    first, *further = verdict.findings(design, posterior, tables, options)
+    notes = [
+        *further,
         *verdict.adoption(design, tables, catalogue.origin),
-        *verdict.market(tables, options),
-        *verdict.soundness(design, posterior, repeats, covariates, options),
+        *verdict.gains(holdout),
+        *verdict.soundness(design, posterior, repeats, covariates),
     ]
-    headline = "shares" if options.compete else "holdout" if options.holdout and holdout.height else None
-    return Result(" ".join(sentences), tables, draw_charts(tables), subject=study.name, headline=headline)
+    asked = {"shares": options.compete, "willingness_to_pay": options.price, "holdout": options.holdout}
+    return Result(
+        f"{verdict.prediction(design, holdout)} {first}",
+        tables,
+        draw_charts(tables),
+        subject=study.name,
+        notes=notes,
+        headline=next((name for name, is_asked in asked.items() if is_asked and tables[name].height), None),
+    )

@@ -100,7 +100,7 @@ TABLES = (
         "With --price: what each level, or one more unit, is worth in the price's units.",
         (
             _PARAMETER,
-            Column("compared_with", "VARCHAR", "The attribute's least liked level. Null for a number."),
+            Column("compared_with", "VARCHAR", "The least liked level, or brand column. Null for another number."),
             _number("amount", "The ratio of the population's mean partworths."),
             *_INTERVAL,
             _number("median_respondent", "The median among respondents who prefer a lower price."),

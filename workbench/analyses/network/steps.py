@@ -28,10 +28,11 @@ def compute(networks: list[Centralities], options: Options) -> Result:
     summary = pl.DataFrame(list(map(_summary, networks)), infer_schema_length=None)
     degrees = people.group_by("network", "degree").len("people").sort("network", "degree")
     return Result(
-        _verdict(summary, people),
+        _verdict(summary),
         {"summary": summary, "degrees": degrees, "people": people},
         [_degree_chart(degrees)],
         subject=networks[0].network.name if len(networks) == 1 else None,
+        notes=_notes(summary, people),
         keep=partial(keep_all, each_network=networks),
     )
 
@@ -63,10 +64,10 @@ def _summary(measured: Centralities) -> dict[str, Any]:
     }
 
 
-def _verdict(summary: pl.DataFrame, people: pl.DataFrame) -> str:
+def _verdict(summary: pl.DataFrame) -> str:
     size, ties = int(summary["people"].sum()), int(summary["ties"].sum())
     counts = f"{words.people(size)} and {words.counted(ties, 'tie')}"
-    joined = f"{int(summary['largest_component'].sum()) / size:.0%}"
+    joined = words.share(int(summary["largest_component"].sum()) / size)
     if summary.height == 1:
         [only] = summary.rows(named=True)
         chance = only["mean_degree"] / max(size - 1, 1)
@@ -81,11 +82,17 @@ def _verdict(summary: pl.DataFrame, people: pl.DataFrame) -> str:
             f"{summary.height:,} networks hold {counts}, with {joined} of people in their network's largest part.",
             f"Two contacts of a person know each other {low:.1%} to {high:.1%} of the time.",
         ]
-    for name, pivots in summary.drop_nulls("pivots").select("network", "pivots").head(3).rows():
-        sentences.append(f"In {name}, betweenness and closeness are estimates from {pivots:,} sampled pivots.")
-    if unsettled := people.filter(pl.col("eigenvector").is_nan())["network"].unique().sort().to_list():
-        sentences.append(f"Eigenvector centrality did not settle in {words.listed(unsettled)}, and is left empty.")
     return " ".join(sentences)
+
+
+def _notes(summary: pl.DataFrame, people: pl.DataFrame) -> list[str]:
+    notes = [
+        f"In {name}, betweenness and closeness are estimates from {pivots:,} sampled pivots."
+        for name, pivots in summary.drop_nulls("pivots").select("network", "pivots").head(3).rows()
+    ]
+    if unsettled := people.filter(pl.col("eigenvector").is_nan())["network"].unique().sort().to_list():
+        notes.append(f"Eigenvector centrality did not settle in {words.listed(unsettled)}, and is left empty.")
+    return notes
 
 
 def _degree_chart(degrees: pl.DataFrame) -> Chart:

@@ -7,13 +7,16 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.declaration import Result
+from workbench.analyses.seed.charts import draw_charts
 from workbench.analyses.seed.inputs import Inputs
+from workbench.analyses.seed.leads import leads_table
+from workbench.analyses.seed.notes import notes
 from workbench.analyses.seed.options import Options
 from workbench.analyses.seed.play import Played, play
 from workbench.analyses.seed.ranking import performance_ranks, summarise
 from workbench.analyses.seed.rules import structural_scores
-from workbench.analyses.seed.summary import charts, verdict
 from workbench.analyses.seed.trial import Survey, Trial
+from workbench.analyses.seed.verdict import verdict
 from workbench.analyses.shared.centralities import keep_all
 from workbench.errors import UsageError
 from workbench.graph.cascade import adoption_curves
@@ -35,15 +38,18 @@ def compute(inputs: Inputs, options: Options) -> Result:
     played = map_tasks(
         lambda setting: play(Trial(inputs, options, *setting), structure[setting[0].network.name]), settings, "Trials"
     )
-    tables = {**_rankings(played, inputs, options), "curves": _curves(played, options), "recovery": recovery}
+    tables = {**_rankings(played, inputs, options), "curves": _curves(played, inputs, options), "recovery": recovery}
     for name in played[0].tables:
         tables[name] = pl.concat(_placed(each.tables[name], each) for each in played if each.tables)
+    tables["leads"] = leads_table(tables["policies"], tables["trials"], options)
+    said, further = verdict(tables, inputs, options)
     coverage = float(np.mean([each.coverage for each in played]))
     return Result(
-        verdict(tables, inputs, options, coverage),
+        said,
         tables,
-        charts(tables, inputs, options),
+        draw_charts(tables, inputs, options),
         subject=inputs.study.name if inputs.study else inputs.sites[0].network.name,
+        notes=[*further, *notes(tables, inputs, options, coverage)],
         headline="plan" if options.is_sized and "plan" in tables else None,
         keep=partial(keep_all, each_network=[site.centralities for site in inputs.sites]),
     )
@@ -109,15 +115,15 @@ def _rankings(played: list[Played], inputs: Inputs, options: Options) -> dict[st
     return {"policies": policies, "trials": trials}
 
 
-def _curves(played: list[Played], options: Options) -> pl.DataFrame:
+def _curves(played: list[Played], inputs: Inputs, options: Options) -> pl.DataFrame:
     frames = []
     for _, group in groupby(played, lambda each: (each.network, each.product)):
         repeats = list(group)
-        curves = adoption_curves([np.diff(curve, prepend=0) for each in repeats for curve in each.curves])
-        means = curves.reshape(len(repeats), len(options.policies), -1).mean(axis=0)
-        policies, steps = np.indices(means.shape).reshape(2, -1)
-        columns = {"policy": pl.Series(options.policies)[policies], "step": steps, "adopters": means.ravel()}
-        frames.append(_placed(pl.DataFrame(columns), repeats[0]))
+        new_by_step = [np.diff(curve, prepend=0) for each in repeats for curves in each.curves for curve in curves]
+        means = adoption_curves(new_by_step).reshape(len(repeats), *repeats[0].seeds.shape, -1).mean(axis=0)
+        costs, policies, steps = np.indices(means.shape).reshape(3, -1)
+        names = {"cost": pl.Series(inputs.costs)[costs], "policy": pl.Series(options.policies)[policies]}
+        frames.append(_placed(pl.DataFrame({**names, "step": steps, "adopters": means.ravel()}), repeats[0]))
     return pl.concat(frames)
 
 

@@ -14,6 +14,7 @@ _EXPECTED = (
     Column("lower", "DOUBLE", "The low end of the band that holds 95% of those runs."),
     Column("upper", "DOUBLE", "Its high end."),
 )
+_LEAD = "adopters per unit spent over the rule's, or adopters under a budget. Null where either plan is free."
 
 TABLES = (
     Table(
@@ -34,6 +35,18 @@ TABLES = (
             Column("p_among_nine", "DOUBLE", "The test against the leader of those."),
             Column("lower", "DOUBLE", "The low end of the band that holds the adopters of 95% of trials."),
             Column("upper", "DOUBLE", "Its high end."),
+        ),
+    ),
+    Table(
+        "leads",
+        "Under each cost, the leading policy against the best other rule of thumb.",
+        (
+            _COST,
+            _POLICY,
+            Column("rival", "VARCHAR", "That rule."),
+            Column("lead", "DOUBLE", f"The leader's {_LEAD}"),
+            Column("lead_lower", "DOUBLE", "The low end of its 95% interval. Null after one trial."),
+            Column("lead_upper", "DOUBLE", "Its high end."),
         ),
     ),
     Table(
@@ -64,8 +77,14 @@ TABLES = (
     ),
     Table(
         "curves",
-        "The mean adopters so far at each step, under the first cost.",
-        (*_WHERE, _POLICY, Column("step", "INTEGER", "The step."), Column("adopters", "DOUBLE", "The adopters.")),
+        "The mean adopters so far at each step.",
+        (
+            *_WHERE,
+            _COST,
+            _POLICY,
+            Column("step", "INTEGER", "The step."),
+            Column("adopters", "DOUBLE", "The adopters."),
+        ),
     ),
     Table(
         "plan",
@@ -97,8 +116,17 @@ TABLES = (
     ),
     Table(
         "models",
-        "How the plan, and the best other policy's, fare under each spreading model.",
-        (*_WHERE, Column("model", "VARCHAR", "The model."), _POLICY, *_EXPECTED),
+        "How the plan, and the best other rule of thumb, fare under each spreading model.",
+        (
+            *_WHERE,
+            Column("model", "VARCHAR", "The model."),
+            _POLICY,
+            *_EXPECTED,
+            Column("spend", "DOUBLE", "The mean cost of the seeds in those runs."),
+            Column("lead", "DOUBLE", f"On the rule's row: the plan's {_LEAD}"),
+            Column("lead_lower", "DOUBLE", "The low end of the band that holds 95% of runs."),
+            Column("lead_upper", "DOUBLE", "Its high end."),
+        ),
     ),
     Table(
         "recovery",

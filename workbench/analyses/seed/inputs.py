@@ -43,6 +43,10 @@ class Inputs:
     # The view `people`, where a plan is to be made.
     traits: pl.DataFrame | None
 
+    @property
+    def has_one_plan(self) -> bool:
+        return self.traits is not None and len(self.sites) * len(self.products) == 1
+
 
 def read(session: Session, options: Options) -> Inputs:
     names = choose_some("network", options.network, network_names(session))

@@ -6,21 +6,21 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
+from workbench.analyses.seed.leads import LEAD_COLUMNS, NO_LEAD, lead_in_runs, leader_and_rival
 from workbench.analyses.seed.optimised import Optimiser
-from workbench.analyses.seed.options import PAPERS_NINE
 from workbench.analyses.seed.trial import Trial
 from workbench.analyses.shared.models import affordable_runs
 from workbench.analyses.shared.spread_options import Model
 from workbench.graph.cascade import NEVER
 from workbench.parallel import map_tasks
-from workbench.stats.arrays import Integers
+from workbench.stats.arrays import Floats, Integers
 from workbench.stats.intervals import percentile_interval
 
 
 def plan_tables(trial: Trial, best_first: dict[str, Integers], optimiser: Optimiser) -> dict[str, pl.DataFrame]:
     """The tables `plan`, `budget` and `models`, for the leading policy beside the best other rule of thumb."""
-    leader, *others = best_first
-    plans = {policy: best_first[policy] for policy in [leader, *[each for each in others if each in PAPERS_NINE][:1]]}
+    plans = {policy: best_first[policy] for policy in leader_and_rival(best_first)}
+    leader = next(iter(plans))
     costs = trial.goal(trial.inputs.costs[0]).costs
     listed = optimiser.search.in_order(plans[leader], costs, trial.options.reserves)
     totals = {policy: _running_totals(trial, seeds) for policy, seeds in {**plans, leader: listed}.items()}
@@ -62,17 +62,24 @@ def _running_totals(trial: Trial, seeds: Integers) -> Integers:
 def _under_model(trial: Trial, model: Model, plans: dict[str, Integers]) -> pl.DataFrame:
     spreading, adopted = replace(trial.truth, model=model), trial.site.adopted
 
-    def run(draw: int) -> list[int]:
-        process, _ = spreading.draw(trial.random("plan", draw))
+    def run(draw: int) -> tuple[list[int], list[float]]:
+        process, leanings = spreading.draw(trial.random("plan", draw))
         each_plan = (process.steps(np.concatenate([adopted, seeds])) for seeds in plans.values())
-        return [int(np.count_nonzero(steps != NEVER)) - len(adopted) for steps in each_plan]
+        costs = trial.costs(trial.inputs.costs[0], leanings)
+        spend = [float(costs[seeds].sum()) for seeds in plans.values()]
+        return [int(np.count_nonzero(steps != NEVER)) - len(adopted) for steps in each_plan], spend
 
     draws = 1 if spreading.is_certain else trial.options.draws or affordable_runs(trial.ties, 200)
-    adopters = np.array(map_tasks(run, range(draws), f"Trying the {model} model"))
-    return _expected(adopters).with_columns(model=pl.lit(model), policy=pl.Series(list(plans)))
+    adopters, spend = np.array(map_tasks(run, range(draws), f"Trying the {model} model"), float).swapaxes(0, 1)
+    leads = [NO_LEAD, lead_in_runs(adopters, spend, trial.options)] if len(plans) > 1 else [NO_LEAD]
+    return (
+        _expected(adopters)
+        .with_columns(model=pl.lit(model), policy=pl.Series(list(plans)), spend=spend.mean(axis=0))
+        .hstack(pl.DataFrame(np.array(leads), LEAD_COLUMNS, orient="row"))
+    )
 
 
-def _expected(runs: Integers) -> pl.DataFrame:
+def _expected(runs: Floats | Integers) -> pl.DataFrame:
     lower, upper = percentile_interval(runs)
     return pl.DataFrame({"adopters": runs.mean(axis=0), "lower": lower, "upper": upper})
 

@@ -29,7 +29,7 @@ class Played:
     # Draws by costs by policies.
     adopters: Integers
     spend: Floats
-    # Policies by steps: the mean adopters so far, under the first cost.
+    # Costs by policies by steps: the mean adopters so far.
     curves: Floats
     coverage: float
     tables: dict[str, pl.DataFrame]
@@ -57,7 +57,7 @@ def play(trial: Trial, structure: dict[str, Floats]) -> Played:
         np.array([[len(seeds) for seeds in by_policy.values()] for by_policy in choices.values()]),
         adopters,
         spend,
-        curves.reshape(len(runs), len(trial.options.policies), -1).mean(axis=0),
+        curves.reshape(*adopters.shape, -1).mean(axis=0),
         float(trial.is_surveyed.mean()),
         tables,
     )
@@ -92,7 +92,7 @@ def _score(trial: Trial, choices: Choices, draw: int) -> tuple[list[list[int]], 
         costs = trial.costs(cost, leanings)
         adopters.append([int(new_by_step[id(seeds)].sum()) for seeds in by_policy.values()])
         spend.append([float(costs[seeds].sum()) for seeds in by_policy.values()])
-    return adopters, spend, [new_by_step[id(seeds)] for seeds in choices[trial.inputs.costs[0]].values()]
+    return adopters, spend, [new_by_step[id(seeds)] for by_policy in choices.values() for seeds in by_policy.values()]
 
 
 def _people(trial: Trial, choices: Choices) -> pl.DataFrame:

@@ -6,6 +6,7 @@ import polars as pl
 from workbench.analyses.seed.options import PAPERS_NINE, Options
 from workbench.stats.arrays import Floats, Integers, settled
 from workbench.stats.intervals import percentile_interval
+from workbench.stats.signed_ranks import signed_rank_p_value
 
 
 def performance_ranks(adopters: Integers, spend: Floats, options: Options) -> tuple[Floats, Floats]:
@@ -56,10 +57,7 @@ def _against_leader(ranks: Floats, mean_ranks: Floats) -> Floats:
     """One-sided Wilcoxon signed-rank tests on the ranks, as in the paper. One trial gives no test."""
     p_values = np.full(len(mean_ranks), np.nan)
     if len(ranks) > 1:
-        from scipy.stats import wilcoxon
-
         leader = int(mean_ranks.round(9).argmin())
         for policy in set(range(len(mean_ranks))) - {leader}:
-            behind = ranks[:, policy] - ranks[:, leader]
-            p_values[policy] = wilcoxon(behind, alternative="greater").pvalue if behind.any() else 1
+            p_values[policy] = signed_rank_p_value(ranks[:, policy] - ranks[:, leader])
     return p_values

@@ -45,6 +45,12 @@ class Study:
     leanings: Leanings
     fit: Fit | None = None
 
+    @property
+    def warnings(self) -> list[str]:
+        """Notes for any result that rests on the study."""
+        is_stale = self.fit is not None and self.fit.is_stale
+        return ["Survey data has changed since the conjoint fit. If this study's has, fit it again."] * is_stale
+
     def of_product(self, product: str) -> Leanings:
         return self.leanings.take(self.products.index(product))
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from workbench import words
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Result
 from workbench.analyses.shared.choosing import choose_one
@@ -13,8 +12,9 @@ from workbench.analyses.shared.crowds import UNKNOWN, Crowd, among, answering, m
 from workbench.analyses.shared.members import numbers_of
 from workbench.analyses.shared.models import Spreading, affordable_runs
 from workbench.analyses.shared.networks import Network, choose_network, read_network
-from workbench.analyses.shared.studies import Leanings, read_study
+from workbench.analyses.shared.studies import Leanings, Study, read_study
 from workbench.analyses.spread.declaration import Options
+from workbench.analyses.spread.verdict import notes, verdict
 from workbench.graph.cascade import NEVER, adoption_curves
 from workbench.graph.cascade_shape import depth_and_breadth
 from workbench.parallel import map_tasks
@@ -28,17 +28,19 @@ class Inputs:
     network: Network
     seeds: Integers
     crowd: Crowd | None
+    study: Study | None
 
 
 def read(session: Session, options: Options) -> Inputs:
     network = read_network(session, choose_network(session, options.network))
-    return Inputs(network, numbers_of(network, options.seeds), _crowd(session, network, options))
+    seeds = numbers_of(network, options.seeds)
+    study = None if options.thresholds is None else read_study(session, options.thresholds)
+    return Inputs(network, seeds, _crowd(network, study, options), study)
 
 
-def _crowd(session: Session, network: Network, options: Options) -> Crowd | None:
+def _crowd(network: Network, study: Study | None, options: Options) -> Crowd | None:
     size = network.ties.size
-    if options.thresholds is not None:
-        study = read_study(session, options.thresholds)
+    if study is not None:
         product = choose_one("product", "--product", options.product, study.products)
         leanings = study.of_product(product)
         matched = match_ids(network, study) if options.assign == "id" else np.full(size, UNKNOWN)
@@ -107,26 +109,8 @@ def compute(inputs: Inputs, options: Options) -> Result:
         "people": people.filter(pl.col("step") != NEVER).sort("step", maintain_order=True),
         "summary": pl.DataFrame([summary]),
     }
-    return Result(_verdict(tables, by_chance, options), tables, [_chart(tables)], subject=network.name)
-
-
-def _verdict(tables: dict[str, pl.DataFrame], by_chance: list[int], options: Options) -> str:
-    summary, final = tables["summary"].row(0, named=True), tables["curve"].row(-1, named=True)
-    low, high = percentile_interval(by_chance)
-    band = f"; {final['lower']:,.0f} to {final['upper']:,.0f} in 95% of {summary['runs']:,} runs"
-    verdict = (
-        f"Under the {options.model} model, {words.counted(summary['seeds'], 'seed')} in {summary['network']} "
-        f"lead to {summary['adopters']:,} of {words.people(summary['people'])} adopting "
-        f"({summary['adopters'] / summary['people']:.0%}{band if summary['runs'] > 1 else ''}). "
-        f"As many random seeds give {summary['random_adopters']:,.0f} ({low:,.0f} to {high:,.0f}). "
-        f"The cascade is {words.counted(summary['depth'], 'tie')} deep and {words.people(summary['breadth'])} wide."
-    )
-    if summary["coverage"] is not None and summary["coverage"] < 1:
-        verdict += (
-            f" The study covers {words.share(summary['coverage'])} of the network; "
-            "the others were given a random respondent's in each run."
-        )
-    return verdict
+    said = verdict(curves[:, -1], np.array(by_chance), tables["summary"])
+    return Result(said, tables, [_chart(tables)], network.name, notes(tables["summary"], inputs.study, options))
 
 
 def _chart(tables: dict[str, pl.DataFrame]) -> Chart:

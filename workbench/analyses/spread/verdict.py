@@ -1,0 +1,41 @@
+"""The verdict and notes of `workbench spread`."""
+
+import numpy as np
+import polars as pl
+
+from workbench import words
+from workbench.analyses.shared.estimates import Estimate, whole
+from workbench.analyses.shared.studies import Study
+from workbench.analyses.spread.declaration import Options
+from workbench.stats.arrays import Integers
+from workbench.stats.intervals import LEVEL, percentile_interval
+
+
+def verdict(adopters: Integers, by_chance: Integers, summary: pl.DataFrame) -> str:
+    """From each run's final adopters. Runs of the same number have the same luck, whatever their seeds."""
+    seeds, people = summary.select("seeds", "people").row(0)
+    ours, theirs = (Estimate(runs.mean(), *map(float, percentile_interval(runs))) for runs in (adopters, by_chance))
+    pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
+    wins, losses = (np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0) for sign in (1, -1))
+    is_clear = wins >= LEVEL and pairs >= 20
+    return (
+        f"Seeding {words.people(seeds)} should bring {ours.spelled(whole, ' adopters', is_first=True)} out of "
+        f"{people:,}, against {theirs.spelled(whole, is_first=ours.lower == ours.upper)} from as many random seeds. "
+        f"{'This choice' if is_clear else 'This choice is not shown to help: it'} does better in "
+        f"{words.share(wins)} of runs, and worse in {words.share(losses)}."
+    )
+
+
+def notes(summary: pl.DataFrame, study: Study | None, options: Options) -> list[str]:
+    runs, depth, breadth, coverage = summary.select("runs", "depth", "breadth", "coverage").row(0)
+    said = list(study.warnings) if study else []
+    if study and options.assign == "random":
+        said.append("Everyone was given a random respondent's threshold, anew in each run.")
+    elif study and coverage < 1:
+        said.append(
+            f"Matched by id, the study covers {words.share(coverage)} of the network. "
+            "The others were given a random respondent's threshold, anew in each run."
+        )
+    which = f"In the median of {runs:,} runs of" if runs > 1 else "Under"
+    shape = f"{words.counted(depth, 'tie')} deep and {words.people(breadth)} wide"
+    return [*said, f"{which} the {options.model} model, the cascade is {shape}."]
