@@ -18,7 +18,7 @@ from workbench.graph.cascade import needed_contacts
 from workbench.graph.measures import Measures
 from workbench.graph.rings import clusters
 from workbench.graph.seed_sets import adopters, complex_centrality
-from workbench.graph.ties import Ties
+from workbench.graph.ties import Rows, Ties
 
 NETWORKS = SHARED / "data/networks"
 FACEBOOK, SCHOOL = NETWORKS / "facebook.csv", NETWORKS / "schools/school_48.csv"
@@ -36,6 +36,20 @@ def as_networkx(edges: np.ndarray) -> nx.DiGraph:
     return graph.to_directed()
 
 
+def check_cascades(model, ties: Ties, sets: Rows, random: np.random.Generator) -> None:
+    """On the same thresholds, cascades from random sets must have exactly the same sizes."""
+    contacts = ties.contacts.lengths
+    for _ in range(10):
+        # Halfway between two shares, where CyNetDiff's single-precision sums cannot tip a tie.
+        thresholds = (random.integers(contacts) + 0.5) / contacts
+        ours = adopters(ties, needed_contacts(thresholds, contacts), sets)
+        given = thresholds.astype(np.float32)
+        for row in random.choice(len(ours), 50):
+            [theirs] = model.compute_marginal_gains(sets.row(row).tolist(), [], 1, _node_thresholds=given)
+            assert ours[row] == theirs, f"set {row} wins {ours[row]} adopters here, and {theirs:.0f} in CyNetDiff"
+    print("  on the same thresholds, 500 cascades have the same sizes here and there")
+
+
 def cascades(path: Path, draws: int, repeats: int) -> None:
     """Each person's cluster of 2.5%, under thresholds drawn uniformly, which is CyNetDiff's model."""
     edges, ties = load(path)
@@ -44,14 +58,12 @@ def cascades(path: Path, draws: int, repeats: int) -> None:
     lists = [sets.row(row).tolist() for row in range(ties.size)]
     model, _ = networkx_to_lt_model(as_networkx(edges), rng=0)
 
-    def ours() -> float:
-        worlds = (needed_contacts(random.random(ties.size), ties.contacts.lengths) for _ in range(draws))
-        return np.mean([adopters(ties, needs, sets) for needs in worlds])
+    def ours() -> None:
+        for _ in range(draws):
+            adopters(ties, needed_contacts(random.random(ties.size), ties.contacts.lengths), sets)
 
-    theirs = []
-    peer = time_call(lambda: theirs.extend(model.compute_marginal_gains(seeds, [], draws)[0] for seeds in lists), 1)
-    # Our sets share each draw of thresholds, so our mean needs more draws to settle.
-    print(f"  mean adopters: {np.mean([ours() for _ in range(10)]):.0f} here, {np.mean(theirs):.0f} there")
+    check_cascades(model, ties, sets, random)
+    peer = time_call(lambda: [model.compute_marginal_gains(seeds, [], draws) for seeds in lists], 1)
     task = f"{draws * ties.size:,} threshold cascades on {path.stem}"
     compare(task, time_call(ours, repeats), "CyNetDiff", peer, 10)
 
@@ -108,6 +120,7 @@ def fifty_seeds(folder: Path, repeats: int, trials: int) -> None:
     peer = time_call(lambda: theirs.extend(celf(model, len(graph), 50, trials)), 1)
     spreads = [model.compute_marginal_gains(seeds, [], 10_000)[0] for seeds in (ours, theirs)]
     print(f"  spread over 10,000 CyNetDiff runs: {spreads[0]:.1f} here, {spreads[1]:.1f} there")
+    assert spreads[0] >= 0.99 * spreads[1], "our seeds spread over 1% less than CELF's"
     compare("50 seeds on facebook", time_process(*command, repeats=repeats), f"CELF, {trials} runs a gain", peer, 10)
 
 
