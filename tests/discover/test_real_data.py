@@ -11,7 +11,7 @@ def check_against_pace(shell, pace, discoverers):
     [gain] = shell.query("from latest.discover_comparison where signal = 'model' and earliest = 10")
     assert gain["upper"] >= 0
     verdict = shell.query("from runs")[0]["verdict"]
-    assert "Discoverers are not shown to predict" in verdict and "does better, at 1.82×" in verdict
+    assert "Discoverers are not shown to predict" in verdict and f"does better, at {pace}×" in verdict
 
 
 def test_online_retail(shell, shared):
