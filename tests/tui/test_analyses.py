@@ -19,6 +19,14 @@ def test_the_form_is_checked_as_it_is_typed(pinned, start):
     assert terminal.app.clipboard == "workbench reach --network ring --hops 1 --rule most"
 
 
+def test_a_rerun_spells_a_switch_as_the_form_does(pinned, start):
+    with pinned.database.write() as session:
+        session.execute("""UPDATE store.runs SET parameters = '{"weighted": true}' WHERE run_id = 3""")
+    terminal = start()
+    terminal.press("4", "r")
+    assert terminal.app.panes["Analyses"].form.texts == {"weighted": "yes"}
+
+
 def test_every_declared_analysis_has_a_form_with_choices_from_the_file(ring, start):
     terminal = start()
     for analysis in all_analyses():

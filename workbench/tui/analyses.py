@@ -10,6 +10,7 @@ from workbench.analyses.declaration import Analysis
 from workbench.api.status import Readiness, Status, file_status
 from workbench.store.runs import Run
 from workbench.tui.browser import Browser
+from workbench.tui.fields import spelled
 from workbench.tui.form import Form
 from workbench.tui.text import marked
 
@@ -39,9 +40,9 @@ class Analyses(Browser[Analysis]):
     def fill_from(self, command: str, run: Run | None) -> None:
         """Open a form, with the values of an earlier run if one is given."""
         if run and (analysis := self.entries.get(command)):
-            spelled = {each: each.spell(run.parameters.get(each.name)) for each in analysis.parameters}
+            texts = {each: spelled(each, run.parameters.get(each.name, each.default)) for each in analysis.parameters}
             self._new_form(
-                analysis, {each.name: text for each, text in spelled.items() if text != each.spell(each.default)}
+                analysis, {each.name: text for each, text in texts.items() if text != spelled(each, each.default)}
             )
         self.open(command)
 

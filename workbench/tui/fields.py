@@ -15,6 +15,10 @@ from workbench.tui.dialogs import Choice
 from workbench.tui.text import line
 
 
+def spelled(parameter: Parameter, value: object) -> str:
+    return ("no", "yes")[bool(value)] if parameter.kind is bool else parameter.spell(value)
+
+
 class Field(HorizontalGroup):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "choose", "Choose", priority=True, tooltip="Choose from a list, or switch yes and no")
@@ -24,10 +28,8 @@ class Field(HorizontalGroup):
         super().__init__()
         self.parameter = parameter
         self.offered: Sequence[str] = ()
-        default = (
-            ("no", "yes")[bool(parameter.default)] if parameter.kind is bool else parameter.spell(parameter.default)
-        )
-        self.input = Input(text, "required" if parameter.is_required else default, compact=True)
+        placeholder = "required" if parameter.is_required else spelled(parameter, parameter.default)
+        self.input = Input(text, placeholder, compact=True)
         self._mark = Label(classes="mark")
         self.offer(("yes", "no") if parameter.kind is bool else parameter.choices)
 
@@ -69,7 +71,7 @@ class Field(HorizontalGroup):
         parameter = self.parameter
         if parameter.kind is bool:
             now = parameter.default if self.text is None or self.problem() else parameter.parse(self.text)
-            self.input.value = "no" if now else "yes"
+            self.input.value = spelled(parameter, not now)
             return
 
         def chosen(values: list[str] | None) -> None:

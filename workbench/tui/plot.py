@@ -21,9 +21,10 @@ _MARKERS = "●×+○◆□*△▪▴◇~"
 class _Axis(NumericAxisFormatter):  # type: ignore[misc]
     """The widget knows only linear scales, so a log scale is drawn as its exponents."""
 
-    def __init__(self, is_log: bool, spell: Callable[[float], str], has_dates: bool = False) -> None:
-        self._is_log, self._spell, self._has_dates = is_log, spell, has_dates
-        self.most_ticks = 20
+    def __init__(
+        self, is_log: bool, spell: Callable[[float], str], most_ticks: Callable[[], int], has_dates: bool = False
+    ) -> None:
+        self._is_log, self._spell, self._most_ticks, self._has_dates = is_log, spell, most_ticks, has_dates
         self._seen: list[float] = []
 
     def placed(self, values: Iterable[float]) -> list[float]:
@@ -48,10 +49,16 @@ class _Axis(NumericAxisFormatter):  # type: ignore[misc]
                 power + math.log10(step) for power in range(math.floor(min_), math.ceil(max_) + 1) for step in steps
             ]
         ticks = [tick for tick in ticks if min_ <= tick <= max_]
-        return ticks[:: math.ceil(len(ticks) / self.most_ticks) or 1]
+        stride = math.ceil(len(ticks) / max(self._most_ticks(), 2)) or 1
+        # Of 3, 4, 5 and 6, keep 4 and 6.
+        is_even = stride > 1 and not (self._is_log or self._has_dates)
+        return ticks[-round(ticks[0] / (ticks[1] - ticks[0])) % stride if is_even else 0 :: stride]
 
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
-        return [self._spell(10**tick if self._is_log else round(tick, 12)) for tick in ticks]
+        labels = [self._spell(10**tick if self._is_log else round(tick, 12)) for tick in ticks]
+        if self._has_dates and all(label.endswith("-01") for label in labels):
+            return [label.removesuffix("-01") for label in labels]
+        return labels
 
 
 class Plot(Vertical):
@@ -60,8 +67,10 @@ class Plot(Vertical):
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self._chart, self._points = chart, to_plot(chart, most_series=len(_MARKERS), most_bars=1000)
-        self._x = _Axis(chart.log_x and not self._points.labels, self._x_label, self._points.has_dates)
-        self._y = _Axis(chart.log_y, lambda value: tick_label(value, 4))
+        is_log_x = chart.log_x and not self._points.labels
+        # Asked at each drawing, which can come before the news of a new size.
+        self._x = _Axis(is_log_x, self._x_label, lambda: self.size.width // 14, self._points.has_dates)
+        self._y = _Axis(chart.log_y, lambda value: tick_label(value, 4), lambda: (self.size.height or 40) // 2 - 1)
         self._keys: list[Content] = []
         self._plot = PlotWidget(allow_pan_and_zoom=False)
         self._plot.can_focus = False
@@ -91,7 +100,6 @@ class Plot(Vertical):
         self._keys = [line(f"↑ {chart.y_label}", "dim"), line(f"→ {chart.x_label}", "dim"), *keys]
 
     def on_resize(self) -> None:
-        self._x.most_ticks, self._y.most_ticks = max(self.size.width // 14, 2), max((self.size.height - 3) // 2, 2)
         self._legend.update(flowed(self._keys, self.size.width))
 
     def _x_label(self, x: float) -> str:
