@@ -1,6 +1,7 @@
 """The row under a header, which may be its second half, or units."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
@@ -56,5 +57,5 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     names = [name for group, name in zip(upper, lower, strict=True) if group or name]
     if all(names) and len(set(names)) == len(names):
         return lower
-    groups = accumulate(upper, lambda before, group: group or before)
+    groups: Iterator[str] = accumulate(upper, lambda before, group: group or before)
     return [f"{group} {name}" if name else own for group, name, own in zip(groups, lower, upper, strict=True)]
