@@ -1,9 +1,9 @@
 -- The largest searches that no item's title accounts for.
 -- title: the column of items to look for in queries (default: title)
--- limit: how many to show (default: 20)
+-- top: how many to show (default: 20)
 SELECT query, matched_by, sum(volume) AS volume
 FROM query_matches(title := $title::VARCHAR)
 WHERE item_id IS NULL
 GROUP BY ALL
 ORDER BY volume DESC, query
-LIMIT $limit::INTEGER
+LIMIT $top::INTEGER

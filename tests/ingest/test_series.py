@@ -109,3 +109,11 @@ def test_a_new_value_is_a_revision(load, shell):
     shell("imports", "undo", 2)
     assert load.column("SELECT value FROM outcomes ORDER BY period") == [7, 2]
     assert "stored by month" in load.fails("outcomes", "day,value\n2024-03-04,1\n2024-03-05,1\n")
+
+
+def test_a_chart_without_its_item_column_is_refused_even_when_skipping(shell):
+    rows = [f"2024-01-{day:02},{song},{rank}" for day in (1, 8) for rank, song in enumerate("abc", 1)]
+    (shell.folder / "chart.csv").write_text("\n".join(["date,tune,rank", *rows]))
+    assert "--map item=COLUMN" in shell.fails("import", "outcomes", "chart.csv", "--skip-bad")
+    shell("import", "outcomes", "chart.csv", "--map", "item=tune")
+    assert shell.query("SELECT count(*) AS n FROM outcomes") == [{"n": 6}]

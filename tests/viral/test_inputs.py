@@ -82,3 +82,12 @@ def test_a_target_run_per_item_is_refused(sample):
     target = find_analysis("target")
     run_analysis(sample.database, target, {**target.example, "each": True})
     assert "scores each item apart" in sample.fails("viral", "--network", "town", code=2)
+
+
+def test_people_known_only_from_calls_are_not_in_the_market(shell):
+    """A reduced log of calls drops them, and must give the same plan as the raw one."""
+    shell.load("calls", "calls", "caller,callee,time\na,b,2024-01-01\nb,a,2024-01-02\na,taxi,2024-01-03\n")
+    shell("import", "edges", "--query", "mutual_calls")
+    shell.load("transactions", "sales", "person,item,time\nloner,tea,2024-01-01\n")
+    shell("viral", "--intrinsic", 0.1)
+    assert [row["person_id"] for row in shell.query("FROM latest.viral_people ORDER BY 1")] == ["a", "b", "loner"]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from workbench.api.person_places import ITEM_NAMES, PERSON_NAMES
 from workbench.errors import UsageError
@@ -14,6 +13,7 @@ from workbench.ingest.pipeline import own_columns
 from workbench.ingest.side_files import side_file
 from workbench.ingest.table import Table
 from workbench.ingest.values.meanings import NO_ID, person_id, unless
+from workbench.scratch import private_folder
 from workbench.store.database import Database
 from workbench.store.quoting import identifier, literal
 from workbench.store.session import Session
@@ -22,8 +22,8 @@ from workbench.store.session import Session
 @contextmanager
 def staged(database: Database, tables: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
     """Each table as a private Parquet file, so that the query is given no reach to the user's own files."""
-    with TemporaryDirectory(prefix="workbench-") as folder:
-        files = {name: Path(folder).resolve() / f"{place}.parquet" for place, name in enumerate(tables)}
+    with private_folder() as folder:
+        files = {name: folder.resolve() / f"{place}.parquet" for place, name in enumerate(tables)}
         for name, file in files.items():
             with side_file(tables[name], limits=database.limits, writes=[file]) as (job, table):
                 rows = f"SELECT {', '.join(_columns(job, table))} FROM ({table.sql()})"

@@ -7,7 +7,7 @@ import typer
 
 from workbench.api.forgetting import forget_people
 from workbench.cli.common import new_app, with_database
-from workbench.cli.terminal import say, say_paragraphs
+from workbench.cli.terminal import say_paragraphs
 from workbench.errors import DataError
 from workbench.store.database import Database
 from workbench.words import listed, people
@@ -30,7 +30,7 @@ def forget(
     if erasure.removed:
         rows = listed([f"{rows:,} in {name}" for name, rows in erasure.removed.items()])
         say_paragraphs(f"Erased {people(count - len(erasure.unknown))}. Rows removed: {rows}.")
-    say("The file was rewritten. Backups, exports and the files that you imported are yours to see to.")
+    say_paragraphs("The file was rewritten. Backups, exports and the files that you imported are yours to see to.")
     problems = []
     if erasure.unknown:
         problems.append(f"No table held {listed(list(map(repr, erasure.unknown)))}. Check the id, and any --id-prefix.")

@@ -8,7 +8,7 @@ import typer
 from workbench.api.importing import import_files
 from workbench.cli.common import new_app, with_database
 from workbench.cli.field_pairs import field_pairs
-from workbench.cli.terminal import say
+from workbench.cli.terminal import say_paragraphs
 from workbench.ingest.kinds import KINDS
 from workbench.ingest.request import Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit
 from workbench.store.database import Database
@@ -89,4 +89,4 @@ def import_(
     options |= {"files": tuple(files or ()), "columns": tuple(columns or ())}
     options |= {"map": field_pairs("--map", map), "set": field_pairs("--set", set)}
     for summary in import_files(database, ImportRequest(**options)):
-        say(summary)
+        say_paragraphs(summary)

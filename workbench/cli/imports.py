@@ -6,7 +6,7 @@ import typer
 
 from workbench.api.importing import print_imports, undo_import
 from workbench.cli.common import FormatOption, new_app, with_database
-from workbench.cli.terminal import say
+from workbench.cli.terminal import say_paragraphs
 from workbench.store.database import Database
 
 app = new_app("List imports, or take one back.")
@@ -25,4 +25,4 @@ def undo(
     database: Database, import_id: Annotated[int, typer.Argument(metavar="ID", help="From `imports list`.")]
 ) -> None:
     """Remove an import's rows, and the people, items and networks that only it named."""
-    say(undo_import(database, import_id))
+    say_paragraphs(undo_import(database, import_id))

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from workbench.cli.terminal import StatusLine, enforce_interrupts, say
+from workbench.cli.terminal import StatusLine, enforce_interrupts, say_error
 from workbench.errors import ExitCode, WorkbenchError
 from workbench.progress import listening
 from workbench.version import VERSION
@@ -104,16 +104,16 @@ def _run(arguments: list[str] | None) -> None:
         with listening(StatusLine()):
             app(arguments, prog_name="workbench")
     except WorkbenchError as error:
-        say(f"Error: {error}")
+        say_error(str(error))
         sys.exit(error.exit_code)
     except OSError as error:
         message = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ".")
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             message = f"The disk is full. Free some space, and try again. ({message})"
-        say(f"Error: {message}")
+        say_error(message)
         sys.exit(ExitCode.BAD_DATA)
     except MemoryError:
-        say("Error: There is not enough memory. Use less data, or a larger machine.")
+        say_error("There is not enough memory. Use less data, or a larger machine.")
         sys.exit(ExitCode.BAD_DATA)
     except (KeyboardInterrupt, RuntimeError) as error:
         # DuckDB reports Ctrl-C as a RuntimeError.

@@ -10,7 +10,7 @@ from workbench.api.reduce import Engine, reduce_files
 from workbench.cli.common import new_app, set_signature
 from workbench.cli.field_pairs import field_pairs
 from workbench.cli.importing import import_
-from workbench.cli.terminal import say
+from workbench.cli.terminal import say_paragraphs
 from workbench.ingest.request import ImportRequest
 from workbench.store.connection import Limits
 
@@ -37,7 +37,7 @@ def reduce(
     reading |= {option: field_pairs(f"--{option}", reading[option]) for option in ("map", "set")}
     request = ImportRequest(kind, tuple(paths), skip_bad=skip_bad, **reading)
     for line in reduce_files(request, output, engine, master, limits):
-        say(line)
+        say_paragraphs(line)
 
 
 _own, _shared = (inspect.signature(command).parameters for command in (reduce, import_))

@@ -7,7 +7,7 @@ import typer
 
 from workbench.api.sharing import share_file
 from workbench.cli.common import new_app, with_database
-from workbench.cli.terminal import say
+from workbench.cli.terminal import say_paragraphs
 from workbench.store.database import Database
 
 app = new_app()
@@ -24,8 +24,8 @@ def share(
 ) -> None:
     """Write a copy for a colleague, with views and runs, but without local paths or rejected rows."""
     left_out = share_file(database, target, pseudonyms=pseudonymise)
-    say(f"Wrote {target}, with {'random' if pseudonymise else 'the real'} person ids.")
+    say_paragraphs(f"Wrote {target}, with {'random' if pseudonymise else 'the real'} person ids.")
     for each in left_out:
-        say(f"Left out {each}.")
+        say_paragraphs(f"Left out {each}.")
     if pseudonymise:
-        say("Ties, purchases and traits can still identify someone to a reader who knows them.")
+        say_paragraphs("Ties, purchases and traits can still identify someone to a reader who knows them.")

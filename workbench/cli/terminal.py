@@ -26,20 +26,29 @@ def say(message: str) -> None:
 
 def say_paragraphs(text: str) -> None:
     """Prose, wrapped at a terminal so that no word is split."""
-    say("\n".join(_wrapped(line) for line in text.split("\n")))
+    say("\n".join(map(_wrapped, text.split("\n"))))
 
 
 def say_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        say(_wrapped(f"- {note}", indent="  "))
+        say_paragraphs(f"- {note}")
 
 
-def _wrapped(line: str, indent: str = "") -> str:
+def say_error(message: str) -> None:
+    # Later lines are DuckDB's, and point at a place in the line above them.
+    first, newline, rest = f"Error: {message}".partition("\n")
+    say(_wrapped(first) + newline + rest)
+
+
+def _wrapped(line: str) -> str:
     if not sys.stderr.isatty():
         return line
     from textwrap import fill
 
-    return fill(line, min(_columns(), 110) - 1, subsequent_indent=indent, break_on_hyphens=False)
+    indent = "  " * line.startswith(("- ", " "))
+    return fill(
+        line, min(_columns(), 110) - 1, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+    )
 
 
 def print_sql(sql: str) -> None:

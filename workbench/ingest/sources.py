@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from workbench.errors import DataError, UsageError
 from workbench.ingest.request import STDIN
+from workbench.scratch import private_folder
 
 
 def label_of(path: Path) -> str:
@@ -24,10 +24,10 @@ def readable(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
             raise DataError(f"{path} is a folder. Name what to read in it, as in {path / '*.csv'}.")
         if path != STDIN and not path.exists():
             raise DataError(f"There is no file {path}.")
-    with TemporaryDirectory(prefix="workbench-") as folder:
+    with private_folder() as folder:
         for place, path in enumerate(files):
             if path == STDIN or not path.is_file():
-                files[path] = _drained(path, Path(folder) / str(place))
+                files[path] = _drained(path, folder / str(place))
         yield files
 
 

@@ -36,9 +36,7 @@ class Timeline:
                 f"The series {series!r} {found}. Import it with one row per day, week, month, quarter or year, "
                 "dated by the period's first day. For one figure per item, use `forecast launch`."
             )
-        # Weeks that restart each January leave one short gap a year, and so are imported as days.
-        is_weekly = frequencies == ["day"] and days.to_physical().diff().median() == 7
-        timeline = cls("week" if is_weekly else frequencies[0], days[0])
+        timeline = cls(frequencies[0], days[0])
         numbers = timeline.numbers(days)
         if len(strays := days.filter(days != timeline.starts(numbers))):
             raise DataError(

@@ -44,11 +44,12 @@ def read(session: Session, options: Options) -> Inputs:
 
 def _people(session: Session, network_key: int) -> pl.DataFrame:
     """The network's members, and the customers who are in no network, since they too can be marketed to."""
-    session.depend_on("edges", "people", "transactions", "calls")
-    others = f"""WHERE person_key IN (SELECT person_key FROM store.members WHERE network_key = {network_key:d})
-        OR person_key NOT IN (SELECT person_key FROM store.members)"""
-    has_others = session.value("SELECT count(*) > 1 FROM store.networks")
-    return session.frame(f"SELECT person_id, person_key FROM store.people {others if has_others else ''} ORDER BY 1")
+    session.depend_on("edges", "people", "transactions")
+    market = f"""WHERE person_key IN (SELECT person_key FROM store.members WHERE network_key = {network_key:d})
+        OR (person_key IN (FROM store.known_people('infinity', NULL))
+            AND person_key NOT IN (SELECT person_key FROM store.members))"""
+    has_others = session.value("SELECT count(*) > 1 OR EXISTS (FROM store.calls) FROM store.networks")
+    return session.frame(f"SELECT person_id, person_key FROM store.people {market if has_others else ''} ORDER BY 1")
 
 
 def _reversed_ties(session: Session, people: pl.DataFrame, network_key: int, is_weighted: bool) -> Ties:

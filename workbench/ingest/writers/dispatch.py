@@ -17,8 +17,8 @@ def check(job: Job, columns: list[Column]) -> None:
         case "thresholds":
             check_repeats(job, ["study", "person_id", "product"], ["threshold", "resistance"], "person and product")
         case "outcomes":
-            noun = "period (for several items, name their column with --map item=COLUMN)"
-            check_repeats(job, ["series", "item_id", "period", "known_at"], ["value"], noun)
+            outcomes.refuse_unnamed_items(job)
+            check_repeats(job, ["series", "item_id", "period", "known_at"], ["value"], "period")
         case "searches" if job.terms:
             check_repeats(job, ["query", "item_id", "url", "occurred_at"], ["volume"], "term and period")
         case "choices":

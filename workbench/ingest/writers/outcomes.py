@@ -5,6 +5,19 @@ from workbench.ingest.writers.periods import settle_periods
 from workbench.words import counted
 
 
+def refuse_unnamed_items(job: Job) -> None:
+    """Where most periods have several values, skipping all but the first would keep nonsense."""
+    if job.session.value(
+        f"""SELECT median(figures) > 1 FROM (
+            SELECT count(DISTINCT value) AS figures FROM {STAGED} WHERE item_id IS NULL
+            GROUP BY series, period, known_at)"""
+    ):
+        raise job.error(
+            "most periods have several values. Name the column that tells them apart, with --map item=COLUMN, "
+            "--map series=COLUMN or --map known_at=COLUMN."
+        )
+
+
 def write_outcomes(job: Job) -> None:
     session = job.session
     settle_periods(job, "period", "series", "(series, item_id)", "outcomes")
