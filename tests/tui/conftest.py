@@ -121,7 +121,8 @@ def store_seed(session):
             for id_ in IDS[4 * n : 4 * n + 4]
         ],
         "curves": [
-            {**where, "policy": policy, "step": step, "adopters": 4 + (26 - 9 * n) * step / (5 - n)}
+            {**where, "cost": cost, "policy": policy, "step": step, "adopters": 4 + (26 - 9 * n) * step / (5 - n)}
+            for cost in ("unit", "degree")
             for n, policy in enumerate(policies)
             for step in range(6 - n)
         ],
