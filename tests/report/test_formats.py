@@ -90,7 +90,7 @@ def test_ten_million_result_rows_make_a_small_report(awkward):
     for name in ("big.html", "big.xlsx"):
         awkward("report", "--include-people", "--output", name)
         assert (awkward.folder / name).stat().st_size < 2_000_000
-    assert "the first 10 rows" in (awkward.folder / "big.html").read_text()
+    assert "(the table people: the first 10 rows)" in (awkward.folder / "big.html").read_text()
 
 
 def test_the_newest_run_is_the_default_and_a_stale_one_is_marked(awkward):

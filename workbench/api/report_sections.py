@@ -48,7 +48,7 @@ class Sections:
             excerpt = self.excerpts.of(result.name, result.select(run.run_id), rows)
             meanings = {column.name: column.help for column in result.table.columns}
             title, _, remark = result.table.help.partition(". ")
-            tables.append(replace(excerpt, title=title.rstrip("."), remark=remark, meanings=meanings))
+            tables.append(replace(excerpt, title=title.rstrip("."), name_in_run=name, remark=remark, meanings=meanings))
         label = f" ({self.excerpts.safe(run.label)})" if run.label else ""
         command = privacy.safe_command(self.session, analysis, run.parameters, self.include_people)
         return Section(

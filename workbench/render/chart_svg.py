@@ -139,7 +139,7 @@ def _draw_bars(axes: Axes, plot: Plot, trace: Trace, look: _Look) -> Any:
     place = next(index for index, each in enumerate(plot.traces) if each is trace)
     x = x - 0.38 + thickness * (place + 0.5)
     axes.hlines(x, lower, upper, color="#111111", linewidth=1.2, zorder=3)
-    for middle, value, end in zip(x, y, np.where(y < 0, 0, np.fmax(y, upper)), strict=True):
+    for middle, value, end in zip(x, y, np.fmax(np.fmax(y, upper), 0), strict=True):
         if not math.isnan(value):
             label = tick_label(round(value, 9), 3)
             axes.annotate(

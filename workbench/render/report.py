@@ -17,10 +17,18 @@ class Excerpt:
     has_more: bool
     # SQL for the same rows with their own types, good for the visit that made the excerpt.
     select: str
+    # Its name among a run's tables, by which the notes refer to it.
+    name_in_run: str = ""
     # What the table's description says beyond its title.
     remark: str = ""
     # What each column means, where that is known.
     meanings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def aside(self) -> str:
+        """What follows the title."""
+        name = [f"the table {self.name_in_run}"] if self.name_in_run else []
+        return ": ".join([*name, *[f"the first {len(self.rows):,} rows"] * self.has_more])
 
 
 @dataclass(frozen=True)
