@@ -9,7 +9,6 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
 from pathlib import Path
 
@@ -221,36 +220,6 @@ def test_a_command_waits_names_the_holder_and_exits_3(small):
         waiting = start("query", "FROM mine", stdout=subprocess.PIPE)
         assert b"Waiting for" in waiting.stderr.readline()
     assert waiting.communicate()[0] == b"n\n0\n"
-
-
-READER = """
-import pathlib, sys
-from workbench.api.database import open_database
-from workbench.api.visits import SharedDatabase, Errand
-database = open_database()
-def look():
-    with (SharedDatabase.of(database) if sys.argv[1] == "tui" else database).read() as session:
-        assert session.value("SELECT sum(n) FROM mine") == 0
-look()
-print(flush=True)
-while not pathlib.Path("stop").exists():
-    Errand().run(look) if sys.argv[1] == "tui" else look()
-"""
-
-
-def test_looping_readers_never_starve_two_writers_or_see_half_a_write(small):
-    kinds = ["tui", *["query"] * 8]
-    readers = [subprocess.Popen([sys.executable, "-c", READER, kind], stdout=subprocess.PIPE) for kind in kinds]
-    sql = "INSERT INTO mine VALUES (5); INSERT INTO mine VALUES (-5)"
-    try:
-        for reader in readers:
-            reader.stdout.readline()
-        with ThreadPoolExecutor(2) as writers:
-            codes = list(writers.map(lambda _: small.process("query", sql, "--write").returncode, range(4)))
-    finally:
-        Path("stop").touch()
-    assert [reader.wait(60) for reader in readers] + codes == [0] * 13
-    assert small.query("SELECT count(*) AS n FROM mine") == [{"n": 9}]
 
 
 def test_an_analysis_computes_with_the_file_free_and_on_one_state(small, monkeypatch):

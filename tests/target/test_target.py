@@ -116,7 +116,7 @@ def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample)
     [social] = sample.query("FROM latest.target_models WHERE baseline = 'past_spending' AND model = 'social'")
     assert run["verdict"].startswith("Network data helps") and len(run["verdict"]) <= 300
     assert (
-        "past spending, a gain of {gain:.2f} (95% interval {lower:.2f} to {upper:.2f})".format(**social)
+        "past purchases, a gain of {gain:.2f} (95% interval {lower:.2f} to {upper:.2f})".format(**social)
         in run["verdict"]
     )
     [stored] = sample.query("SELECT charts FROM store.runs")

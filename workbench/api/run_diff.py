@@ -95,13 +95,15 @@ def _changed_value(column: Column) -> str:
     differs, difference = f"{old} IS DISTINCT FROM {new}", "NULL"
     if _is_number(column):
         difference = f"{new}::DOUBLE - {old}::DOUBLE"
+    before, after = f"{old}::VARCHAR", f"{new}::VARCHAR"
     if column.type == "DOUBLE":
+        before, after = f"printf('%.12g', {old})", f"printf('%.12g', {new})"
         differs += (
             f" AND NOT coalesce(abs({difference}) <= {_TOLERANCE} * greatest(least(abs({old}), abs({new})), 1), false)"
         )
     return (
-        f"CASE WHEN {differs} THEN {{'column': {literal(column.name)}, 'before': {old}::VARCHAR, "
-        f"'after': {new}::VARCHAR, 'difference': ({difference})::DOUBLE}} END"
+        f"CASE WHEN {differs} THEN {{'column': {literal(column.name)}, 'before': {before}, "
+        f"'after': {after}, 'difference': ({difference})::DOUBLE}} END"
     )
 
 

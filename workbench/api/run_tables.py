@@ -3,7 +3,7 @@
 from workbench.analyses.registry import find_analysis
 from workbench.api.catalog import Entry
 from workbench.api.paging import Source
-from workbench.api.runs import filled_tables
+from workbench.api.runs import filled_tables, without_empty_columns
 from workbench.store.database import Database
 from workbench.store.runs import Run
 
@@ -23,4 +23,5 @@ def tables_of(database: Database, run: Run) -> tuple[dict[str, Source], str]:
     analysis = find_analysis(run.command)
     with database.read() as session:
         filled = filled_tables(session, run) or {run.headline: analysis.table(run.headline).select(run.run_id)}
-    return {name: Source(select, is_stored=True) for name, select in filled.items()}, run.headline
+        selects = {name: without_empty_columns(session, select) for name, select in filled.items()}
+    return {name: Source(select, is_stored=True) for name, select in selects.items()}, run.headline

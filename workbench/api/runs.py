@@ -69,18 +69,20 @@ def filled_tables(session: Session, run: Run) -> dict[str, str]:
     return {name: select for name, select in selects.items() if session.rows(f"{select} LIMIT 1")}
 
 
+def without_empty_columns(session: Session, select: str) -> str:
+    [counts] = session.rows(f"SELECT count(COLUMNS(*)) FROM ({select})")
+    names = session.connection.sql(select).columns
+    kept = [identifier(name) for name, count in zip(names, counts, strict=True) if count]
+    return f"SELECT {', '.join(kept)} FROM ({select})" if 0 < len(kept) < len(names) else select
+
+
 def print_table(
     database: Database, run: Run, table: str, format: Format | None, *, skip_empty_columns: bool = False
 ) -> list[str]:
     """Write one of the run's tables to stdout. Returns the names of its others that have rows."""
     select = find_analysis(run.command).table(table).select(run.run_id)
     with database.read(Reach(direct_paths(sys.stdout))) as session:
-        if skip_empty_columns:
-            [counts] = session.rows(f"SELECT count(COLUMNS(*)) FROM ({select})")
-            names = session.connection.sql(select).columns
-            kept = [identifier(name) for name, count in zip(names, counts, strict=True) if count]
-            select = f"SELECT {', '.join(kept) or '*'} FROM ({select})"
-        write_rows(session, select, format)
+        write_rows(session, without_empty_columns(session, select) if skip_empty_columns else select, format)
         return [name for name in filled_tables(session, run) if name != table]
 
 

@@ -6,6 +6,7 @@ import signal
 import tempfile
 
 from workbench.progress import Listener, listening
+from workbench.scratch import private_folder
 from workbench.store.database import Database
 from workbench.tui.app import Workbench
 
@@ -13,8 +14,8 @@ from workbench.tui.app import Workbench
 def launch(database: Database, *, is_light: bool) -> int:
     """Returns the exit code."""
     # Rows that this process or its children spill go to one private folder, which is removed at the end.
-    with tempfile.TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True) as spill, listening(Listener()):
-        tempfile.tempdir = os.environ["TMPDIR"] = spill
+    with private_folder() as spill, listening(Listener()):
+        tempfile.tempdir = os.environ["TMPDIR"] = str(spill)
         app = Workbench(database, is_light=is_light)
 
         def hang_up(*_: object) -> None:

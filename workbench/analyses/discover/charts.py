@@ -20,16 +20,16 @@ def charts(tables: Tables) -> list[Chart]:
                 f"Success rate of flagged items{where}",
                 "line",
                 "first customers looked at",
-                "fold",
+                "multiple of all new items' rate",
                 tuple(_folds(own["validation"].filter(signal=signal), signal) for signal in shown),
                 baseline=1,
                 baseline_label="chance",
             ),
             Chart(
-                f"The top surprisals{where}, against chance",
+                f"The best early buyers{where}, against luck",
                 "line",
                 "rank",
-                "surprisal",
+                "surprisal (−ln of the chance)",
                 (
                     Series("observed", null["rank"], null["surprisal"]),
                     Series("by chance", null["rank"], null["by_chance"], null["lower"], null["upper"], "baseline"),
@@ -42,4 +42,4 @@ def charts(tables: Tables) -> list[Chart]:
 
 def _folds(rows: pl.DataFrame, signal: str) -> Series:
     bounds = (rows["lower"], rows["upper"]) if signal == "discoverers" else ()
-    return Series(signal, rows["earliest"], rows["fold"], *bounds)
+    return Series(signal.replace("_", " "), rows["earliest"], rows["fold"], *bounds)

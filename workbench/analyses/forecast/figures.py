@@ -19,7 +19,7 @@ def actual_and_predicted(backtest: Backtest, scale: Scale, series: str) -> Chart
 
 def actual_by_predicted(backtest: Backtest, scale: Scale, series: str) -> Chart:
     actual, is_log = scale.in_units(backtest.actual), scale.log_shift == 0
-    points = [Series(model, scale.in_units(backtest.predicted[model]), actual) for model in _shown(backtest)]
+    points = [Series(_label(model), scale.in_units(backtest.predicted[model]), actual) for model in _shown(backtest)]
     ends = [actual.min(), actual.max()]
     perfect = Series("no error", ends, ends, style="baseline")
     return Chart(
@@ -57,9 +57,15 @@ def _per_period(backtest: Backtest, values: pl.DataFrame, how: str) -> pl.DataFr
 
 def _lines(values: pl.DataFrame, x: str) -> tuple[Series, ...]:
     return tuple(
-        Series(name, values[x].to_list(), values[name].to_list(), style="baseline" if name == "baseline" else None)
+        Series(
+            _label(name), values[x].to_list(), values[name].to_list(), style="baseline" if name == "baseline" else None
+        )
         for name in values.drop(x).columns
     )
+
+
+def _label(model: str) -> str:
+    return model.replace("_", " ")
 
 
 def _error_label(scale: Scale) -> str:

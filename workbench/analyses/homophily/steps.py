@@ -54,10 +54,10 @@ def _charts(theory: Theory, table: pl.DataFrame) -> list[Chart]:
     grid = tuple(Series(f"keen block at {skew}%", rows["homophily"], rows["rate"]) for skew, rows in skews.items())
     counts = table.head(len(COUNTS))
     by_count = (
-        Series("Theorem 1", COUNTS, counts["rate"]),
+        Series("in theory", COUNTS, counts["rate"]),
         Series("simulated", COUNTS, counts["simulated"], counts["lower"], counts["upper"], style="points"),
     )
-    stages = (Series("Theorem 2", theory.two_stage["contacts"], theory.two_stage["rate"]),)
+    stages = (Series("two stages", theory.two_stage["contacts"], theory.two_stage["rate"]),)
     rate, mean = "adoption rate", theory.mean_rate
     return [
         Chart("Adoption by adopting contacts", "line", "adopting contacts", rate, by_count, mean, "everyone"),

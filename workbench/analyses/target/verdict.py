@@ -11,7 +11,7 @@ BASELINES = {
     "constant": "a random list",
     "traits": "traits",
     "past_adoption": "past adoption",
-    "past_spending": "past spending",
+    "past_spending": "past purchases",
     "own_features": "your own features",
     "segments": "segments",
 }

@@ -20,7 +20,11 @@ def charts(tables: Mapping[str, pl.DataFrame], network_values: Floats) -> list[C
     by_rank = Series("network value", range(1, len(top) + 1), top)
     rates = tables["sensitivity"]
     names = {"viral_lift": "viral", "direct_lift": "direct", "mass_lift": "mass", "chosen_lift": "this run's plan"}
-    by_rate = (Series(name, rates["self_reliance"], rates[column]) for column, name in names.items())
+    # This run's plan is often as good as the best, and a line would hide under that one's.
+    by_rate = (
+        Series(name, rates["self_reliance"], rates[column], style="points" if column == "chosen_lift" else None)
+        for column, name in names.items()
+    )
     found = [
         Chart("Lift by plan and cost", "bar", "cost", "lift in profit", tuple(by_plan)),
         Chart("The highest network values", "line", "rank", "network value", (by_rank,)),

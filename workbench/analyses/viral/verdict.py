@@ -43,8 +43,8 @@ def _sensitivity(sensitivity: pl.DataFrame, assumed: float) -> str:
     worth = amount(gains.pop(assumed))
     others = [f"{amount(value)} if {words.percent(self_reliance)}" for self_reliance, value in gains.items()]
     return (
-        f"Knowing the network is worth {worth} if people make {words.percent(assumed)} of each decision themselves"
-        + (f" ({', '.join(others)})." if others else ".")
+        f"Its lead over direct or mass marketing is {worth} if people make {words.percent(assumed)} of each "
+        "decision themselves" + (f" ({', '.join(others)})." if others else ".")
     )
 
 
