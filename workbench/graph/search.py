@@ -47,7 +47,7 @@ class Effort(NamedTuple):
     work: int
 
 
-QUICK = Effort(moves=600, rechecks=100, swaps=20, swap_moves=60, work=4_000_000)
+QUICK = Effort(moves=2000, rechecks=100, swaps=20, swap_moves=60, work=4_000_000)
 THOROUGH = Effort(moves=6000, rechecks=300, swaps=300, swap_moves=300, work=100_000_000)
 
 
@@ -101,11 +101,15 @@ class Search:
 
     def _moves(self, goal: Goal, price: float | None) -> tuple[Integers, Floats]:
         """The most promising people, for their cost or outright, and clusters around the best of them."""
-        ranks = [
-            np.argsort(np.argsort(-scores, kind="stable"))
-            for scores in (_promise(self._single_gains, self._singles, goal, price), self._single_gains)
-        ]
-        best = np.argsort(np.minimum(ranks[0], 4 * ranks[1]), kind="stable")[: max(self._effort.moves, 2 * goal.count)]
+        most = max(self._effort.moves, 2 * goal.count)
+        promise = _promise(self._single_gains, self._singles, goal, price)
+        ranks = np.minimum(_ranks(promise), 4 * _ranks(self._single_gains))
+        if len(ranks) > most:
+            # Many may promise the same large cascade. A second look, once it has happened, finds who adds to it.
+            self._objective.restart()
+            self._objective.add(self._candidates[[promise.argmax()]])
+            ranks = np.minimum(ranks, _ranks(_promise(self._gains(self._singles), self._singles, goal, price)))
+        best = np.argsort(ranks, kind="stable")[:most]
         moves, gains = self._singles[best], self._single_gains[best]
         if not self._objective.has_synergy:
             return moves, gains
@@ -189,6 +193,10 @@ class Search:
     @staticmethod
     def _worth(plan: _Plan, goal: Goal) -> float:
         return float(goal.worth(plan.adopters, float(goal.costs[plan.seeds].sum())))
+
+
+def _ranks(scores: Floats) -> Integers:
+    return np.argsort(np.argsort(-scores, kind="stable"))
 
 
 def _promise(gains: Floats, moves: Integers, goal: Goal, price: float | None) -> Floats:
