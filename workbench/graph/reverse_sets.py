@@ -63,7 +63,7 @@ class CoverageObjective:
 
 def cascade_objective(ties: Ties, chances: Floats, given: Integers, random: np.random.Generator) -> CoverageObjective:
     return CoverageObjective(
-        ties.size, lambda count, key: _sample_sets(*ties.contacts, chances, np.zeros(0), 0, count, key), given, random
+        ties.size, lambda count, key: _sample_sets(ties.contacts, chances, np.zeros(0), 0, count, key), given, random
     )
 
 
@@ -74,14 +74,12 @@ def bass_objective(
     alone = np.clip(p, 0, 1)
     copying = np.maximum(np.clip(p + q, 0, 1) - alone, 0)
     return CoverageObjective(
-        ties.size, lambda count, key: _sample_sets(*ties.contacts, copying, alone, horizon, count, key), given, random
+        ties.size, lambda count, key: _sample_sets(ties.contacts, copying, alone, horizon, count, key), given, random
     )
 
 
 @kernel
-def _sample_sets(
-    starts: Integers, others: Integers, chances: Floats, alone: Floats, horizon: int, count: int, key: int
-) -> Rows:
+def _sample_sets(contacts: Rows, chances: Floats, alone: Floats, horizon: int, count: int, key: int) -> Rows:
     """Up to `count` sets, each grown from a random person: by Bass steps or, with no horizon, by the cascade."""
     size = len(chances)
     bounds, members = np.zeros(count + 1, np.int64), np.empty(_MOST_MEMBERS // _TASKS + size, np.int32)
@@ -92,9 +90,9 @@ def _sample_sets(
         members[tail] = int(uniform(key, draws) * size)
         marks[members[tail]] = made
         if horizon:
-            tail, draws = _grow_by_bass(starts, others, alone, chances, horizon, members, marks, tail, key, draws + 1)
+            tail, draws = _grow_by_bass(contacts, alone, chances, horizon, members, marks, tail, key, draws + 1)
         else:
-            tail, draws = _grow_by_cascade(starts, others, chances, members, marks, tail, key, draws + 1)
+            tail, draws = _grow_by_cascade(contacts, chances, members, marks, tail, key, draws + 1)
         made += 1
         bounds[made] = tail
     return Rows(bounds[: made + 1], members[:tail].copy())
@@ -102,16 +100,10 @@ def _sample_sets(
 
 @kernel
 def _grow_by_cascade(
-    starts: Integers,
-    others: Integers,
-    chances: Floats,
-    members: Integers,
-    marks: Integers,
-    head: int,
-    key: int,
-    draws: int,
+    contacts: Rows, chances: Floats, members: Integers, marks: Integers, head: int, key: int, draws: int
 ) -> tuple[int, int]:
     """Grow the set that starts at `members[head]`. Returns where it ends, and the random numbers used so far."""
+    starts, others = contacts
     mark, tail = marks[members[head]], head + 1
     while head < tail:
         person = members[head]
@@ -131,8 +123,7 @@ def _grow_by_cascade(
 
 @kernel
 def _grow_by_bass(
-    starts: Integers,
-    others: Integers,
+    contacts: Rows,
     alone: Floats,
     copying: Floats,
     horizon: int,
@@ -143,16 +134,17 @@ def _grow_by_bass(
     draws: int,
 ) -> tuple[int, int]:
     """Back in time: at each step a person adopts alone, which empties the set, or copies one contact, or waits."""
+    starts, others = contacts
     mark, tail = marks[members[head]], head + 1
     for _ in range(horizon):
         for place in range(head, tail):
             person, luck = members[place], uniform(key, draws)
-            contacts = starts[person + 1] - starts[person]
+            degree = starts[person + 1] - starts[person]
             draws += 2
             if luck < alone[person]:
                 return head, draws
-            if luck < alone[person] + copying[person] and contacts:
-                other = others[starts[person] + int(uniform(key, draws - 1) * contacts)]
+            if luck < alone[person] + copying[person] and degree:
+                other = others[starts[person] + int(uniform(key, draws - 1) * degree)]
                 if marks[other] != mark:
                     marks[other], members[tail] = mark, other
                     tail += 1

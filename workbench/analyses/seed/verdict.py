@@ -41,7 +41,8 @@ def verdict(tables: Tables, inputs: Inputs, options: Options) -> tuple[str, list
         return " ".join(_plan(tables, inputs, options)), []
     said, *further = (_comparison(tables, cost, options, is_first=cost == inputs.costs[0]) for cost in inputs.costs)
     leads = tables["leads"].rows(named=True)
-    if len(leads) > 1 and leads[0]["policy"] == leads[1]["policy"] and leads[1]["lead_lower"] > 1:
+    is_still_ahead = len(leads) > 1 and leads[1]["lead"] > 1 and not leads[1]["lead_lower"] <= 1
+    if is_still_ahead and leads[0]["policy"] == leads[1]["policy"]:
         lead = _lead(leads[1]).spelled(multiple, "×", is_first=isnan(leads[0]["lead"]))
         return f"{said} {_priced(leads[1]['cost'])}, its lead is {lead}.", further[1:]
     return said, further

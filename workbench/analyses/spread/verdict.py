@@ -16,7 +16,7 @@ def verdict(adopters: Integers, by_chance: Integers, summary: pl.DataFrame) -> s
     seeds, people = summary.select("seeds", "people").row(0)
     ours, theirs = (Estimate(runs.mean(), *map(float, percentile_interval(runs))) for runs in (adopters, by_chance))
     pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
-    wins, losses = (np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0) for sign in (1, -1))
+    wins, losses = (float(np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0)) for sign in (1, -1))
     is_clear = wins >= LEVEL and pairs >= 20
     return (
         f"Seeding {words.people(seeds)} should bring {ours.spelled(whole, ' adopters', is_first=True)} out of "
