@@ -1,7 +1,6 @@
 """Sixteen float32 values as one number inside a kernel, so that sixteen respondents share each instruction.
 
-LLVM maps the type onto whatever vector registers the machine has. numba's cache does not notice a change to this
-file: after one, delete `__pycache__`.
+LLVM maps the type onto whatever vector registers the machine has.
 """
 
 import operator
