@@ -40,3 +40,13 @@ def share(fraction: float) -> str:
 def percent(fraction: float) -> str:
     """To three significant digits."""
     return f"{fraction * 100:.3g}%"
+
+
+def with_minus(number: str) -> str:
+    """A spelled number, with a real minus sign."""
+    return re.sub("(?<!e)-", "−", number)
+
+
+def amount(value: float) -> str:
+    """Whole from 100 up, and otherwise to three significant digits."""
+    return with_minus(f"{value:,.0f}" if abs(value) >= 99.95 else f"{round(value, 7) + 0.0:.3g}")

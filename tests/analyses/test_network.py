@@ -86,3 +86,12 @@ def test_tiny_networks(shell, edges, people, ties):
 def test_an_unknown_network_is_named_and_nothing_is_stored(sample):
     assert "no network 'twon'. Choose from 'town'" in sample.fails("network", "--network", "twon")
     assert sample.query("from runs") == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_transitivity_with_hubs_and_dense_corners_agrees_with_networkx(shell, seed):
+    graph = nx.powerlaw_cluster_graph(200, 2 + 5 * seed, 0.7, seed=seed)
+    graph.add_edges_from((200, other) for other in range(0, 200, 1 + seed))
+    load_graph(shell, graph)
+    shell("network", "--pivots", 2)
+    assert shell.query("from latest.network_summary")[0]["transitivity"] == pytest.approx(nx.transitivity(graph))

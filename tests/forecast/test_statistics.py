@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from workbench.stats.forecast_errors import compare_losses, student_below
+from workbench.stats.forecast_errors import compare_losses
 from workbench.stats.least_squares import leave_one_out
 from workbench.stats.rolling import nested_forecasts, window_moments
+from workbench.stats.student import student_below
 
 
 @given(st.floats(-30, 30), st.integers(1, 3000))

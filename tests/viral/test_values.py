@@ -73,7 +73,7 @@ def test_the_verdict_is_against_the_best_plan_that_needs_no_network(shell, town,
     assert max(lifts, key=lambda name: round(lifts[name], 9)) == rival
     [run] = shell.query("SELECT verdict FROM runs")
     assert ("neither direct nor mass" if rival == "none" else f"for {rival} marketing") in run["verdict"]
-    assert f"worth {plans['viral']['lift'] - lifts[rival]:.3g} if people make 40%" in run["verdict"]
+    assert f"mass marketing is {plans['viral']['lift'] - lifts[rival]:.3g} if people make 40%" in run["verdict"]
     assert len(run["verdict"]) <= 300
     assert len(shell("query", "viral_mailing_list").out.splitlines()) - 1 == plans["viral"]["people"]
 

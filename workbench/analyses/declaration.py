@@ -18,7 +18,7 @@ from workbench.store.session import Session
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["Analysis", "Column", "Need", "Result", "Table"]
+__all__ = ["Analysis", "Column", "Need", "Result", "Table", "Want"]
 
 
 class Need:
@@ -39,6 +39,16 @@ class Need:
         # A network may have people and no edge.
         stored = ["members" if table == "edges" else table for table in self.tables]
         return any(session.rows(f"SELECT 1 FROM store.{table} LIMIT 1") for table in stored)
+
+
+@dataclass(frozen=True)
+class Want:
+    """Data that an analysis's defaults use, though some forms of it run without."""
+
+    # Gives a row if the file has it.
+    sql: str
+    # Which forms run without it, and how to get it.
+    without: str
 
 
 @dataclass(frozen=True)
@@ -72,6 +82,7 @@ class Analysis:
     # read(session, options) -> inputs, and compute(inputs, options) -> Result, with the file closed.
     read: str
     compute: str
+    wants: Want | None = None
     # The table that lists what to act on, best first.
     action: str | None = None
     # Values that make a good run on the sample, for the demo and the tests.

@@ -25,16 +25,6 @@ _TABLES = {
     "outcomes": ("period", ("series", "series", "SELECT DISTINCT series FROM store.outcomes")),
 }
 
-# Analyses that run without some data, but not with their defaults: SQL that finds that data, and what holds without it.
-_LIMITS = {
-    "seed": (
-        "SELECT 1 FROM store.thresholds UNION ALL SELECT 1 FROM store.runs WHERE analysis = 'conjoint'",
-        "Only `--model cascade`, or bass with `--p` and `--q`, until `workbench conjoint` or "
-        "`workbench import thresholds FILE` gives thresholds.",
-    ),
-    "market": ("SELECT 1 FROM store.transactions", "Only `--simulate`, until `workbench import transactions FILE`."),
-}
-
 
 @dataclass(frozen=True)
 class Holding:
@@ -119,6 +109,6 @@ def _holding(session: Session, table: str) -> Holding:
 def _readiness(session: Session, analysis: Analysis, runs: list[Run]) -> Readiness:
     lacks = tuple(need.fix for need in analysis.needs if not need.is_met(session))
     newest = next((run for run in runs if run.command == analysis.command), None)
-    finds_data, limit = _LIMITS.get(analysis.command, ("", ""))
-    is_limited = limit and not lacks and not session.rows(f"{finds_data} LIMIT 1")
-    return Readiness(analysis.command, analysis.summary, lacks, limit if is_limited else "", newest)
+    want = analysis.wants
+    limit = want.without if want and not lacks and not session.rows(f"{want.sql} LIMIT 1") else ""
+    return Readiness(analysis.command, analysis.summary, lacks, limit, newest)

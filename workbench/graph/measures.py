@@ -7,12 +7,15 @@ import numpy as np
 import rustworkx as rx
 
 from workbench.graph.ties import Ties
+from workbench.graph.triangles import transitivity
 from workbench.stats.arrays import Floats, Integers
 
-# People times ties beyond which betweenness and closeness are sampled: about 20 s on two cores.
+# People times ties beyond which betweenness and closeness are sampled: about 15 s on two cores.
 EXACT_WORK = 10**10
 # rustworkx's distance matrix takes 8n² bytes. Past this, one search from everyone gives both measures exactly.
 _MATRIX_PEOPLE = 5000
+# People times ties beyond which that search also beats rustworkx's betweenness, though it must load numba first.
+_KERNEL_WORK = 2 * 10**8
 _TOLERANCE = 1e-13
 
 
@@ -40,7 +43,7 @@ class Measures:
 
     def betweenness(self) -> Floats:
         """The share of shortest paths between two others that pass through a person (Freeman)."""
-        if self._uses_pivots:
+        if self._uses_pivots or self._ties.size * len(self._ties.contacts.others) > _KERNEL_WORK:
             return self._from_pivots[0]
         return self._per_person(rx.digraph_betweenness_centrality(self._arrows))
 
@@ -84,7 +87,7 @@ class Measures:
 
     def transitivity(self) -> Floats:
         """The share of two-step paths that a third tie closes, whatever the ties' direction."""
-        return np.array([rx.transitivity(self._lines)])
+        return np.array([transitivity(self._ties.size, *self._pairs)])
 
     @cached_property
     def _arrows(self) -> rx.PyDiGraph[None, None]:
@@ -94,11 +97,15 @@ class Measures:
         return graph
 
     @cached_property
-    def _lines(self) -> rx.PyGraph[None, None]:
+    def _pairs(self) -> tuple[Integers, Integers]:
+        """Each tie once, whatever its direction."""
         one, other, size = self._ties.contacts.owners, self._ties.contacts.others, self._ties.size
-        pairs = np.unique(np.minimum(one, other).astype(np.int64) * size + np.maximum(one, other))
+        return np.divmod(np.unique(np.minimum(one, other).astype(np.int64) * size + np.maximum(one, other)), size)
+
+    @cached_property
+    def _lines(self) -> rx.PyGraph[None, None]:
         graph: rx.PyGraph[None, None] = rx.PyGraph()
-        fill_graph(graph, size, *np.divmod(pairs, size))
+        fill_graph(graph, self._ties.size, *self._pairs)
         return graph
 
     @cached_property

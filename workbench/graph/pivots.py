@@ -38,29 +38,32 @@ def _search(starts: Integers, others: Integers, pivots: Integers) -> Floats:
     """Per person: Brandes's dependency, the pivots that they can influence, and the distance to those."""
     size = len(starts) - 1
     sums = np.zeros((3, size))
-    order = np.empty(size, np.int32)
+    order = np.empty(size + 1, np.uint32)
+    # The ties that lie on shortest paths from the pivot, in the order that they were found.
+    nears, fars = np.empty(len(others) + 1, np.uint32), np.empty(len(others) + 1, np.uint32)
     for pivot in pivots:
-        distance = np.full(size, -1, np.int32)
-        paths, onward = np.zeros(size), np.zeros(size)
+        distance = np.full(size, size, np.int32)
+        paths, through = np.zeros(size), np.zeros(size)
         order[0], distance[pivot], paths[pivot] = pivot, 0, 1
-        head, tail = 0, 1
+        head, tail, steps = 0, 1, np.uint64(0)
+        # Each loop writes ahead and then decides whether to advance, since a branch would often be mispredicted.
         while head < tail:
-            person = order[head]
+            person, first = order[head], steps
+            further = distance[person] + 1
             head += 1
             for other in others[starts[person] : starts[person + 1]]:
-                if distance[other] < 0:
-                    distance[other] = distance[person] + 1
-                    order[tail] = other
-                    tail += 1
-                if distance[other] == distance[person] + 1:
-                    paths[other] += paths[person]
-        for person in order[tail - 1 : 0 : -1]:
-            through = 0.0
-            for other in others[starts[person] : starts[person + 1]]:
-                if distance[other] == distance[person] + 1:
-                    through += onward[other]
-            onward[person] = 1 / paths[person] + through
-            sums[0, person] += through * paths[person]
+                fars[steps] = other
+                steps += np.uint64(distance[np.uint32(other)] >= further)
+            for step in range(first, steps):
+                far = fars[step]
+                nears[step], order[tail] = person, far
+                tail += distance[far] != further
+                distance[far] = further
+                paths[far] += paths[person]
+        for step in range(np.int64(steps) - 1, -1, -1):
+            through[nears[step]] += through[fars[step]] + 1 / paths[fars[step]]
+        for person in order[1:tail]:
+            sums[0, person] += through[person] * paths[person]
             sums[1, person] += 1
             sums[2, person] += distance[person]
     return sums

@@ -35,11 +35,11 @@ def _stripe(thresholds: pl.DataFrame) -> Chart:
     dots = thresholds.sort("signal_weight", "resistance").gather_every(-(-thresholds.height // _MOST_DOTS))
     top = thresholds["signal_weight"].max()
     is_inside = pl.col("kind") == "susceptible"
-    groups = {"susceptible": dots.filter(is_inside), "others": dots.filter(~is_inside)}
+    groups = {"susceptible": dots.filter(is_inside), "not susceptible": dots.filter(~is_inside)}
     series = [Series(name, rows["signal_weight"], rows["resistance"]) for name, rows in groups.items() if rows.height]
     series += [
-        Series("R = γ", (0, top), (0, top), style="baseline"),
-        Series("R = 0", (0, top), (0, 0), style="baseline"),
+        Series("above this, nobody adopts", (0, top), (0, top), style="baseline"),
+        Series("below this, all adopt unprompted", (0, top), (0, 0), style="baseline"),
     ]
     title = f"Who is susceptible to {thresholds['product'][0]}"
-    return Chart(title, "scatter", "weight of the signal, γ", "resistance, R", tuple(series))
+    return Chart(title, "scatter", "weight given to friends", "resistance", tuple(series))

@@ -73,12 +73,12 @@ TABLES = (
         (
             _PRODUCT,
             _number("mean_threshold", "The mean of thresholds clipped to between 0 and 1."),
+            _number("lower", "The low end of the mean threshold's 95% interval."),
+            _number("upper", "The high end."),
             _number("innovators", "The share who adopt with no signal."),
             _number("susceptible", "The share who adopt once enough friends have."),
             _number("never", "The share who do not adopt even when all have."),
             _number("mean_utility", "The mean utility with no signal, less that of none if the study has it."),
-            _number("lower", "The low end of the mean threshold's 95% interval."),
-            _number("upper", "The high end."),
         ),
     ),
     Table(

@@ -10,10 +10,10 @@ from workbench.analyses.conjoint.covariates import Covariates
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.repeats import Repeats
-from workbench.analyses.shared.amounts import amount
 from workbench.analyses.shared.estimates import Estimate, percentage, whole
 from workbench.stats.choice_sampler import Posterior
 from workbench.stats.intervals import wilson
+from workbench.words import amount
 
 Tables = dict[str, pl.DataFrame]
 
@@ -48,7 +48,7 @@ def findings(design: Design, posterior: Posterior, tables: Tables, options: Opti
         best = tables["products"].row(0, named=True)
         yield (
             f"The easiest product is {best['product']}: {best['innovators']:.0%} would adopt it unprompted, and "
-            f"{best['susceptible']:.0%} once enough friends have."
+            f"another {best['susceptible']:.0%} once enough friends have."
         )
 
 

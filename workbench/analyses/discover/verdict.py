@@ -108,7 +108,7 @@ def _pace_against(discoverers: Row, gain: Row) -> str:
 
 def _model_against_pace(model: Row, gain: Row) -> str:
     opening = f"A model that adds who bought and item traits gives {model['fold']:.2f}×"
-    interval = f"{gain['difference']:+.2f}, {gain['lower']:+.2f} to {gain['upper']:+.2f}".replace("-", "−")
+    interval = words.with_minus(f"{gain['difference']:+.2f}, {gain['lower']:+.2f} to {gain['upper']:+.2f}")
     if gain["upper"] < 0:
         return f"{opening}, which is worse than pace ({interval}), so the watchlist uses pace alone."
     if model["flagged"] < _LEAST_FLAGGED:

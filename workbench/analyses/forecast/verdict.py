@@ -41,13 +41,13 @@ def verdict(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wor
     answer = _gain(first, wording) if first.contenders else _without_search(first, wording)
     if not (coming := _coming(first, forecasts)):
         return answer
-    sentence = f"The forecast for {_period(coming['period'], wording.unit)} is {_amount(coming['forecast'])}"
+    sentence = f"The forecast for {_period(coming['period'], wording.unit)} is {words.amount(coming['forecast'])}"
     if first.broken_out:
         return f"{answer} {sentence}, but the latest figures jumped too far for it to be trusted."
     if math.isnan(coming["lower"]):
         return f"{answer} {sentence}."
     label = f"{wording.level:.0%} interval "
-    ends = f"{_amount(coming['lower'])} to {_amount(coming['upper'])}"
+    ends = f"{words.amount(coming['lower'])} to {words.amount(coming['upper'])}"
     return f"{answer} {sentence} ({'' if label in answer else label}{ends})."
 
 
@@ -156,7 +156,7 @@ def _record(record: pl.DataFrame | None) -> str:
     if record is None or record.is_empty():
         return ""
     error = record.select((pl.col("forecast") - pl.col("actual")).abs().mean()).item()
-    note = f"Earlier runs made {words.counted(record.height, 'forecast')} since reported, off by {_amount(error)}"
+    note = f"Earlier runs made {words.counted(record.height, 'forecast')} since reported, off by {words.amount(error)}"
     covered = record["is_covered"].drop_nulls()
     return f"{note} on average" + (f"; {covered.sum():,} of {len(covered):,} intervals held." if len(covered) else ".")
 
@@ -178,7 +178,3 @@ def _interval(gain: Comparison) -> str:
     else:
         ends = _change(gain.lower).removesuffix(" higher"), _change(gain.upper)
     return f" ({_GAIN_LEVEL:.0%} interval {' to '.join(ends)})"
-
-
-def _amount(value: float) -> str:
-    return (f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}").replace("-", "−")

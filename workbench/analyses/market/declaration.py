@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbench.analyses.declaration import Analysis, Column, Table
+from workbench.analyses.declaration import Analysis, Column, Table, Want
 from workbench.analyses.parameters import When, option, random_seed_option
 from workbench.errors import UsageError
 
@@ -117,6 +117,7 @@ ANALYSES = (
         options=Options,
         # A simulation needs no data, so `read` checks for transactions.
         needs=(),
+        wants=Want("FROM store.transactions", "Only `--simulate`, until `workbench import transactions FILE`."),
         tables=TABLES,
         headline="estimates",
         action="items",

@@ -112,7 +112,7 @@ def simulated(options: Options) -> Market:
     fitness = draw_fitness(options.fitness, items, random)
     coefficients = np.tile([options.exponent, options.aging, options.aging_power], (items, 1))
     panel, alike = grow_market(openings, totals, coefficients, fitness, random, _ROUNDS, options.homophily)
-    origin = f"This is a simulated market of {items:,} items with an exponent of {options.exponent:g}".replace("-", "−")
+    origin = words.with_minus(f"This is a simulated market of {items:,} items with an exponent of {options.exponent:g}")
     if options.homophily != 1:
         origin += f", where {alike:.0%} of choices went to an item of the adopter's own kind"
     item_ids = pl.Series([f"simulated {number}" for number in range(1, items + 1)])

@@ -5,6 +5,7 @@ from math import expm1, log2
 
 import polars as pl
 
+from workbench import words
 from workbench.analyses.charts import Chart, Series
 
 # A few life cycles only approximate how items differ, and what is left over can pass for an exponent up to this.
@@ -64,7 +65,7 @@ def _gain(model: Mapping[str, float]) -> str:
     gains = [expm1(model[name]) for name in ("gain", "lower", "upper")]
     # The lower bound's sign decides the verdict, so it must not be rounded away.
     digits = 2 if abs(gains[1]) < 0.0005 else 1
-    gain, lower, upper = (f"{each:.{digits}%}".replace("-", "−") for each in gains)
+    gain, lower, upper = (words.with_minus(f"{each:.{digits}%}") for each in gains)
     return f"{gain} ({lower} to {upper})"
 
 

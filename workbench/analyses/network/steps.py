@@ -72,7 +72,7 @@ def _verdict(summary: pl.DataFrame) -> str:
         [only] = summary.rows(named=True)
         chance = only["mean_degree"] / max(size - 1, 1)
         sentences = [
-            f"{only['network']} has {counts}, with {joined} of its people in the largest part.",
+            f"The network {only['network']} has {counts}, with {joined} of its people in the largest part.",
             f"Two contacts of a person know each other {only['transitivity']:.1%} of the time, "
             f"against {chance:.1%} for any two people.",
         ]

@@ -1,6 +1,6 @@
 """`workbench seed`."""
 
-from workbench.analyses.declaration import Analysis, Column, Need, Table
+from workbench.analyses.declaration import Analysis, Column, Need, Table, Want
 from workbench.analyses.seed.options import Options
 from workbench.analyses.shared.spread_options import MODELS_NOTE
 
@@ -151,6 +151,11 @@ ANALYSES = (
         ),
         options=Options,
         needs=(Need("edges"),),
+        wants=Want(
+            "SELECT 1 FROM store.thresholds UNION ALL SELECT 1 FROM store.runs WHERE analysis = 'conjoint'",
+            "Only `--model cascade`, or bass with `--p` and `--q`, until `workbench conjoint` or "
+            "`workbench import thresholds FILE` gives thresholds.",
+        ),
         tables=TABLES,
         headline="policies",
         action="plan",

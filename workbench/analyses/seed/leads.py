@@ -12,8 +12,8 @@ import polars as pl
 from workbench.analyses.seed.options import PAPERS_NINE, Options
 from workbench.analyses.shared.estimates import Estimate
 from workbench.stats.arrays import Floats
-from workbench.stats.forecast_errors import student_quantile
 from workbench.stats.intervals import LEVEL, percentile_interval
+from workbench.stats.student import student_quantile
 
 LEAD_COLUMNS = ("lead", "lead_lower", "lead_upper")
 NO_LEAD = Estimate(np.nan, np.nan, np.nan)

@@ -9,8 +9,8 @@ from workbench import words
 from workbench.analyses.seed.inputs import Inputs
 from workbench.analyses.seed.leads import LEAD_COLUMNS
 from workbench.analyses.seed.options import SEARCHED, Options
-from workbench.analyses.shared.amounts import amount
 from workbench.analyses.shared.estimates import Estimate, multiple, whole
+from workbench.words import amount
 
 Tables = dict[str, pl.DataFrame]
 Row = dict[str, Any]

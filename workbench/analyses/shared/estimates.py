@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from workbench.analyses.shared.amounts import amount
+from workbench.words import amount, with_minus
 
 
 class Estimate(NamedTuple):
@@ -13,7 +13,7 @@ class Estimate(NamedTuple):
 
     def spelled(self, spell: Callable[[float], str], unit: str = "", *, is_first: bool = False) -> str:
         """`309 adopters (95% interval 254 to 365)`, or the value alone where nothing was left to chance."""
-        value, lower, upper = (spell(each).replace("-", "−") for each in self)
+        value, lower, upper = (with_minus(spell(each)) for each in self)
         interval = f" ({'95% interval ' * is_first}{lower} to {upper})" if self.lower < self.upper else ""
         return value + unit + interval
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from workbench import words
-from workbench.analyses.shared.amounts import amount
 from workbench.analyses.target.findings import Findings
 from workbench.analyses.target.inputs import Inputs
 from workbench.analyses.target.verdict import BASELINES, SEPARATED, estimate
-from workbench.words import percent
+from workbench.words import amount, percent
 
 _MOST_SHIFT = 1.25
 _ADDITIONS = {

@@ -47,7 +47,7 @@ def estimate(row: dict[str, Any], *, is_first: bool = False) -> str:
     """A gain in lift with its interval."""
     # A bound that rounds to 0.00 would hide which side of 0 it is on.
     digits = 3 if 0 < abs(row["lower"]) < 0.005 else 2
-    gain, lower, upper = (f"{row[name]:.{digits}f}".replace("-", "−") for name in ("gain", "lower", "upper"))
+    gain, lower, upper = (words.with_minus(f"{row[name]:.{digits}f}") for name in ("gain", "lower", "upper"))
     return f"{gain} ({'95% interval ' * is_first}{lower} to {upper})"
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from workbench import words
-from workbench.analyses.shared.amounts import amount
 from workbench.analyses.viral.declaration import Options
 from workbench.stats.arrays import Floats
 from workbench.stats.intervals import percentile_interval
+from workbench.words import amount
 
 Tables = Mapping[str, pl.DataFrame]
 
@@ -63,7 +63,7 @@ def notes(tables: Tables, options: Options, account: str, asking_gains: Floats |
         kept = "" if np.isnan(least["share_of_lift"]) else f", or {least['share_of_lift']:.0%} of the full lift"
         yield (
             f"Knowing {words.percent(least['known_edges'])} of the ties gives a lift of {amount(least['lift'])} "
-            f"(95% interval {amount(least['lower'])} to {amount(least['upper'])}){kept.replace('-', '−')}."
+            f"(95% interval {amount(least['lower'])} to {amount(least['upper'])}){words.with_minus(kept)}."
         )
     if asking_gains is not None:
         lower, upper = map(float, percentile_interval(asking_gains))
