@@ -1,7 +1,6 @@
 """`workbench discover` on 10M transactions with text ids, against a polars script that gives two groups' folds."""
 
 import io
-import shutil
 import subprocess
 import sys
 
@@ -23,7 +22,7 @@ def output(*command: object) -> bytes:
 
 def main() -> None:
     given = arguments(__doc__)
-    log, imported, used = (DATA / f"discover_{given.size:g}{end}" for end in (".parquet", ".duckdb", "_run.duckdb"))
+    log, imported = (DATA / f"discover_{given.size:g}{end}" for end in (".parquet", ".duckdb"))
     if not log.exists():
         items, transactions = purchases.datasets(World(SCALE * given.size))
         categories = items.rows.select("item_id", "category")
@@ -31,9 +30,9 @@ def main() -> None:
     imported.unlink(missing_ok=True)
     importing = time_process(*WORKBENCH, "import", "transactions", log, "--db", imported, repeats=1)
 
-    ours = (*WORKBENCH, "discover", "--db", used, *(word for pair in DATES.items() for word in pair))
+    ours = (*WORKBENCH, "discover", "--db", imported, *(word for pair in DATES.items() for word in pair))
     peer = (sys.executable, ROOT / "benchmarks" / "discover_peer.py", log, *DATES.values())
-    timing = time_process(*ours, repeats=given.repeats, before=lambda: shutil.copy(imported, used))
+    timing = time_process(*ours, repeats=given.repeats)
     peer_timing = time_process(*peer, repeats=given.repeats)
 
     expected = pl.read_csv(io.BytesIO(output(*peer).strip()))
