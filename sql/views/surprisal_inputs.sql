@@ -12,5 +12,5 @@ judged_items AS (
     FROM store.item_cohorts('item_counts', train_from, until, top_percent, min_customers, tail_months, 'category')
 )
 SELECT person_id, visited, discoveries, visited * (sum(discoveries) OVER () / sum(visited) OVER ()) AS expected
-FROM store.surprisal_inputs('judged_items', train_from, until, discovery_days, tail_months)
+FROM store.surprisal_inputs('judged_items', 1, train_from, until, discovery_days, tail_months)
 JOIN store.people USING (person_key)

@@ -97,6 +97,8 @@ def forecast(
     design = np.vstack([np.ones(len(known)), *((known - centre) / scale).T]).T
     ridge = np.array([_INTERCEPT, _PACE, _BUYERS, _BUYERS, *coding.penalties])
     start = similar.coefficients if similar else None
-    coefficients = fit_logistic(design, is_success.astype(float), ridge=ridge, start=start).coefficients
+    coefficients = fit_logistic(
+        design, is_success.astype(float), ridge=ridge, start=start, with_covariance=False
+    ).coefficients
     parts = (asked - centre) / scale * coefficients[1:]
     return Forecast(settled(coefficients[0] + parts.sum(axis=1)), parts, coefficients)

@@ -30,7 +30,7 @@ class Reader:
         session = self.session = staging.session
         self.options, self.settings = staging.options, staging.settings
         self.notes: list[str] = []
-        self._cohorts, self._width = staging.cohorts, staging.width
+        self._cohorts, self._width, self._segments = staging.cohorts, staging.width, len(staging.segments)
         self._records, self._measures = cache(self._read_records), cache(self._read_measures)
         self._judgement = cache(self._read_judgement)
 
@@ -91,7 +91,7 @@ class Reader:
     def _read_records(self, end: date, percent: float, days: int) -> pl.DataFrame:
         start = self.settings.train_from
         records = self.session.frame(
-            f"FROM store.surprisal_inputs('{self._cohorts(start, end, percent)}', ?, ?, ?, ?)",
+            f"FROM store.surprisal_inputs('{self._cohorts(start, end, percent)}', {self._segments:d}, ?, ?, ?, ?)",
             [start, end, days, self.options.tail_months],
         )
         return records.with_columns(person=self._person(records["person_key"])).drop("person_key")
