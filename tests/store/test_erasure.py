@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -131,3 +132,47 @@ def test_ids_among_a_runs_options_are_replaced_and_erased(town):
     assert json.loads(town("query", sql, "--db", "out.duckdb", "--format", "jsonl").out) == {"ages": [31, 32]}
     town("forget", ANN)
     assert town.query(seeds) == [{"seeds": [BOB]}] and ANN not in everything(town)
+
+
+def with_quoted_traits(sample):
+    """Runs that repeat traits: a plan's list, a model's terms, a profile's levels, and groups of items."""
+    rows = (f"p{number:04},p000{1 + number % 3},mail{number}@x.example" for number in range(1, 2001))
+    sample.load("people", "more", "\n".join(["person_id,referrer,email", *rows]))
+    sample.load("items", "sellers", "item_id,seller\n" + "".join(f"i{n:04},p000{1 + n % 2}\n" for n in range(1, 1001)))
+    sample("seed", "--model", "cascade", "--policy", "degree", "--count", 8, "--draws", 2)
+    sample("target", "--traits", "referrer,age", "--without-network")
+    sample("discover", "--repeats", 20)
+    sample("discover", "--repeats", 20, "--by", "seller")
+
+
+def results(shell, *options):
+    tables = ("seed_plan", "target_coefficients", "discover_profiles", "discover_signals")
+    sql = " UNION ALL ".join(f"SELECT whole::VARCHAR FROM results.{name} AS whole" for name in tables)
+    return shell("query", f"{sql} UNION ALL SELECT whole::VARCHAR FROM store.runs AS whole", *options).out
+
+
+def test_pseudonyms_reach_the_traits_that_results_repeat(shell, sample, made_once):
+    made_once(with_quoted_traits)
+    assert "p0002" in results(sample) and "@x.example" in results(sample)
+    said = sample("share", "out.duckdb", "--pseudonymise").err
+    assert "run 4, which is split by seller" in said and "seed_plan.traits" in said
+    shared = results(sample, "--db", "out.duckdb")
+    assert "p000" not in shared and "@x.example" not in shared
+    assert "female" in shared and "age" in shared
+
+
+def test_forget_reaches_the_traits_that_results_repeat(shell, sample, made_once):
+    made_once(with_quoted_traits)
+    assert "run 4" in sample.fails("forget", "p0002")
+    sample("runs", "delete", 4)
+    left = results(sample)
+    assert "p0002" not in left and "p0003" in left and "@x.example" in left
+
+
+def test_a_report_leaves_out_the_ids_that_results_repeat(shell, sample, made_once):
+    made_once(with_quoted_traits)
+    for asks in (False, True):
+        sample("report", 1, 2, 3, 4, "--output", "r.xlsx", *["--include-people"] * asks)
+        with ZipFile("r.xlsx") as book:
+            text = b"".join(map(book.read, book.namelist()))
+        assert (b"p0002" in text, b"split by seller" in text, b"explorers" in text) == (asks, not asks, True)

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 
 from workbench import progress
 from workbench.api import history
-from workbench.api.person_places import KEYED, NAMED, change_parameters, mentioning, own_columns, result_columns
+from workbench.api.person_places import (
+    KEYED,
+    NAMED,
+    OwnColumn,
+    change_parameters,
+    mentioning,
+    own_columns,
+    result_columns,
+)
+from workbench.api.quoted_traits import blank_quotations, runs_split_by
 from workbench.errors import UsageError
 from workbench.store.database import Database
 from workbench.store.lineage import own_revision
@@ -67,6 +76,7 @@ def _erase(session: Session, ids: list[str], pattern: re.Pattern[str]) -> Erasur
 
     changed = [table for table, column in NAMED.items() if delete(table, f"store.{table}", column)]
     networks = session.column(f"SELECT DISTINCT network_key FROM store.members WHERE person_key IN {_KEYS}")
+    _erase_quotations(session, ids, columns)
     session.execute(f"DELETE FROM store.trait_values WHERE entity = 'people' AND key IN {_KEYS}")
     for table, keys in KEYED.items():
         count = session.value(f"DELETE FROM store.{table} WHERE {' OR '.join(f'{key} IN {_KEYS}' for key in keys)}")
@@ -90,9 +100,25 @@ def _erase(session: Session, ids: list[str], pattern: re.Pattern[str]) -> Erasur
     if changed:
         refresh(session, set(changed), networks)
     left = [each.label for each in columns if each.may_hold_people and _holds_any(session, each.values, pattern)]
+    split = runs_split_by(session, [each for each in columns if each.holds_people and removed.get(each.label)])
+    left += [f"run {run.run_id}" for run in split]
     unknown = [each for each in ids if each not in found]
     return Erasure(
         unknown, {name: count for name, count in removed.items() if count}, left + _texts_left(session, ids, pattern)
+    )
+
+
+def _erase_quotations(session: Session, ids: list[str], columns: list[OwnColumn]) -> None:
+    """Their ids, and the traits that nobody else has. A number is an id only beside a trait that holds people."""
+    theirs_alone = session.column(
+        f"""SELECT value FROM store.trait_values WHERE entity = 'people' AND try_cast(value AS DOUBLE) IS NULL
+            AND value IN (SELECT value FROM store.trait_values WHERE entity = 'people' AND key IN {_KEYS})
+        GROUP BY value HAVING bool_and(key IN {_KEYS})"""
+    )
+    words, any_id = mentioning([*theirs_alone, *(each for each in ids if not each.isdigit())]), mentioning(ids)
+    holders = mentioning([each.name for each in columns if each.holds_people and each.trait_of == "people"])
+    blank_quotations(
+        session, lambda cell, row: bool(words.search(cell) or (any_id.search(cell) and holders.search(row)))
     )
 
 

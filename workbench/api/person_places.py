@@ -49,6 +49,11 @@ class OwnColumn:
     holds_people: bool
 
     @property
+    def trait_of(self) -> str | None:
+        """`people` or `items`, for a trait."""
+        return None if self.table else self.label.partition(".")[0]
+
+    @property
     def may_hold_people(self) -> bool:
         """A number that equals an id, such as an age, is no sign by itself."""
         name = plain_name(self.name)
@@ -115,4 +120,4 @@ def mentioning(ids: Collection[str]) -> re.Pattern[str]:
             json.dumps(each, ensure_ascii=False)[1:-1],
         )
     }
-    return re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(spellings)))})(?![^\W_])")
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(spellings))) or '(?!)'})(?![^\W_])")

@@ -2,18 +2,22 @@
 
 import secrets
 
+from workbench.analyses.registry import result_tables
 from workbench.api.person_places import (
     EVERY_ID,
     KEYED,
     NAMED,
     OwnColumn,
     change_parameters,
+    mentioning,
     own_columns,
     result_columns,
 )
+from workbench.api.quoted_traits import blank_quotations, people_quoted, runs_split_by
 from workbench.store.objects import own_views
 from workbench.store.own import drop_own, source_of
 from workbench.store.quoting import identifier, literal
+from workbench.store.runs import delete_run
 from workbench.store.session import Session
 from workbench.store.tokens import tokens_of
 from workbench.store.traits import rebuild_traits
@@ -44,6 +48,7 @@ def pseudonymise(session: Session) -> list[str]:
         each for each in columns if not each.holds_people and _is_telling(session, each, each.table in people_tables)
     ]
     left_out = [f"the values of {each.label}" for each in telling] + _drop_naming_views(session)
+    left_out += _drop_quotations(session, [*holders, *telling])
     # Keys and the order of rows follow the old ids, so both are shuffled too.
     for table in {*KEYED, *NAMED}:
         changes = {key: _NEW_KEY.format(f"old.{key}") for key in KEYED.get(table, ())}
@@ -79,11 +84,22 @@ def _is_telling(session: Session, column: OwnColumn, describes_people: bool) -> 
         f"""FROM (SELECT DISTINCT trim(unnest({words})::VARCHAR, '.') AS word FROM ({column.values}))
         SEMI JOIN temp.aliases ON word = id WHERE try_cast(word AS DOUBLE) IS NULL LIMIT 1"""
     )
-    return bool(has_ids or has_ids_within or (is_unique and describes_people and not _is_item_trait(column)))
+    return bool(has_ids or has_ids_within or (is_unique and describes_people and column.trait_of != "items"))
 
 
-def _is_item_trait(column: OwnColumn) -> bool:
-    return column.table is None and column.label.startswith("items.")
+def _drop_quotations(session: Session, hidden: list[OwnColumn]) -> list[str]:
+    """Before the ids change. `hidden` are the columns whose values will be replaced or emptied."""
+    traits = mentioning([each.name for each in hidden if each.trait_of == "people"])
+    split = runs_split_by(session, hidden)
+    for run in split:
+        delete_run(session, run)
+    # An analyst's own features can hold ids too.
+    ids = mentioning([person for result in result_tables() for person in people_quoted(session, result)])
+    blanked = blank_quotations(session, lambda cell, row: bool(traits.search(row) or ids.search(cell)))
+    return [
+        *(f"run {run.run_id}, which is split by {run.parameters['by']}" for run in split),
+        *(f"the values of {column} that repeat such traits" for column in blanked),
+    ]
 
 
 def _refill(session: Session, table: str, changes: dict[str, str]) -> None:
@@ -98,7 +114,7 @@ def _refill(session: Session, table: str, changes: dict[str, str]) -> None:
 
 def _replace_traits(session: Session, holders: list[OwnColumn], telling: list[OwnColumn]) -> None:
     for each in (column for column in (*holders, *telling) if column.table is None):
-        where = f"WHERE entity = '{each.label.partition('.')[0]}' AND trait = {literal(each.name)}"
+        where = f"WHERE entity = '{each.trait_of}' AND trait = {literal(each.name)}"
         new = _NEW_ID.format("old.value") if each.holds_people else "NULL"
         session.execute(f"UPDATE store.trait_values AS old SET value = {new} {where}")
         if each.holds_people:

@@ -11,6 +11,8 @@ from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.registry import find_analysis
 from workbench.api import report_privacy as privacy
 from workbench.api.named_queries import NamedQuery
+from workbench.api.person_places import own_columns
+from workbench.api.quoted_traits import people_quoted, runs_split_by
 from workbench.api.report_excerpts import Excerpts
 from workbench.api.runs import filled_tables
 from workbench.api.statements import checked_read
@@ -39,9 +41,12 @@ class Sections:
 
     def of_run(self, run: Run) -> Section:
         analysis = find_analysis(run.command)
+        if self._is_split_by_people(run):
+            why = f"this run's findings, which are split by {run.parameters['by']}, a column of people"
+            return Section(run.command.capitalize(), analysis.summary, self._command(analysis, run), left_out=[why])
         tables, left_out = [], []
         for name, rows in self._tables_to_show(analysis, run).items():
-            if not self._may_show(analysis, name):
+            if not self._may_show(analysis, run, name):
                 left_out.append(name)
                 continue
             result = analysis.table(name)
@@ -50,11 +55,10 @@ class Sections:
             title, _, remark = result.table.help.partition(". ")
             tables.append(replace(excerpt, title=title.rstrip("."), name_in_run=name, remark=remark, meanings=meanings))
         label = f" ({self.excerpts.safe(run.label)})" if run.label else ""
-        command = privacy.safe_command(self.session, analysis, run.parameters, self.include_people)
         return Section(
             title=run.command.capitalize() + (f": {run.subject}" if run.subject else "") + label,
             summary=analysis.summary,
-            command=self.excerpts.without_paths(command),
+            command=self._command(analysis, run),
             verdict=run.verdict,
             notes=run.notes,
             charts=[Chart.from_json(chart) for chart in run.charts],
@@ -106,14 +110,26 @@ class Sections:
             is_stale=any(run.is_stale for run in runs_read if run),
         )
 
-    def _may_show(self, analysis: Analysis, table: str) -> bool:
-        return self.include_people or not analysis.table(table).table.names_people
+    def _command(self, analysis: Analysis, run: Run) -> str:
+        command = privacy.safe_command(self.session, analysis, run.parameters, self.include_people)
+        return self.excerpts.without_paths(command)
+
+    def _is_split_by_people(self, run: Run) -> bool:
+        if self.include_people or not run.parameters.get("by"):
+            return False
+        return run in runs_split_by(self.session, [each for each in own_columns(self.session) if each.holds_people])
+
+    def _may_show(self, analysis: Analysis, run: Run, table: str) -> bool:
+        result = analysis.table(table)
+        if self.include_people or result.table.names_people:
+            return self.include_people
+        return not people_quoted(self.session, result, run.run_id)
 
     def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
         filled = list(filled_tables(self.session, run))
         headline = [run.headline] if run.headline in filled else []
         # So that a section whose own headline is left out still has a table.
-        if analysis.headline in filled and not self._may_show(analysis, run.headline):
+        if analysis.headline in filled and not self._may_show(analysis, run, run.headline):
             headline.append(analysis.headline)
         shown = dict.fromkeys([*headline, *filled] if self.every_table else headline, self.rows)
         if analysis.action in filled:

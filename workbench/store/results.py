@@ -20,6 +20,8 @@ class Column:
     help: str
     # Marks ids, for profiles, for erasure, and to keep people out of reports.
     names: Literal["person", "item"] | None = None
+    # Marks text that repeats values of people's traits, which erasure and pseudonyms must also look at.
+    quotes_traits: bool = False
 
 
 @dataclass(frozen=True)

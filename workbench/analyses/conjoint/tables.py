@@ -115,7 +115,12 @@ TABLES = (
         "covariates",
         "With --covariates: how each shifts the mean partworths.",
         (
-            Column("covariate", "VARCHAR", "A numeric column, or column=value against its commonest value."),
+            Column(
+                "covariate",
+                "VARCHAR",
+                "A numeric column, or column=value against its commonest value.",
+                quotes_traits=True,
+            ),
             _PARAMETER,
             _number("effect", "The shift per unit. For a constrained partworth, before the constraint applies."),
             *_INTERVAL,

@@ -106,7 +106,7 @@ TABLES = (
         (
             _PEOPLE,
             Column("trait", "VARCHAR", "A column of people, or a measure that a group is picked by."),
-            Column("level", "VARCHAR", "The value whose share is compared. Null for a number."),
+            Column("level", "VARCHAR", "The value whose share is compared. Null for a number.", quotes_traits=True),
             Column("people", "INTEGER", "The members whose trait is known."),
             Column("in_group", "DOUBLE", "The group's median, or its share."),
             Column("in_population", "DOUBLE", "Everyone's median, or share."),

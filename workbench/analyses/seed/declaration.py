@@ -98,7 +98,7 @@ TABLES = (
             Column("degree", "INTEGER", "How many people they can influence."),
             Column("threshold", "DOUBLE", "Their estimated threshold, if they were surveyed."),
             _SURVEYED,
-            Column("traits", "JSON", "Their columns in `people`."),
+            Column("traits", "JSON", "Their columns in `people`.", quotes_traits=True),
             *_WHERE,
             _POLICY,
         ),

@@ -104,13 +104,18 @@ TABLES = (
         "coefficients",
         "Each logistic model, fitted on all folds.",
         *_MODEL,
-        Column("term", "VARCHAR", "The term."),
+        Column("term", "VARCHAR", "The term.", quotes_traits=True),
         *_numbers(
             coefficient="Its effect on the log odds. Null where other terms explain it.",
             standard_error="The coefficient's standard error.",
         ),
         Column("is_penalised", "BOOLEAN", "Whether the data separated the outcomes, so that a ridge was needed."),
-        Column("sql", "VARCHAR", "The term over `people`, `features` (target_features) and `own` (--features)."),
+        Column(
+            "sql",
+            "VARCHAR",
+            "The term over `people`, `features` (target_features) and `own` (--features).",
+            quotes_traits=True,
+        ),
     ),
     _table(
         "campaigns",
