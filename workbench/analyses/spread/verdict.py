@@ -17,12 +17,15 @@ def verdict(adopters: Integers, by_chance: Integers, summary: pl.DataFrame) -> s
     ours, theirs = (Estimate(runs.mean(), *map(float, percentile_interval(runs))) for runs in (adopters, by_chance))
     pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
     wins, losses = (float(np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0)) for sign in (1, -1))
-    is_clear = wins >= LEVEL and pairs >= 20
+    if ours.value > theirs.value and losses > 0.5:
+        outcome = f"This choice is not shown to help: random seeds can flop, but win {words.share(losses)} of runs."
+    else:
+        opening = "This choice" if wins >= LEVEL and pairs >= 20 else "This choice is not shown to help: it"
+        outcome = f"{opening} does better in {words.share(wins)} of runs, and worse in {words.share(losses)}."
     return (
         f"Seeding {words.people(seeds)} should bring {ours.spelled(whole, ' adopters', is_first=True)} out of "
         f"{people:,}, against {theirs.spelled(whole, is_first=ours.lower == ours.upper)} from as many random seeds. "
-        f"{'This choice' if is_clear else 'This choice is not shown to help: it'} does better in "
-        f"{words.share(wins)} of runs, and worse in {words.share(losses)}."
+        + outcome
     )
 
 
