@@ -1,6 +1,6 @@
 """Counts triangles from their least connected corner (Chiba and Nishizeki).
 
-rustworkx tries every two contacts of each person, which takes minutes once one person has 100,000.
+rustworkx tries every two contacts of each person, so its time grows with the square of a hub's ties.
 """
 
 import numpy as np
