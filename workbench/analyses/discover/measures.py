@@ -6,6 +6,7 @@ import polars as pl
 
 from workbench.analyses.discover.declaration import GROUPS, Options
 from workbench.analyses.shared.networks import choose_network, network_names
+from workbench.analyses.shared.reduced import reduced_source
 from workbench.errors import DataError
 from workbench.store.session import Session
 
@@ -38,7 +39,7 @@ def read_measures(session: Session, options: Options, start: date, until: date) 
 
 
 def _spending(session: Session, period: list[date]) -> pl.DataFrame:
-    if reduced := session.value("SELECT source FROM store.imports WHERE kind = 'transactions' AND is_reduced"):
+    if reduced := reduced_source(session, "transactions"):
         raise DataError(
             f"{reduced} is a reduced log, which lacks the amounts that high spenders are found by. "
             "Add --without high_spenders, or import the raw log."
@@ -48,9 +49,7 @@ def _spending(session: Session, period: list[date]) -> pl.DataFrame:
 
 def _hubs_from_edges(session: Session, named: str | None) -> pl.DataFrame:
     network = choose_network(session, named)
-    if named is None and (
-        reduced := session.value("SELECT source FROM store.imports WHERE kind = 'edges' AND is_reduced")
-    ):
+    if named is None and (reduced := reduced_source(session, "edges")):
         raise DataError(
             f"{reduced} is a reduced log, which lacks the times and places that monthly hubs and mobility are found "
             f"by. Add --network {network} to find hubs in its undated ties, or import the raw calls."

@@ -7,6 +7,7 @@ import polars as pl
 from workbench import words
 from workbench.analyses.shared.choosing import choose_some
 from workbench.analyses.shared.networks import choose_network, network_names
+from workbench.analyses.shared.reduced import reduced_source
 from workbench.analyses.target.analysts_sql import read_own_features, read_population, read_traits
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.inputs import Campaign, History, Inputs, Snapshot
@@ -20,7 +21,7 @@ MOST_CAMPAIGNS = 50
 
 def read(session: Session, options: Options) -> Inputs:
     session.depend_on("people", "items", "edges")
-    if reduced := session.value("SELECT source FROM store.imports WHERE kind = 'transactions' AND is_reduced"):
+    if reduced := reduced_source(session, "transactions"):
         raise DataError(
             f"target counts repeat purchases and spending, which `workbench reduce` dropped from {reduced}. "
             "Import the raw transactions of the two periods into another file."
