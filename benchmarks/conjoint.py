@@ -14,12 +14,12 @@ from benchmarks.harness import ROOT, SHARED, WORKBENCH, arguments, time_call, ti
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import build_design
 from workbench.analyses.conjoint.priors import build_model
-from workbench.analyses.conjoint.reading import read
+from workbench.analyses.conjoint.read import read
 from workbench.api.database import open_database
-from workbench.api.query import query_frame
+from workbench.querying.query import query_frame
 from workbench.stats.arrays import random_stream
-from workbench.stats.choice_sampler import Effort, sample_posterior
 from workbench.stats.convergence import effective_size
+from workbench.stats.hierarchical_logit.sampler import Effort, sample_posterior
 
 CAMERA = SHARED / "data" / "choices" / "camera.csv"
 

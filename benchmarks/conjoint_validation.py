@@ -12,8 +12,8 @@ from workbench.analyses.registry import find_analysis
 from workbench.api.analysis import run_analysis
 from workbench.api.database import open_database
 from workbench.api.importing import import_files
-from workbench.api.query import query_frame
 from workbench.ingest.request import ImportRequest
+from workbench.querying.query import query_frame
 
 
 def coverage(seed: int, spread: float) -> tuple[float, float, float]:

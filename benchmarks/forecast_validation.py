@@ -7,8 +7,8 @@ import polars as pl
 
 from benchmarks.harness import SHARED, arguments
 from workbench.analyses.forecast.backtest import Backtest
-from workbench.analyses.forecast.options import SeriesOptions
-from workbench.analyses.forecast.panel import Panel
+from workbench.analyses.forecast.declaration import SeriesOptions
+from workbench.analyses.forecast.read import Panel
 from workbench.analyses.forecast.series_backtest import backtest_series
 from workbench.analyses.forecast.series_plan import choose_scale, make_plans
 from workbench.analyses.forecast.timeline import Timeline

@@ -14,11 +14,11 @@ import numpy as np
 from cynetdiff.utils import networkx_to_ic_model, networkx_to_lt_model, set_activation_weighted_cascade
 
 from benchmarks.harness import SHARED, WORKBENCH, Timing, arguments, compare, time_call, time_process
-from workbench.graph.cascade import needed_contacts
 from workbench.graph.measures import Measures
-from workbench.graph.rings import clusters
-from workbench.graph.seed_sets import adopters, complex_centrality
 from workbench.graph.ties import Rows, Ties
+from workbench.spreading.cascade import needed_contacts
+from workbench.spreading.clusters import clusters
+from workbench.spreading.seed_sets import adopters, complex_centrality
 
 NETWORKS = SHARED / "data/networks"
 FACEBOOK, SCHOOL = NETWORKS / "facebook.csv", NETWORKS / "schools/school_48.csv"

@@ -8,7 +8,7 @@ import polars as pl
 
 import workbench
 from benchmarks.harness import SHARED
-from workbench.analyses.seed.options import PAPERS_NINE
+from workbench.analyses.seed.declaration import PAPERS_NINE
 
 STUDIES = {"app_adoption": (), "policy_support": ("cost", "year", "distance")}
 

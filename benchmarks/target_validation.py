@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.registry import find_analysis
-from workbench.analyses.target.findings import study
+from workbench.analyses.target.campaign import run_campaign
 from workbench.analyses.target.population import feature, line_up
-from workbench.analyses.target.reading import read
+from workbench.analyses.target.read import read
 from workbench.api.database import open_database
 from workbench.api.sample import generate_sample
 from workbench.stats.arrays import random_stream
@@ -47,7 +47,7 @@ def main() -> None:
             outcomes = random.permutation(adopted) if case == "shuffled" else random.random(len(keys)) < planted
             adopters = pl.Series(keys[outcomes])
             redrawn = replace(campaign, early_adopters=adopters, late_adopters=adopters, early_ties=None)
-            findings = study(inputs, redrawn, options)
+            findings = run_campaign(inputs, redrawn, options)
             claims += findings.summary["helps_over"] is not None
             richer += findings.at_share("gains", model="richer", against="social")["lower"] > 0
         print(

@@ -9,7 +9,7 @@ import polars as pl
 
 from benchmarks.harness import DATA, ROOT, WORKBENCH, arguments, compare, time_process
 from workbench.api.database import open_database
-from workbench.api.query import query_frame
+from workbench.querying.query import query_frame
 
 
 def write_inputs(people: int, stem: str) -> None:

@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 import typer
 
-from workbench.api.catalog import Entry, list_catalog
 from workbench.api.database import open_database
 from workbench.cli.main import app
+from workbench.querying.catalog import Entry, list_catalog
 
 _NOTICE = "<!-- Written by docs/generate.py. Change the source, and run `make docs`. -->"
 _FILE_PANEL = "The file"

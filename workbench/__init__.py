@@ -23,4 +23,6 @@ def open(
     from workbench.api.python import Workbench
     from workbench.store.connection import Limits
 
+    if wait < 0 or (threads is not None and not (isinstance(threads, int) and 1 <= threads <= 1024)):
+        raise UsageError("wait must be 0 or more, and threads a whole number from 1 to 1,024.")
     return Workbench(open_database(path, Limits(wait, threads, memory_limit)))

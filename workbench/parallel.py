@@ -27,13 +27,15 @@ def thread_count() -> int:
 @contextmanager
 def thread_limit(threads: int | None) -> Iterator[None]:
     """Hold `map_tasks`, and the libraries that are not loaded yet, to this many threads."""
-    if threads is not None:
-        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
+    before = {name: os.environ.get(name) for name in _THREAD_VARIABLES if threads is not None}
+    os.environ.update(dict.fromkeys(before, str(threads)))
     _limits.append(threads or thread_count())
     try:
         yield
     finally:
         _limits.pop()
+        for name, value in before.items():
+            os.environ.pop(name) if value is None else os.environ.update({name: value})
 
 
 @contextmanager

@@ -37,9 +37,9 @@ def share(fraction: float) -> str:
     return "under 1%" if 0 < fraction < 0.01 else "over 99%" if 0.99 < fraction < 1 else f"{fraction:.0%}"
 
 
-def percent(fraction: float) -> str:
+def percent(fraction: float, extra: int = 0) -> str:
     """To three significant digits."""
-    return f"{fraction * 100:.3g}%"
+    return f"{fraction * 100:.{3 + extra}g}%"
 
 
 def with_minus(number: str) -> str:
@@ -47,6 +47,21 @@ def with_minus(number: str) -> str:
     return re.sub("(?<!e)-", "−", number)
 
 
-def amount(value: float) -> str:
+def amount(value: float, extra: int = 0) -> str:
     """Whole from 100 up, and otherwise to three significant digits."""
-    return with_minus(f"{value:,.0f}" if abs(value) >= 99.95 else f"{round(value, 7) + 0.0:.3g}")
+    return with_minus(f"{value:,.0f}" if abs(value) >= 99.95 else f"{round(value, 7) + 0.0:.{3 + extra}g}")
+
+
+def whole(value: float, extra: int = 0) -> str:
+    """`1,250`."""
+    return f"{round(value, extra) + 0.0:,.{extra:d}f}"
+
+
+def multiple(value: float, extra: int = 0) -> str:
+    """`1.52`, and from 10 up as an amount."""
+    return f"{value:.{2 + extra}f}" if abs(value) < 10 else amount(value)
+
+
+def whole_percent(fraction: float, extra: int = 0) -> str:
+    """`42%`."""
+    return f"{fraction:.{extra:d}%}"

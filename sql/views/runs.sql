@@ -7,19 +7,38 @@
 -- parameters: Its parameters.
 -- verdict: Its answer, in a sentence or two.
 -- notes: Its further findings, checks and caveats.
--- is_stale: Whether data or views that it read have changed since.
+-- is_stale: Whether data, views or runs that it read have changed since, or are stale themselves.
 -- is_synthetic: Whether the file held synthetic data.
 -- started_at: When, in UTC.
 -- seconds: How long it took.
 -- version: The release that ran it.
-WITH stale AS (
+-- parents: The runs whose results it read.
+-- repeats: The run that it is a rerun of.
+-- dates: Its dates by option, with defaults and distances such as -6m resolved.
+-- cut_off: The day after the newest dated data that it could see. Null if it read none.
+-- warnings: Reasons to distrust it, which runs that build on it inherit.
+WITH RECURSIVE parents AS (
+    SELECT run_id, unnest(parents) AS parent FROM store.run_lineage
+),
+outdated AS (
     SELECT inputs.run_id
     FROM store.run_inputs AS inputs
     LEFT JOIN store.counters AS counters USING (name)
     WHERE inputs.revision <> coalesce(counters.value, 0)
+    UNION ALL
+    SELECT run_id FROM parents WHERE parent NOT IN (SELECT run_id FROM store.runs)
+    UNION ALL
+    -- Set by a visit that finds another client's edits, and cannot write that down.
+    SELECT unnest(getvariable('runs_with_edited_inputs')::INTEGER[])
+),
+stale AS (
+    SELECT run_id FROM outdated
+    UNION
+    SELECT parents.run_id FROM parents JOIN stale ON stale.run_id = parents.parent
 )
 SELECT
     run_id, analysis, command, subject, label, parameters, verdict, notes,
     run_id IN (FROM stale) AS is_stale,
-    is_synthetic, started_at, seconds, version
+    is_synthetic, started_at, seconds, version, lineage.parents, repeats, dates, cut_off, warnings
 FROM store.runs
+JOIN store.run_lineage AS lineage USING (run_id)

@@ -4,8 +4,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from benchmarks.conjoint_world import simulate
-from workbench.analyses.shared.fits import fitted_studies, read_fit
-from workbench.analyses.shared.resurvey import resurvey
+from workbench.analyses.seed.resurvey import resurvey
+from workbench.data.conjoint_fits import fitted_studies, read_fit
 
 
 def test_intervals_cover_the_simulated_truth(fit):

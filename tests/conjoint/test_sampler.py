@@ -4,10 +4,10 @@ from scipy.signal import lfilter
 from scipy.special import log_softmax
 from statsmodels.discrete.conditional_models import ConditionalLogit
 
-from workbench.stats.choice_chain import Chain
-from workbench.stats.choice_layout import by_respondent, lay_out
-from workbench.stats.choice_model import SOFTNESS, Answers, Model, pooled_logit
 from workbench.stats.convergence import effective_size, r_hat
+from workbench.stats.hierarchical_logit.chain import Chain
+from workbench.stats.hierarchical_logit.layout import by_respondent, lay_out
+from workbench.stats.hierarchical_logit.model import SOFTNESS, Answers, Model, pooled_logit
 
 
 def ragged(random, people, size):

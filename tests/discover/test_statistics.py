@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from workbench.stats.flags import fold_difference, holm, stratified_p_value
+from workbench.stats.classification import fold_difference
+from workbench.stats.hypothesis_tests import holm, stratified_p_value
 from workbench.stats.surprisal import Urn
 
 

@@ -5,24 +5,18 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from workbench.stats.forecast_errors import compare_losses
+from workbench.stats.forecast_errors import diebold_mariano
 from workbench.stats.least_squares import leave_one_out
 from workbench.stats.rolling import nested_forecasts, window_moments
-from workbench.stats.student import student_below
-
-
-@given(st.floats(-30, 30), st.integers(1, 3000))
-def test_students_distribution_matches_scipy(t, freedom):
-    assert student_below(t, freedom) == pytest.approx(stats.t.cdf(t, freedom), abs=1e-8)
 
 
 def test_diebold_mariano_matches_statsmodels_and_its_interval_agrees_with_it():
     ours, theirs = np.random.default_rng(0).normal(0, [[0.9], [1]], (2, 100)) ** 2
-    found = compare_losses(ours, theirs, overlap=1)
+    found = diebold_mariano(ours, theirs, overlap=1)
     [t] = OLS(ours - theirs, np.ones(100)).fit(cov_type="HAC", cov_kwds={"maxlags": 4}).tvalues
     assert found.p_value == pytest.approx(stats.t.cdf(t * np.sqrt(0.99), 99))
-    assert compare_losses(ours, theirs * found.upper**2, 1).p_value == pytest.approx(0.05)
-    assert compare_losses(ours, theirs * found.lower**2, 1).p_value == pytest.approx(0.95)
+    assert diebold_mariano(ours, theirs * found.upper**2, 1).p_value == pytest.approx(0.05)
+    assert diebold_mariano(ours, theirs * found.lower**2, 1).p_value == pytest.approx(0.95)
 
 
 @given(st.integers(0, 1000), st.integers(12, 70))

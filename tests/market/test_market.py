@@ -7,8 +7,8 @@ from scipy import integrate, optimize, stats
 from scipy.special import log_softmax
 
 from benchmarks.market_validation import CASES, grown_log
-from workbench.stats.attachment_likelihood import Likelihood
-from workbench.stats.attachment_panel import Panel
+from workbench.stats.preferential_attachment.likelihood import Likelihood
+from workbench.stats.preferential_attachment.panel import Panel
 
 QUICK = ("--repeats", 10)
 

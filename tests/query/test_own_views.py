@@ -3,6 +3,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from workbench.data.runs import own_source
+
 
 def write(folder, **files):
     Path(folder).mkdir(exist_ok=True)
@@ -88,10 +90,10 @@ def test_only_what_a_view_reads_can_make_a_run_stale(small):
 
     def moves(*command):
         with small.database.read() as session:
-            session.depend_on_view("outer_")
+            own_source(session, "--population", "outer_")
         command[0](*command[1:])
         with small.database.read() as later:
-            return any(later.counter(name) != revision for name, revision in session.revisions_read.items())
+            return any(later.counter(name) != revision for name, revision in session.inputs.revisions.items())
 
     assert not moves(small, "views", "add", write("v", other="SELECT 2"))
     assert not moves(small.load, "transactions", "t", "person,item,time\nnew,x,2024-01-01\n")

@@ -66,14 +66,14 @@ def test_labels_stay_text_in_svg():
 
 
 def test_bars_are_in_proportion_and_a_line_runs_corner_to_corner():
-    bars = drawn(Chart("", "bar", "", "", (Series("", ["a", "b", "c"], [4, 2, -2]),)))[2:]
+    bars = drawn(Chart("", "bar", "", "", (Series("", ["a", "b", "c"], [4, 2, -2]),)))[1:]
     long, short, negative = (line.count("█") for line in bars)
     assert abs(long - 2 * short) <= 1 and abs(negative - short) <= 1
     assert bars[2].rindex("█") < bars[0].index("█")
     line = drawn(Chart("", "line", "", "", (Series("", ["2024-01-01", "2024-03-01"], [10, 30]),)))
-    assert line[2].startswith("30 ┤ ") and line[2][-1] != " "
+    assert line[1].startswith("30 ┤ ") and line[1][-1] != " "
     assert line[-3].startswith("10 ┤") and line[-3][4] != " " and line[-3][-1] == " "
-    assert line[-1].split() == ["2024-01-01", "2024-03-01"]
+    assert line[-1].split() == ["2024-01", "2024-02", "2024-03"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

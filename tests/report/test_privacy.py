@@ -4,8 +4,8 @@ from zipfile import ZipFile
 
 from workbench.analyses.declaration import Analysis
 from workbench.analyses.parameters import option
-from workbench.api.report import write_report
-from workbench.api.report_privacy import safe_command
+from workbench.privacy.report_privacy import safe_command
+from workbench.report.writing import write_report
 
 
 def kept_views(shell, views, **options):

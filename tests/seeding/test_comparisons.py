@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import PermutationMethod, wilcoxon
 
-from workbench.analyses.seed.leads import mean_lead
-from workbench.analyses.seed.options import Options
-from workbench.stats.signed_ranks import signed_rank_p_value
+from workbench.analyses.seed.declaration import Options
+from workbench.analyses.seed.ranking import mean_lead
+from workbench.stats.hypothesis_tests import wilcoxon_p_value
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 8, 51, 400])
@@ -14,14 +14,14 @@ def test_the_signed_rank_test_is_scipys_with_ties_and_zeros(count):
         differences = np.append(random.integers(-3, 5, count - 2) / 2, random.choice([-1, 1.5], 2))
         method = PermutationMethod() if count <= 50 else "asymptotic"
         expected = wilcoxon(differences, alternative="greater", method=method).pvalue
-        assert signed_rank_p_value(differences) == pytest.approx(expected)
-    assert signed_rank_p_value(np.zeros(count)) == 1
+        assert wilcoxon_p_value(differences) == pytest.approx(expected)
+    assert wilcoxon_p_value(np.zeros(count)) == 1
 
 
 def test_the_signed_rank_test_is_exact_up_to_50():
     differences = np.random.default_rng(0).normal(0.3, size=50)
     expected = wilcoxon(differences, alternative="greater", method="exact").pvalue
-    assert signed_rank_p_value(differences) == pytest.approx(expected)
+    assert wilcoxon_p_value(differences) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("trials", [5, 40])

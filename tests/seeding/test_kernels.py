@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.seeding import reference
-from workbench.graph import seed_sets
-from workbench.graph.cascade import NEVER, Contagion, needed_contacts
-from workbench.graph.moves import singles
-from workbench.graph.objectives import ThresholdObjective
-from workbench.graph.rings import clusters
-from workbench.graph.search import THOROUGH, Goal, Search
 from workbench.graph.ties import Rows
+from workbench.spreading import seed_sets
+from workbench.spreading.cascade import NEVER, Contagion, needed_contacts
+from workbench.spreading.clusters import clusters
+from workbench.spreading.moves import singles
+from workbench.spreading.objectives import ThresholdObjective
+from workbench.spreading.search import THOROUGH, Goal, Search
 
 THRESHOLDS = ["-1", "0", "0.1", "0.2", "0.25", "0.3", "0.5", "0.6", "0.75", "1", "1.01", "7"]
 NOBODY = np.zeros(0, np.int32)

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import rankdata, wilcoxon
 
 from tests.seeding import reference
-from workbench.api.seeding import comparison_of
+from workbench.browse.seeding import comparison_of
 from workbench.store.runs import list_runs
 
 NINE = (
@@ -101,7 +101,7 @@ def test_exact_thresholds_get_their_interval_from_noisy_choices(shell):
     rows = {(row["model"], row["policy"]): row for row in shell.query("from latest.seed_models")}
     ours, rule, noisy = rows["threshold", "optimised"], rows["threshold", "degree"], rows["logit", "optimised"]
     assert f"{ours['adopters']:.0f} adopters, {ours['adopters'] / rule['adopters']:.2f}× as many" in verdict
-    assert f"{noisy['adopters']:.0f} adopters (95% interval {noisy['lower']:.0f} to {noisy['upper']:.0f})" in verdict
+    assert f"{noisy['adopters']:.0f} adopters (95% of runs: {noisy['lower']:.0f} to {noisy['upper']:.0f})" in verdict
     assert len(verdict) <= 300 and "_" not in verdict
 
 
@@ -139,7 +139,7 @@ def test_the_everyday_job(shell):
     options = ("--assign", "id", "--cost", "fee", "--candidates", "reachable", "--adopted", "owners")
     shown = shell("seed", *options, "--budget", 12, "--reserves", 3, "--draws", 50)
     assert "known for 34% of people" in shown.err
-    assert "(95% interval " in shown.err
+    assert "(95% of runs: " in shown.err
     assert shown.out.startswith("rank,person_id,role")
 
     for seeds in seeds_by_policy(shell).values():
@@ -206,7 +206,7 @@ def test_tiny_networks_seed_everyone(shell, edges, people, assign):
         ("--assign id --cost fee", 1, "no cost or numeric column of people 'fee'"),
         ("--assign id --survey", 1, "only imported thresholds"),
         ("--assign id --budget 0.5", 2, "buys nobody"),
-        ("--assign id --candidates networks", 1, "no column person_id"),
+        ("--assign id --candidates networks", 1, "with a person_id column"),
         ("--assign id --candidates nowhere", 1, "nowhere"),
         ("--assign id --adopted people", 1, "Nobody in the network"),
         ("--model cascade --policy low_threshold", 2, "needs a study"),

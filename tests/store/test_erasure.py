@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from workbench.api import history
+from workbench.querying import history
 
 IDS = ["Zq7ann", "Xw4bob", "Vj2cyd", "Kf9dee"]
 ANN, BOB, CYD, DEE = IDS

@@ -196,7 +196,7 @@ def test_awkward_traits_without_a_network(shell, village):
     assert "for everyone: same" in verdict
     listed = shell.query("FROM latest.target_people")
     assert {row["person_id"] for row in listed if row["score"] > 0.5} == set(buyers)
-    assert "no trait 'height'" in shell.fails("target", "--traits", "height")
+    assert "no column of people 'height'" in shell.fails("target", "--traits", "height")
 
 
 def test_no_adopters_and_a_foreign_network_are_explained(shell, village):

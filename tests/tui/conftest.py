@@ -18,14 +18,17 @@ from textual.keys import key_to_character
 from workbench.analyses import registry
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Analysis, Column, Need, Table
-from workbench.analyses.parameters import When, option
-from workbench.api import catalog, named_queries, profiles
+from workbench.analyses.parameters import option
 from workbench.api.database import open_database
-from workbench.api.views import add_view
+from workbench.browse import profiles
 from workbench.cli.main import main
+from workbench.data.periods import When
 from workbench.errors import UsageError
+from workbench.querying import catalog, named_queries
+from workbench.querying.views import add_view
 from workbench.store.results import ensure_result_table, insert_rows
 from workbench.store.runs import Run, insert_run
+from workbench.store.session import RunInputs
 from workbench.tui import data
 from workbench.tui.app import Workbench
 
@@ -78,7 +81,7 @@ def store_run(session, analysis, parameters, verdict, tables, charts=(), notes=(
     charts = [chart.to_json() for chart in charts]
     shown = verdict, list(notes), analysis.headline, charts
     run = Run(run_id, name, name, "ring", None, parameters, *shown, False, datetime(2025, 1, 1), 1.0, "1")
-    insert_run(session, run, {})
+    insert_run(session, run, RunInputs())
     for table, rows in tables.items():
         ensure_result_table(session, analysis.table(table))
         insert_rows(session, analysis.table(table), run_id, pl.DataFrame(rows))

@@ -18,7 +18,7 @@ from itertools import cycle
 
 import pytest
 
-from workbench.api.visits import SharedDatabase
+from workbench.browse.shared_connection import SharedDatabase
 
 _TRY_TO_LOCK = "import fcntl, sys; fcntl.lockf(open(sys.argv[1], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
 

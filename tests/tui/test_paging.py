@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.api import paging
-from workbench.api.arrangement import Arrangement
-from workbench.api.column_summary import summarise
 from workbench.api.database import open_database
-from workbench.api.paging import Rows, Source
-from workbench.api.suggestions import statement_at
-from workbench.api.visits import SharedDatabase
+from workbench.browse import paging
+from workbench.browse.arrangement import Arrangement
+from workbench.browse.column_summary import summarise
+from workbench.browse.paging import Rows, Source
+from workbench.browse.shared_connection import SharedDatabase
+from workbench.browse.suggestions import statement_at
 
 
 def opened(path, sql, **options):

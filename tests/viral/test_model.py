@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from tests.viral.conftest import Town
-from workbench.graph import series
+from workbench.graph import neumann_series
 from workbench.graph.influence import Influence
 from workbench.graph.ties import Ties
 
@@ -34,5 +34,5 @@ def test_effects_agree_with_finite_differences(town):
 def test_splitting_the_work_changes_nothing(monkeypatch):
     town = Town.random(0, 60, 0.05)
     whole = model_of(town).network_effects
-    monkeypatch.setattr(series, "_ENTRIES_PER_TASK", 7)
+    monkeypatch.setattr(neumann_series, "_ENTRIES_PER_TASK", 7)
     assert model_of(town).network_effects == approx(whole, rel=1e-10)

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.analyses.charts import Chart
+from workbench.analyses.findings import Finding
 from workbench.analyses.parameters import Parameter, parameters_of
+from workbench.data import Session
+from workbench.data.runs import has_rows
 from workbench.errors import UsageError, describe_unknown
 from workbench.store.results import Column, ResultTable, Table
-from workbench.store.session import Session
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,9 +38,7 @@ class Need:
         return " or ".join(f"`workbench import {kind} FILE`" for kind in self.kinds)
 
     def is_met(self, session: Session) -> bool:
-        # A network may have people and no edge.
-        stored = ["members" if table == "edges" else table for table in self.tables]
-        return any(session.rows(f"SELECT 1 FROM store.{table} LIMIT 1") for table in stored)
+        return any(has_rows(session, table) for table in self.tables)
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,20 @@ class Want:
 
 @dataclass(frozen=True)
 class Result:
+    """What `compute` returns."""
+
     # A sentence or two. Reports get forwarded, so neither it nor a note names a person or a path.
     verdict: str
+    # The claims behind the verdict, its own first.
+    findings: Sequence[Finding]
     # A declared table that is left out is stored empty.
     tables: Mapping[str, pl.DataFrame]
     charts: Sequence[Chart] = ()
     subject: str | None = None
     # Further findings, checks and caveats, one each, the weightiest first.
     notes: Sequence[str] = ()
+    # Reasons to distrust this run, which every run that builds on it repeats.
+    warnings: Sequence[str] = ()
     # The table to print, where this run's differs from the declared one.
     headline: str | None = None
     # Saves reusable work in the run's transaction. It is skipped if the data changed meanwhile.
@@ -69,6 +75,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Analysis:
+    """One command: its options, the data that it needs, its tables, and where its two steps are."""
+
     # As typed after `workbench`. The first word names the stored tables.
     command: str
     summary: str

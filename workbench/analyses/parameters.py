@@ -9,13 +9,10 @@ from dataclasses import MISSING, dataclass, field, fields
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from workbench.data.periods import RELATIVE_DATE, When
 from workbench.errors import UsageError, describe_unknown
-
-# A date, or a distance from the end of the data's last complete month, such as -6m.
-When = NewType("When", str)
-RELATIVE_DATE = re.compile(r"([-+]?\d{1,5})([dwmy])")
 
 _FLAG_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _METAVARS = {str: "TEXT", int: "N", float: "X", Path: "FILE", When: "DATE"}
@@ -31,23 +28,31 @@ def option(
     maximum: float | None = None,
     suggestions: str | None = None,
     names_people: bool = False,
+    names_run: bool = False,
 ) -> Any:
     """Declare a parameter; without a default it is required.
 
     The field's type is str, int, float, bool, Path, When or a Literal; or one of those `| None`; or a
     `tuple[..., ...]` of them. `suggestions` is SQL for the values that the file offers. `names_people` marks
-    values that are person ids.
+    values that are person ids, and `names_run` a run's id or label.
     """
     details = {
         "minimum": minimum,
         "maximum": maximum,
         "suggestions": suggestions,
         "names_people": names_people,
+        "names_run": names_run,
     }
     return field(default=default, metadata={"help": help, "flag": flag, "metavar": metavar, "details": details})
 
 
+def allow_holes_option() -> Any:
+    """For an analysis that reads a period of the transactions."""
+    return option("Accept weeks without any transaction as real, and not as a missed export.", False)
+
+
 def random_seed_option() -> Any:
+    """For an analysis that draws anything at random."""
     return option("Fixes every random draw.", 0, minimum=0)
 
 
@@ -66,6 +71,7 @@ class Parameter:
     maximum: float | None
     suggestions: str | None
     names_people: bool
+    names_run: bool
 
     def parse(self, given: object) -> Any:
         """The typed value of what a shell, a form or Python gave. Lists of values are taken as they are."""

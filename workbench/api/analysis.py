@@ -6,38 +6,45 @@ from datetime import UTC, datetime
 
 from workbench import progress
 from workbench.analyses.declaration import Analysis
+from workbench.data.runs import data_cut_off
 from workbench.errors import DataError, UsageError
 from workbench.parallel import serial_blas, thread_limit
 from workbench.store.database import Database
 from workbench.store.results import insert_rows
-from workbench.store.runs import Run, insert_run
+from workbench.store.runs import Run, find_run, insert_run
+from workbench.store.session import Session
 from workbench.version import VERSION
 
 
-def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, object], label: str | None = None) -> Run:
+def run_analysis(
+    database: Database,
+    analysis: Analysis,
+    values: Mapping[str, object],
+    label: str | None = None,
+    *,
+    repeats: int | None = None,
+) -> Run:
     """Run `analysis` with `values`, keyed by parameter name, and store the result."""
     options = analysis.parse(values)
     if label is not None and (label.isdigit() or not label.strip()):
         raise UsageError(f"The label {label!r} would be taken for a run's id. Give --label a word.")
     started_at, clock = datetime.now(UTC).replace(tzinfo=None, microsecond=0), time.perf_counter()
+
     with thread_limit(database.limits.threads):
         read = analysis.load_read()
         with progress.task("Reading"), database.read() as session:
-            for need in analysis.needs:
-                if not need.is_met(session):
-                    raise DataError(f"{analysis.command} has no data to work on yet. Run {need.fix} first.")
-                if len(need.tables) == 1:
-                    session.depend_on(*need.tables)
-            inputs = read(session, options)
-            revisions_read = session.revisions_read
+            _require_data(session, analysis)
+            data = read(session, options)
+            inputs, cut_off = session.inputs, data_cut_off(session)
             is_synthetic = bool(session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
         compute = analysis.load_compute()
         with serial_blas():
-            result = compute(inputs, options)
-    del inputs
+            result = compute(data, options)
+    del data
 
+    warnings = list(dict.fromkeys([*inputs.warnings, *result.warnings]))
     with progress.task("Storing"), database.write() as session:
-        is_stale = any(session.counter(name) != revision for name, revision in revisions_read.items())
+        has_changed = any(session.counter(name) != revision for name, revision in inputs.revisions.items())
         run = Run(
             run_id=session.bump("run_id"),
             analysis=analysis.name,
@@ -46,19 +53,31 @@ def run_analysis(database: Database, analysis: Analysis, values: Mapping[str, ob
             label=label,
             parameters=analysis.to_json(options),
             verdict=result.verdict,
-            notes=list(result.notes),
+            notes=list(dict.fromkeys([*(each for each in warnings if each not in result.verdict), *result.notes])),
             headline=result.headline or analysis.headline,
             charts=[chart.to_json() for chart in result.charts],
             is_synthetic=is_synthetic,
             started_at=started_at,
             seconds=round(time.perf_counter() - clock, 3),
             version=VERSION,
-            is_stale=is_stale,
+            parents=sorted(inputs.parents),
+            repeats=repeats,
+            dates={name: str(day) for name, day in inputs.dates.items()},
+            cut_off=cut_off,
+            warnings=warnings,
         )
-        insert_run(session, run, revisions_read)
+        insert_run(session, run, inputs, result.findings)
         for name, rows in result.tables.items():
             if rows.height:
                 insert_rows(session, analysis.table(name), run.run_id, rows)
-        if result.keep and not is_stale:
+        if result.keep and not has_changed:
             result.keep(session)
-    return run
+        return find_run(session, run.run_id)
+
+
+def _require_data(session: Session, analysis: Analysis) -> None:
+    for need in analysis.needs:
+        if not need.is_met(session):
+            raise DataError(f"{analysis.command} has no data to work on yet. Run {need.fix} first.")
+        if len(need.tables) == 1:
+            session.depend_on(*need.tables)

@@ -1,10 +1,20 @@
 """Imports files, all or none, and takes imports back."""
 
+from collections.abc import Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from workbench.errors import UsageError
 from workbench.ingest import removal
+from workbench.ingest.kinds import KINDS
 from workbench.ingest.load import load
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.sources import readable
 from workbench.render.formats import Format, write_rows
+from workbench.scratch import private_folder
 from workbench.store.connection import Reach
 from workbench.store.database import Database
 
@@ -13,10 +23,10 @@ class _DryRunError(Exception):
     """Ends the transaction without storing it."""
 
 
-def import_files(database: Database, request: ImportRequest) -> list[str]:
-    """A summary of each file."""
+def import_files(database: Database, request: ImportRequest, copies: dict[Path, Path] | None = None) -> list[str]:
+    """A summary of each file. `copies` gives what to read in place of the request's files."""
     # A pipe is drained before the lock is taken, for the command that feeds it may be reading the same file.
-    with readable(request.files) as files:
+    with nullcontext(copies) if copies else readable(request.files) as files:
         try:
             with database.write(Reach(list(files.values())), create=not request.query) as session:
                 summaries = load(session, request, files)
@@ -25,6 +35,27 @@ def import_files(database: Database, request: ImportRequest) -> list[str]:
         except _DryRunError:
             summaries.append("This was a dry run: nothing was stored.")
     return summaries
+
+
+def import_frame(database: Database, kind: str, frame: Any, options: Mapping[str, object]) -> str:
+    """Import a polars or pandas frame, by way of a private Parquet file."""
+    import polars as pl
+
+    request = ImportRequest.of(kind, ["frame"], options)
+    subject = KINDS[kind].subject
+    if not isinstance(frame, pl.DataFrame) and not hasattr(frame, "reset_index"):
+        raise UsageError(f"import_frame takes a polars or pandas DataFrame, not a {type(frame).__name__}.")
+    if not request.name and (KINDS[kind].is_own_table or (subject and subject not in frame.columns)):
+        raise UsageError(f"A frame has no file name to call its {subject or 'table'} by. Give name=.")
+    with private_folder() as folder:
+        file = folder.resolve() / "frame.parquet"
+        if isinstance(frame, pl.DataFrame):
+            frame.write_parquet(file)
+        else:
+            # polars would need pyarrow for this. A named index is a column, such as the ids or the dates.
+            with duckdb.connect() as connection:
+                connection.from_df(frame.reset_index(drop=not any(frame.index.names))).to_parquet(str(file))
+        return "\n".join(import_files(database, request, {request.files[0]: file}))
 
 
 def undo_import(database: Database, import_id: int) -> str:

@@ -47,7 +47,7 @@ def completing(names: Callable[[Database], Iterable[str]]) -> Callable[..., list
 
 
 def run_references(database: Database) -> list[str]:
-    from workbench.api.runs import list_runs
+    from workbench.querying.runs import list_runs
 
     return [name for run in list_runs(database) for name in (str(run.run_id), run.label) if name]
 

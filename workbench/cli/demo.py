@@ -6,10 +6,10 @@ from pathlib import Path
 
 from workbench.analyses.registry import find_analysis
 from workbench.api.database import open_database
-from workbench.api.report import write_report
 from workbench.api.sample import install_sample, run_examples
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say, say_paragraphs
+from workbench.report.writing import write_report
 from workbench.store.database import Database
 
 app = new_app()

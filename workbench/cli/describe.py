@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from workbench.api import catalog
-from workbench.api.listing import print_listing
 from workbench.cli.common import FormatOption, completing, is_for_reading, new_app, with_database
 from workbench.cli.terminal import say_paragraphs
+from workbench.querying import catalog
+from workbench.querying.listing import print_listing
 from workbench.store.database import Database
 
 app = new_app()

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from workbench.api.forgetting import forget_people
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say_paragraphs
 from workbench.errors import DataError
+from workbench.privacy.forgetting import forget_people
 from workbench.store.database import Database
 from workbench.words import listed, people
 

@@ -2,21 +2,22 @@
 
 import sys
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.api.query import Query, export_query, is_name, print_query
 from workbench.cli.common import FormatOption, completing, is_for_reading, new_app, run_references, with_database
 from workbench.cli.terminal import say
 from workbench.errors import DataError, UsageError
+from workbench.querying.query import Query, export_query, is_name, print_query
 from workbench.render.formats import TERMINAL_ROWS, Format
 from workbench.store.database import Database
 from workbench.words import counted
 
 if TYPE_CHECKING:
-    from workbench.api.named_queries import NamedQuery
+    from workbench.querying.named_queries import NamedQuery
 
 app = new_app()
 _CHECKS = "Checks for scripts"
@@ -30,7 +31,7 @@ workbench query 'FROM people SEMI JOIN vip USING (person_id)' --with vip=vip.csv
 
 
 def _query_names(database: Database) -> Iterable[str]:
-    from workbench.api.named_queries import query_files
+    from workbench.querying.named_queries import query_files
 
     return query_files()
 
@@ -62,6 +63,10 @@ def query(
             help="Make `latest` show this run. One per analysis.",
             autocompletion=completing(run_references),
         ),
+    ] = None,
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Hide all that is dated from this day on."),
     ] = None,
     format: FormatOption = None,
     output: Annotated[
@@ -100,7 +105,9 @@ def query(
     source = _source(sql, file, is_stdin_taken=Path("-") in tables.values())
     if not isinstance(source, str):
         parameters, source = source.values(parameters), source.sql
-    request = Query(source, parameters, tables, run or (), write, allow_files, timeout, fail_if_stale)
+    request = Query(
+        source, parameters, tables, run or (), write, allow_files, timeout, fail_if_stale, as_of and as_of.date()
+    )
     rows: int | None
     if output and output != Path("-"):
         rows = export_query(database, request, output, format)
@@ -139,8 +146,8 @@ def _source(sql: str | None, file: Path | None, *, is_stdin_taken: bool) -> "str
         raise UsageError("Give either SQL or --file, not both.")
     if sql is not None and not is_name(sql):
         return sql
-    from workbench.api import named_queries
-    from workbench.api.sql_files import decode_sql
+    from workbench.querying import named_queries
+    from workbench.querying.sql_files import decode_sql
 
     if file is not None and file != Path("-"):
         return named_queries.read_named_query(file)
@@ -156,9 +163,9 @@ def _source(sql: str | None, file: Path | None, *, is_stdin_taken: bool) -> "str
 
 
 def _list(name: str | None, format: Format | None) -> None:
-    from workbench.api.listing import print_listing
-    from workbench.api.named_queries import find_named_query, list_named_queries
     from workbench.cli.terminal import print_sql
+    from workbench.querying.listing import print_listing
+    from workbench.querying.named_queries import find_named_query, list_named_queries
 
     if name is not None:
         print_sql(find_named_query(name).sql)

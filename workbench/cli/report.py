@@ -7,10 +7,10 @@ import typer
 
 from workbench import words
 from workbench.analyses.parameters import split_commas
-from workbench.api.report import DEFAULT_TITLE, is_report, write_report
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say_paragraphs
 from workbench.errors import DataError, UsageError
+from workbench.report.writing import DEFAULT_TITLE, is_report, write_report
 from workbench.store.database import Database
 
 app = new_app()

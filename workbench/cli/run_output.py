@@ -5,13 +5,13 @@ import sys
 
 from workbench.analyses.charts import Chart
 from workbench.analyses.registry import find_analysis
-from workbench.api.runs import print_table
 from workbench.cli.common import is_for_reading
 from workbench.cli.terminal import say, say_notes, say_paragraphs
+from workbench.querying.runs import print_table
 from workbench.render.formats import Format
 from workbench.store.database import Database
 from workbench.store.runs import Run
-from workbench.words import listed
+from workbench.words import listed, printable
 
 # Near the report's colours, and readable on dark and light backgrounds. The last is for baselines.
 _COLOURS = (32, 166, 36, 175, 178, 74, 99, 244)
@@ -29,16 +29,18 @@ def show_run(database: Database, run: Run, table: str, format: Format | None) ->
 
 
 def _draw(chart: Chart) -> None:
-    from workbench.render.chart_text import chart_lines
+    from workbench.render.chart_text import GREY, chart_lines, fitted
 
     width = min(os.get_terminal_size(sys.stderr.fileno()).columns or 80, 100) - 1
     in_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     if width < 39 or not (lines := chart_lines(chart, width, in_colour=in_colour)):
         return
-    say("")
+    say("\n" + fitted(printable(chart.title), width).rstrip())
     for line in lines:
         spans = (
-            f"\x1b[38;5;{_COLOURS[series]}m{text}\x1b[0m" if in_colour and series is not None else text
+            f"\x1b[38;5;{_COLOURS[series if series == GREY else series % 7]}m{text}\x1b[0m"
+            if in_colour and series is not None
+            else text
             for text, series in line
         )
         print("".join(spans).rstrip(), file=sys.stderr)

@@ -8,13 +8,16 @@ from typing import Annotated
 import typer
 
 from workbench.analyses.registry import find_analysis
-from workbench.api import runs
-from workbench.api.listing import print_listing
-from workbench.api.query import print_query
+from workbench.api.rerun import rerun as rerun_one
+from workbench.api.rerun import rerun_stale
 from workbench.cli.common import FormatOption, completing, is_for_reading, new_app, run_references, with_database
 from workbench.cli.run_output import show_run
 from workbench.cli.terminal import say, say_notes, say_paragraphs
-from workbench.errors import UsageError
+from workbench.errors import DataError, UsageError
+from workbench.querying import runs
+from workbench.querying.listing import print_listing
+from workbench.querying.query import print_query
+from workbench.querying.run_diff import diff_runs
 from workbench.render.formats import Format
 from workbench.store.database import Database
 from workbench.words import counted, listed
@@ -95,14 +98,21 @@ def rerun(
     if reference is not None:
         if table is not None:
             find_analysis(runs.find_run(database, reference).command).table(table)
-        repeated = runs.rerun(database, reference, label)
+        repeated = rerun_one(database, reference, label)
         show_run(database, repeated, table or repeated.headline, format)
         return
-    count = 0
-    for old, new in runs.rerun_stale(database):
-        count += 1
-        say_paragraphs(f"Run {new.run_id} repeats run {old.run_id} of {old.command}. {new.verdict}\n")
+    count, still_stale = 0, []
+    for repeat in rerun_stale(database):
+        old = f"run {repeat.old.run_id} of {repeat.old.command}"
+        if repeat.new:
+            count += 1
+            say_paragraphs(f"Run {repeat.new.run_id} repeats {old}. {repeat.new.verdict}\n")
+        if repeat.problem:
+            still_stale.append(old)
+            say_paragraphs(f"{old.capitalize()} is still stale. {repeat.problem}\n")
     say(f"Repeated {counted(count, 'run')}.")
+    if still_stale:
+        raise DataError(f"Still stale: {listed(still_stale)}. Mend the causes above, or use `workbench runs delete`.")
 
 
 @app.command()
@@ -115,7 +125,7 @@ def diff(
     format: FormatOption = None,
 ) -> None:
     """Compare two runs of one analysis: options, verdicts and rows."""
-    found = runs.diff_runs(database, before, after)
+    found = diff_runs(database, before, after)
     if table is not None:
         find_analysis(found.before.command).table(table)
         print_query(database, next(each.changes_sql for each in found.tables if each.table == table), format)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from workbench.api.sharing import share_file
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say_paragraphs
+from workbench.privacy.sharing import share_file
 from workbench.store.database import Database
 
 app = new_app()

@@ -1,9 +1,9 @@
 """`workbench status`."""
 
-from workbench.api.listing import print_listing
 from workbench.api.status import Readiness, Status, file_status
 from workbench.cli.common import FormatOption, is_for_reading, new_app, with_database
 from workbench.cli.terminal import say_paragraphs
+from workbench.querying.listing import print_listing
 from workbench.store.database import Database
 from workbench.words import counted, listed
 

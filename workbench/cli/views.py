@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from workbench.api import views
-from workbench.api.listing import print_listing
 from workbench.cli.common import FormatOption, completing, is_for_reading, new_app, with_database
 from workbench.cli.terminal import print_sql, say
 from workbench.errors import DataError
+from workbench.querying import views
+from workbench.querying.listing import print_listing
 from workbench.store.database import Database
 from workbench.words import counted, listed
 

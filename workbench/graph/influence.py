@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from workbench.graph.series import sum_of_powers
+from workbench.graph.neumann_series import sum_of_powers
 from workbench.graph.ties import Rows
 from workbench.stats.arrays import Flags, Floats
 

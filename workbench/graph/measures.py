@@ -110,7 +110,7 @@ class Measures:
 
     @cached_property
     def _from_pivots(self) -> tuple[Floats, Floats]:
-        from workbench.graph.pivots import betweenness_and_closeness
+        from workbench.graph.sampled_betweenness import betweenness_and_closeness
 
         return betweenness_and_closeness(self._ties, self._pivots or self._ties.size)
 

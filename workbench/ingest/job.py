@@ -12,19 +12,10 @@ from workbench.store.session import Session
 STAGED = "_import_rows"
 
 
-@dataclass
-class NetworkFacts:
-    """What a network file says beyond its edges."""
-
-    is_directed: bool | None = None
-    # For a file that holds several networks.
-    directions: dict[str, bool] = field(default_factory=dict)
-    # SQL for the column `id` of everyone declared, with or without edges.
-    members: str | None = None
-
-
-@dataclass
+@dataclass(frozen=True)
 class Job:
+    """What every step of one file's import needs. Steps return what they find, and add only to the notes."""
+
     session: Session
     request: ImportRequest
     # A private folder that SQL may read.
@@ -34,31 +25,9 @@ class Job:
     import_id: int = 0
     # The first import of this command. --replace removes only what is older.
     first_import_id: int = 0
-    # The public tables and the networks that the command has changed so far.
-    changed: set[str] = field(default_factory=set)
-    network_keys: set[int] = field(default_factory=set)
     # Whether the user can give this file the options of `import`.
     has_options: bool = True
-    content_hash: str = ""
-    side_hash: str = ""
     notes: list[str] = field(default_factory=list)
-    subjects: list[str] = field(default_factory=list)
-    network: NetworkFacts = field(default_factory=NetworkFacts)
-    # The terms of a wide table, with the region that Google Trends names for each.
-    terms: dict[str, str | None] = field(default_factory=dict)
-    # Whether a survey's levels are numbered, and so are labels, not amounts.
-    has_level_codes: bool = False
-    # Whether an answer is the chosen alternative's number, not a mark on its row.
-    has_numbered_choices: bool = False
-    # The attributes in the file of --design.
-    design: tuple[str, ...] = ()
-    is_reduced: bool = False
-    has_bad_rows: bool = False
-    rows: int = 0
-    rejected: int = 0
-    # Rows that were stored already, and stored rows that made way.
-    skipped: int = 0
-    replaced: int = 0
 
     @property
     def kind(self) -> Kind:

@@ -31,6 +31,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Kind:
+    """What a kind of data is made of, and the rules by which its files are read."""
+
     table: str
     fields: tuple[Field, ...]
     # The field that --name fills.
@@ -39,6 +41,18 @@ class Kind:
     keeps_others: bool = False
     # Whether rows are checked against each other, and so must know their place. That costs parallel reading.
     is_ordered: bool = True
+    # Fields of which a file needs at least one.
+    needs_one_of: tuple[str, ...] = ()
+    # Its tables in `store`, where these are not just `table`. The first has a row for each row imported.
+    stored_in: tuple[str, ...] = ()
+    # It may come in the formats of networks, and may lack a header.
+    is_network: bool = False
+    # It may come in the formats of surveys, and its other columns are attributes.
+    is_survey: bool = False
+    # Any word may be a value, even `total`, or the name of a column.
+    has_free_terms: bool = False
+    # It goes to a table of the analyst's, with every column and type that the file has.
+    is_own_table: bool = False
 
 
 def _ids(nouns: str) -> str:
@@ -65,7 +79,12 @@ _STUDY = Field("study", "id")
 _FREQUENCY = Field("frequency", "text")
 
 KINDS = {
-    "people": Kind("people", (replace(_PERSON, fallbacks=f"id {_PERSON.fallbacks}"),), keeps_others=True),
+    "people": Kind(
+        "people",
+        (replace(_PERSON, fallbacks=f"id {_PERSON.fallbacks}"),),
+        keeps_others=True,
+        stored_in=("listed_people", "traits", "trait_values"),
+    ),
     "items": Kind(
         "items",
         (
@@ -73,6 +92,7 @@ KINDS = {
             _CATEGORY,
             Field("released_on", "date", "released releasedate release launchdate launchedon launched"),
         ),
+        stored_in=("listed_items", "traits", "trait_values"),
         keeps_others=True,
     ),
     "edges": Kind(
@@ -84,6 +104,8 @@ KINDS = {
             Field("network", "id"),
         ),
         subject="network",
+        is_network=True,
+        stored_in=("edges", "members"),
         is_ordered=False,
     ),
     "calls": Kind(
@@ -109,6 +131,7 @@ KINDS = {
             Field("is_return", "flag"),
             _CATEGORY,
         ),
+        stored_in=("transactions", "item_categories"),
         is_ordered=False,
     ),
     "choices": Kind(
@@ -124,6 +147,7 @@ KINDS = {
         ),
         subject="study",
         keeps_others=True,
+        is_survey=True,
     ),
     "thresholds": Kind(
         "thresholds",
@@ -146,6 +170,9 @@ KINDS = {
             Field("volume", "volume", "searches hits views", "count value interest n", when_blank="without a volume"),
             _FREQUENCY,
         ),
+        needs_one_of=("query", "url", "item_id"),
+        stored_in=("query_logs", "search_scales"),
+        has_free_terms=True,
         is_ordered=False,
     ),
     "outcomes": Kind(
@@ -160,5 +187,11 @@ KINDS = {
         ),
         subject="series",
     ),
-    "table": Kind("table", (), keeps_others=True),
+    "table": Kind("table", (), keeps_others=True, is_own_table=True),
 }
+
+
+_ROLES = ("person", "source", "target", "caller", "callee", "contact", "follower")
+# Column names, in the form of `plain_name`.
+PERSON_NAMES = {*KINDS["people"].fields[0].aliases.split(), *(f"{role}id" for role in _ROLES)}
+ITEM_NAMES = {"itemid", *KINDS["items"].fields[0].aliases.split()}

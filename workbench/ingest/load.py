@@ -13,10 +13,12 @@ from workbench.ingest import rejects
 from workbench.ingest.formats.opening import default_name, open_file
 from workbench.ingest.formats.typed import read_query
 from workbench.ingest.job import STAGED, Job, some
+from workbench.ingest.kinds import KINDS
 from workbench.ingest.lookups import load_lookups
 from workbench.ingest.pipeline import import_table
 from workbench.ingest.request import STDIN, ImportRequest
 from workbench.ingest.sources import label_of
+from workbench.ingest.steps import Changes
 from workbench.store.refresh import drop_unused, refresh
 from workbench.store.session import Session
 from workbench.version import VERSION
@@ -33,27 +35,25 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
     `copies` gives the file to read in place of standard input or a pipe.
     """
     require_known_timezone(session, request)
-    folder = session.scratch
-    summaries, first_id, has_replaced = [], session.counter("import_id") + 1, False
-    changed: set[str] = set()
-    network_keys: set[int] = set()
+    summaries, first_id = [], session.counter("import_id") + 1
+    changes = Changes()
     for path in request.files or (None,):
         label, name = _names(request, path)
-        with TemporaryDirectory(dir=folder) as scratch:
-            import_id = session.counter("import_id") + 1
-            job = Job(session, request, Path(scratch), label, name, import_id, first_id, changed, network_keys)
+        with TemporaryDirectory(dir=session.scratch) as scratch:
+            job = Job(session, request, Path(scratch), label, name, session.counter("import_id") + 1, first_id)
             try:
-                summaries.append(_import(job, path, (copies or {}).get(path, path) if path else None))
+                summary, own_changes = _import(job, path, (copies or {}).get(path, path) if path else None)
             except (duckdb.ConversionException, duckdb.InvalidInputException) as error:
                 raise DataError(f"{label}: {str(error).splitlines()[0]}") from error
             rejects.forget(job)
             session.execute(f"DROP TABLE IF EXISTS temp.{STAGED}")
-            has_replaced |= job.replaced > 0
-    if has_replaced:
+        summaries.append(summary)
+        changes += own_changes
+    if changes.replaced:
         drop_unused(session)
-    if changed:
+    if session.counter("import_id") >= first_id:
         with progress.task("Updating the file"):
-            refresh(session, changed, network_keys)
+            refresh(session, [KINDS[request.kind].table], changes.network_keys)
     return summaries
 
 
@@ -70,30 +70,32 @@ def _names(request: ImportRequest, path: Path | None) -> tuple[str, str]:
     return label_of(path), request.name or ("stdin" if path == STDIN else default_name(path))
 
 
-def _import(job: Job, path: Path | None, readable: Path | None) -> str:
+def _import(job: Job, path: Path | None, readable: Path | None) -> tuple[str, Changes]:
     session, request = job.session, job.request
-    load_lookups(job)
+    lookups_hash = load_lookups(job)
     table = open_file(job, readable) if readable else read_query(job, (request.query or "").strip())
-    is_named = bool(job.kind.subject) or request.kind == "table"
+    is_named = bool(job.kind.subject) or job.kind.is_own_table
     reading = {option: value for option, value in request.options().items() if option not in _NOT_CONTENT}
-    facts = [job.content_hash, job.side_hash, request.kind, job.name if is_named else request.name, reading]
+    facts = [table.facts.content_hash, lookups_hash, request.kind, job.name if is_named else request.name, reading]
     content_hash = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
     twin = f"content_hash = '{content_hash}' AND import_id >= {job.first_import_id if request.replace else 0}"
     if earlier := session.value(f"SELECT max(import_id) FROM store.imports WHERE {twin}"):
-        return f"{job.label}: the same content as import {earlier}, so nothing was added."
-    import_table(job, table)
+        return f"{job.label}: the same content as import {earlier}, so nothing was added.", Changes()
+    imported = import_table(job, table)
+    subjects, changes = imported.subjects, imported.changes
     has_path = path is not None and path == readable and not request.is_synthetic
     session.bump("import_id")
     session.execute(
         "INSERT INTO store.imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, now(), ?, ?, ?, ?)",
         [
-            *(job.import_id, request.kind, job.subjects[0] if len(job.subjects) == 1 else job.name, job.label),
+            *(job.import_id, request.kind, subjects[0] if len(subjects) == 1 else job.name, job.label),
             *(str(path.absolute()) if path and has_path else None, content_hash, json.dumps(request.options())),
-            *(job.rows, job.rejected, request.is_synthetic, VERSION, job.skipped, job.replaced, job.is_reduced),
+            *(imported.rows, imported.rejected, request.is_synthetic, VERSION),
+            *(changes.skipped, changes.replaced, table.facts.is_reduced),
         ],
     )
-    noun = _PLURALS.get(job.kind.subject or "") if len(job.subjects) > 1 else job.kind.subject
-    place = f"the {noun} {some(job.subjects)}" if job.subjects else job.kind.table
-    place = f"the table {job.name}" if request.kind == "table" else place
+    noun = _PLURALS.get(job.kind.subject or "") if len(subjects) > 1 else job.kind.subject
+    place = f"the {noun} {some(subjects)}" if subjects else job.kind.table
+    place = f"the table {job.name}" if job.kind.is_own_table else place
     outcome = f"would go into {place}" if request.dry_run else f"into {place}, as import {job.import_id}"
-    return "\n  ".join([f"{job.label}: {counted(job.rows, 'row')} {outcome}.", *job.notes])
+    return "\n  ".join([f"{job.label}: {counted(imported.rows, 'row')} {outcome}.", *job.notes]), changes

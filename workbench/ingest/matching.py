@@ -82,8 +82,8 @@ def describe_fields(job: Job, table: Table, found: dict[str, int]) -> str:
 
 def require_fields(job: Job, table: Table, found: dict[str, int]) -> None:
     require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
-    if job.request.kind == "searches" and not {"query", "url", "item_id"} & found.keys():
-        require(job, table, found, ["query"])
+    if found.keys().isdisjoint(job.kind.needs_one_of):
+        require(job, table, found, job.kind.needs_one_of[:1])
 
 
 def require(job: Job, table: Table, found: dict[str, int], names: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """Rows that the file holds already, as when monthly exports overlap."""
 
 from workbench.ingest.job import STAGED, Job
+from workbench.ingest.steps import Changes
 from workbench.words import counted
 
 
@@ -13,20 +14,21 @@ def settle_overlap(
     tiebreak: str = "0",
     is_unique: bool = False,
     default: str | None = None,
-) -> None:
+) -> Changes:
     """Apply --on-overlap. `keyed` selects each staged row's rowid as `id`, with the columns of `store.<table>`.
 
     Rows match on `key`, one for one. Where they could pair in several ways, those equal in `tiebreak` pair first.
     """
     session = job.session
     if not session.value(f"SELECT 1 FROM store.{table} LIMIT 1"):
-        return
+        return Changes()
     same = " AND ".join(f"new.{column} IS NOT DISTINCT FROM old.{column}" for column in key)
     count = session.value(f"SELECT count(*) FROM ({keyed}) AS new SEMI JOIN store.{table} AS old ON {same}")
     if not count:
-        return
+        return Changes()
     choice = job.request.on_overlap or default
-    repeats = f"{counted(count, 'row')} of {job.rows:,} {'is' if count == 1 else 'are'} in the file already"
+    staged = session.value(f"SELECT count(*) FROM {STAGED}")
+    repeats = f"{counted(count, 'row')} of {staged:,} {'is' if count == 1 else 'are'} in the file already"
     if choice is None or (choice == "append" and is_unique):
         raise job.error(
             f"{repeats}. Nothing was stored. Add --on-overlap skip to keep the stored rows, or replace to take the "
@@ -34,7 +36,7 @@ def settle_overlap(
         )
     if choice == "append":
         job.note(f"{repeats}, and {'was' if count == 1 else 'were'} added again.")
-        return
+        return Changes()
     old = f"FROM (SELECT rowid AS id, * FROM store.{table}) AS old SEMI JOIN ({keyed}) AS new ON {same}"
     new = f"FROM ({keyed}) AS new SEMI JOIN store.{table} AS old ON {same}"
     losers, winners = (new, old) if choice == "skip" else (old, new)
@@ -42,11 +44,10 @@ def settle_overlap(
     target = STAGED if choice == "skip" else f"store.{table}"
     gone = session.value(f"DELETE FROM {target} WHERE rowid IN ({paired})")
     if choice == "skip":
-        job.skipped, job.rows = job.skipped + gone, job.rows - gone
         job.note(f"Skipped {counted(gone, 'row')} that the file held already.")
-    else:
-        job.replaced += gone
-        job.note(f"Replaced {counted(gone, 'stored row')}.")
+        return Changes(skipped=gone)
+    job.note(f"Replaced {counted(gone, 'stored row')}.")
+    return Changes(replaced=gone)
 
 
 def _paired(losers: str, winners: str, key: list[str], tiebreak: str) -> str:

@@ -1,5 +1,8 @@
 """The one path that every kind takes: find the fields, convert, check, write."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
 from workbench import progress
 from workbench.ingest import rejects, removal
 from workbench.ingest.expressions import apply_options
@@ -8,50 +11,97 @@ from workbench.ingest.formats.surveys import arrange_survey
 from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.matching import describe_fields, find_fields, other_columns, require_fields
 from workbench.ingest.staging import stage
+from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.table import Table, cell
 from workbench.ingest.values.inference import Typed, infer, note_oddities
-from workbench.ingest.writers import dispatch
+from workbench.ingest.writers.choices import check_choices, check_thresholds, write_choices, write_thresholds
+from workbench.ingest.writers.edges import write_edges
+from workbench.ingest.writers.events import write_calls, write_transactions
+from workbench.ingest.writers.outcomes import check_outcomes, write_outcomes
+from workbench.ingest.writers.searches import check_searches, write_searches
+from workbench.ingest.writers.traits import check_items, check_people, write_items, write_people, write_table
 from workbench.store.traits import TRAIT_TYPES
 
 
-def import_table(job: Job, file: Table) -> None:
-    session, kind = job.session, job.request.kind
+@dataclass(frozen=True)
+class Steps:
+    """What is particular to a kind: bringing a layout into rows, checking across rows, and storing them."""
+
+    write: Callable[[Job, Staged], Changes]
+    check: Callable[[Job, Staged], None] = lambda job, staged: None
+    arrange: Callable[[Job, Table], Table] = lambda job, table: table
+
+
+STEPS = {
+    "people": Steps(write_people, check_people),
+    "items": Steps(write_items, check_items),
+    "edges": Steps(write_edges),
+    "calls": Steps(write_calls),
+    "transactions": Steps(write_transactions),
+    "choices": Steps(write_choices, check_choices, arrange_survey),
+    "thresholds": Steps(write_thresholds, check_thresholds),
+    "searches": Steps(write_searches, check_searches, arrange_series),
+    "outcomes": Steps(write_outcomes, check_outcomes, arrange_series),
+    "table": Steps(write_table),
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What one file added."""
+
+    rows: int
+    rejected: int
+    subjects: list[str]
+    changes: Changes
+
+
+def import_table(job: Job, file: Table) -> Imported:
+    """Store a file's rows, or stop at the first bad one."""
+    steps = STEPS[job.request.kind]
     with progress.task(f"Checking {job.label}"):
-        table = apply_options(job, file)
-        if kind in ("searches", "outcomes"):
-            table = arrange_series(job, table)
-        elif kind == "choices":
-            table = arrange_survey(job, table)
-        found = find_fields(job, table)
-        require_fields(job, table, found)
-        typed = own_columns(job, table, found) if job.kind.keeps_others else {}
-        _describe(job, table, found, typed)
-        stage(job, table, found, {index: each.text for index, each in typed.items()})
-        columns = [(f"_other{index}", table.name(index), each.type) for index, each in typed.items()]
-        dispatch.check(job, columns)
-        rejects.settle(job, file)
-    job.rows = session.value(f"SELECT count(*) FROM {STAGED}")
-    if not job.rows and not job.network.members:
-        cause = "Every row is bad: drop --skip-bad to see why." if job.rejected else "Check the file and the options."
+        staged = _stage(job, steps.arrange(job, apply_options(job, file)))
+        steps.check(job, staged)
+        rejected = rejects.settle(job, file)
+
+    rows = job.session.value(f"SELECT count(*) FROM {STAGED}")
+    if not rows and not staged.facts.members:
+        cause = "Every row is bad: drop --skip-bad to see why." if rejected else "Check the file and the options."
         raise job.error(" ".join(["there are no rows to import.", *(n for n in job.notes if "eft out " in n), cause]))
-    if subject := job.kind.subject:
-        named = session.column(f"SELECT DISTINCT {subject} FROM {STAGED} ORDER BY ALL") if subject in found else []
-        job.subjects = named or [job.name]
+    subjects = _subjects(job, staged)
     with progress.task(f"Storing {job.label}"):
-        if job.request.replace and kind != "table":
-            removal.replace_older(job)
-        dispatch.write(job, found, columns)
-        if job.replaced:
+        changes = Changes()
+        if job.request.replace and not job.kind.is_own_table:
+            changes = removal.replace_older(job, subjects)
+        changes += steps.write(job, replace(staged, subjects=subjects))
+        if changes.replaced:
             removal.recount(job)
-    job.changed.add(job.kind.table)
+    return Imported(rows - changes.skipped, rejected, subjects, changes)
+
+
+def _stage(job: Job, table: Table) -> Staged:
+    found = find_fields(job, table)
+    require_fields(job, table, found)
+    typed = own_columns(job, table, found) if job.kind.keeps_others else {}
+    _describe(job, table, found, typed)
+    stage(job, table, found, {index: each.text for index, each in typed.items()})
+    return Staged(found, [(f"_other{at}", table.name(at), each.type) for at, each in typed.items()], table.facts)
+
+
+def _subjects(job: Job, staged: Staged) -> list[str]:
+    if (subject := job.kind.subject) is None:
+        return []
+    if subject not in staged.fields:
+        return [job.name]
+    return job.session.column(f"SELECT DISTINCT {subject} FROM {STAGED} ORDER BY ALL") or [job.name]
 
 
 def own_columns(job: Job, table: Table, found: dict[str, int]) -> dict[int, Typed]:
     """The user's own columns, each with its type."""
     indexes = other_columns(job, table, found)
-    if job.request.kind == "choices" and not job.request.columns:
+    if job.kind.is_survey and not job.request.columns:
         indexes = [index for index in indexes if index not in table.used]
-    if job.request.kind == "table":
+    if job.kind.is_own_table:
         if not indexes:
             raise job.error(
                 f"no column has a name. {job.fix('If there is no header, add --no-header.', 'Add a header.')}"
@@ -62,20 +112,20 @@ def own_columns(job: Job, table: Table, found: dict[str, int]) -> dict[int, Type
     typed = native | infer(job, table, [index for index in indexes if index not in native])
     for index, each in typed.items():
         # A level such as `unlimited` is shown often. A rare one is a slip, and would turn an amount into labels.
-        if job.request.kind == "choices" and each.oddity and (each.odd_share < 0.03 or each.oddity.startswith("#")):
+        if job.kind.is_survey and each.oddity and (each.odd_share < 0.03 or each.oddity.startswith("#")):
             raise job.error(
                 f"the attribute {table.name(index)} holds numbers, but also {shown(each.oddity)}. "
                 "Correct it, or drop those tasks with --where."
             )
     note_oddities(job, table, typed)
     # An empty column has no type, and must not turn a stored trait into text.
-    is_dropped = job.request.kind in ("people", "items")
+    is_dropped = "traits" in job.kind.stored_in
     return {index: typed[index] for index in indexes if not (typed[index].is_empty and is_dropped)}
 
 
 def _describe(job: Job, table: Table, found: dict[str, int], typed: dict[int, Typed]) -> None:
     # A network format has no columns that its user would know.
-    lines = [describe_fields(job, table, found)] if found and not job.network.members else []
+    lines = [describe_fields(job, table, found)] if found and not table.facts.members else []
     taken = {*found.values(), *typed, *table.computed, *table.used}
     if left_out := [table.name(index) for index in range(len(table.columns)) if index not in taken]:
         lines.append(f"Columns left out: {some(left_out)}.")

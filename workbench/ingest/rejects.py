@@ -20,7 +20,6 @@ def reject(job: Job, condition: str, reason: str, *, column: str = "NULL", value
             {condition} AS is_bad FROM {STAGED}) WHERE is_bad"""
     _start(job)
     if job.session.value(f"INSERT INTO {_BAD} {rows}"):
-        job.has_bad_rows = True
         job.session.execute(
             f"DELETE FROM {STAGED} WHERE rowid IN ({rows.replace('_row, place, value, reason', 'id', 1)})"
         )
@@ -29,26 +28,24 @@ def reject(job: Job, condition: str, reason: str, *, column: str = "NULL", value
 def reject_rows(job: Job, rows: str, reason: str) -> None:
     """Note bad rows that were never staged. `rows` is a query for their `_row` and their `text`."""
     _start(job)
-    if job.session.value(f"INSERT INTO {_BAD} SELECT _row, NULL, text, {literal(reason)} FROM ({rows})"):
-        job.has_bad_rows = True
+    job.session.execute(f"INSERT INTO {_BAD} SELECT _row, NULL, text, {literal(reason)} FROM ({rows})")
 
 
 def _start(job: Job) -> None:
-    if not job.has_bad_rows:
-        job.session.execute(
-            f"CREATE OR REPLACE TEMP TABLE {_BAD} (_row BIGINT, place VARCHAR, value VARCHAR, reason VARCHAR)"
-        )
+    job.session.execute(
+        f"CREATE TEMP TABLE IF NOT EXISTS {_BAD} (_row BIGINT, place VARCHAR, value VARCHAR, reason VARCHAR)"
+    )
 
 
-def settle(job: Job, file: Table) -> None:
-    """Stop at the first bad row of `file`, or store them all."""
+def settle(job: Job, file: Table) -> int:
+    """Stop at the first bad row of `file`, or store them all and return their count."""
     session = job.session
     unsplit = _unsplit_records(job) if file.find_lines else []
     broken = [record for record, is_blank in unsplit if not is_blank]
-    if not job.has_bad_rows and not broken:
-        return
     _start(job)
     count = session.value(f"SELECT count(DISTINCT _row) FROM {_BAD}") + len(broken)
+    if not count:
+        return 0
     if job.request.skip_bad and count > limits.BAD_ROWS:
         raise job.error(f"over {limits.BAD_ROWS:,} rows are bad, too many to skip. Drop --skip-bad to see the first.")
     limit = limits.BAD_ROWS if job.request.skip_bad else 1
@@ -78,8 +75,8 @@ def settle(job: Job, file: Table) -> None:
         fix = job.fix("Nothing was stored. Correct the file, or add --skip-bad.", "Correct the file.")
         raise DataError(f"{place}: {problem}.{total} {fix}")
     session.execute(f"INSERT INTO store.rejected_rows SELECT {job.import_id}, * FROM ({found}) ORDER BY ALL")
-    job.rejected = count
     job.note(f"Set aside {counted(count, 'bad row')}. See: FROM rejected_rows WHERE import_id = {job.import_id}")
+    return int(count)
 
 
 _IS_BLANK = r"regexp_full_match(csv_line, '[\s,;|]*')"

@@ -1,64 +1,55 @@
 """Takes rows out again: for --replace, and to undo an import."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from workbench.errors import DataError
 from workbench.ingest.job import Job, some
-from workbench.ingest.kinds import KINDS
+from workbench.ingest.kinds import KINDS, Kind
+from workbench.ingest.steps import Changes
 from workbench.store.quoting import identifier, literal
 from workbench.store.refresh import drop_unused, refresh
 from workbench.store.session import Session
 from workbench.words import counted
 
-# Each kind's tables. The first has a row for each row imported.
-_TABLES = {
-    "people": ("listed_people", "traits", "trait_values"),
-    "items": ("listed_items", "traits", "trait_values"),
-    "edges": ("edges", "members"),
-    "transactions": ("transactions", "item_categories"),
-    "searches": ("query_logs", "search_scales"),
-}
 
-
-def _tables(kind: str, name: str | None) -> list[str]:
-    if kind == "table":
+def _tables(kind: Kind, name: str | None) -> list[str]:
+    if kind.is_own_table:
         return [f"(SELECT _import_id AS import_id FROM main.{identifier(name or '')})"]
-    return [f"store.{table}" for table in _TABLES.get(kind, (kind,))]
+    return [f"store.{table}" for table in kind.stored_in or (kind.table,)]
 
 
-def replace_older(job: Job) -> None:
-    """Remove what earlier commands stored under the staged rows' names, or else in the whole table."""
-    session, kind = job.session, job.request.kind
+def replace_older(job: Job, subjects: Sequence[str]) -> Changes:
+    """Remove what earlier commands stored under these names, or else in the whole table."""
+    session, kind, network_keys = job.session, job.kind, []
     older = f"import_id < {job.first_import_id}"
-    older += f" AND import_id IN (SELECT import_id FROM store.imports WHERE kind = '{kind}')"
-    names = f"[{', '.join(map(literal, job.subjects))}]"
-    if kind == "edges":
-        older += f" AND network_key IN (SELECT network_key FROM store.networks WHERE network IN {names})"
-    elif job.kind.subject:
-        older += f" AND {job.kind.subject} IN {names}"
-    counts = [session.value(f"DELETE FROM {table} WHERE {older}") for table in _tables(kind, None)]
-    if kind == "edges":
-        job.network_keys.update(session.column(f"SELECT network_key FROM store.networks WHERE network IN {names}"))
-    job.replaced += counts[0]
-    place = f" of {some(job.subjects)}" if job.subjects else ""
-    job.note(f"Removed {counted(counts[0], 'stored row')}{place}." if counts[0] else "There was nothing to replace.")
+    older += f" AND import_id IN (SELECT import_id FROM store.imports WHERE kind = '{job.request.kind}')"
+    names = f"[{', '.join(map(literal, subjects))}]"
+    if kind.is_network:
+        network_keys = session.column(f"SELECT network_key FROM store.networks WHERE network IN {names}")
+        older += f" AND list_contains({network_keys}::INTEGER[], network_key)"
+    elif kind.subject:
+        older += f" AND {kind.subject} IN {names}"
+    count, *_ = [session.value(f"DELETE FROM {table} WHERE {older}") for table in _tables(kind, None)]
+    place = f" of {some(list(subjects))}" if subjects else ""
+    job.note(f"Removed {counted(count, 'stored row')}{place}." if count else "There was nothing to replace.")
+    return Changes(replaced=count, network_keys=frozenset(network_keys))
 
 
 def recount(job: Job) -> None:
     """Bring the list of imports into line with the rows that are left."""
-    session, kind = job.session, job.request.kind
+    session, kind = job.session, job.kind
     [rows, *rest] = _tables(kind, job.name)
-    own = f"kind = '{kind}'" + (f" AND lower(name) = lower({literal(job.name)})" if kind == "table" else "")
+    own = f"kind = '{job.request.kind}'" + f" AND lower(name) = lower({literal(job.name)})" * kind.is_own_table
     left = f"(SELECT count(*) FROM {rows} AS kept WHERE kept.import_id = imports.import_id)"
     # Without its hash, a file that lost rows can be imported again.
     session.execute(f"UPDATE store.imports SET rows = {left}, content_hash = NULL WHERE {own} AND rows <> {left}")
     is_gone = f"{own} AND rows = 0" + (
-        f" AND import_id NOT IN (SELECT import_id FROM {rest[0]})" if kind == "edges" else ""
+        f" AND import_id NOT IN (SELECT import_id FROM {rest[0]})" if kind.is_network else ""
     )
     if gone := session.column(f"SELECT import_id FROM store.imports WHERE {is_gone}"):
         _delete(session, gone, rest)
         job.note(f"Nothing is left of import {some([str(each) for each in sorted(gone)])}.")
-    if kind == "transactions":
+    if "item_categories" in kind.stored_in:
         session.execute(
             """DELETE FROM store.item_categories WHERE (import_id, item_key) NOT IN
             (SELECT DISTINCT (import_id, item_key) FROM store.transactions)"""
@@ -79,8 +70,8 @@ def undo(session: Session, import_id: int) -> str:
         raise DataError(f"There is no import {import_id}. `workbench imports list` shows those that there are.")
     [(kind, name, source, rows, replaced)] = found
     network_keys = session.column(f"SELECT DISTINCT network_key FROM store.members WHERE import_id = {import_id:d}")
-    _delete(session, [import_id], [] if kind == "table" else _tables(kind, name))
-    if kind == "table" and is_imported_table(session, name):
+    _delete(session, [import_id], [] if KINDS[kind].is_own_table else _tables(KINDS[kind], name))
+    if KINDS[kind].is_own_table and is_imported_table(session, name):
         table = f"main.{identifier(name)}"
         session.execute(f"DELETE FROM {table} WHERE _import_id = {import_id:d}")
         if not session.value(f"SELECT count(*) FROM {table}"):

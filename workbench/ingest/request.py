@@ -1,6 +1,6 @@
 """What the user asked to import."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -81,6 +81,28 @@ class ImportRequest:
                 raise UsageError(describe_unknown(_flag(option), value, get_args(_CHOICES[option])))
         self.moment("time_origin")
         self.moment("as_of")
+
+    @classmethod
+    def of(cls, kind: str, files: Sequence[str | Path], options: Mapping[str, object]) -> "ImportRequest":
+        """From Python's keywords, checked as the command line's options are. None stands for the default."""
+        own = ("kind", "files", "is_synthetic")
+        types = {each.name: str(each.type) for each in fields(cls) if each.name not in own}
+        values: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        for name, value in values.items():
+            if name not in types:
+                raise UsageError(describe_unknown("option of import called", name, types, shown=5))
+            if name == "columns":
+                values[name] = (value,) if isinstance(value, str) else tuple(value)
+            elif name in ("map", "set"):
+                if not isinstance(value, Mapping):
+                    raise UsageError(f"{name} takes a dict from fields to text, such as {{'person': 'Email'}}.")
+                values[name] = {field: str(text) for field, text in value.items()}
+            elif "bool" in types[name]:
+                if not isinstance(value, bool):
+                    raise UsageError(f"{name} is True or False, not {value!r}.")
+            else:
+                values[name] = Path(value) if "Path" in types[name] else str(value)
+        return cls(kind, tuple(map(Path, files)), **values)
 
     def options(self) -> dict[str, Any]:
         """The options that were given and that bear on what is stored."""

@@ -54,9 +54,8 @@ def side_file(
     request = ImportRequest("table", (path,), columns=tuple(names))
     with (
         readable([path]) as files,
-        standalone_job(request, label_of(path), limits or Limits(), [files[path], *writes]) as job,
+        standalone_job(request, label_of(path), limits or Limits(), [files[path], *writes], has_options=False) as job,
     ):
-        job.has_options = False
         table = open_file(job, files[path])
         yield job, table
         rejects.settle(job, table)

@@ -24,10 +24,13 @@ def scratch_session(limits: Limits, paths: Sequence[Path]) -> Iterator[Session]:
 
 
 @contextmanager
-def standalone_job(request: ImportRequest, label: str, limits: Limits, paths: Sequence[Path]) -> Iterator[Job]:
+def standalone_job(
+    request: ImportRequest, label: str, limits: Limits, paths: Sequence[Path], *, has_options: bool = True
+) -> Iterator[Job]:
+    """A job on such a session."""
     try:
         with scratch_session(limits, paths) as session, TemporaryDirectory(dir=session.scratch) as scratch:
-            yield Job(session, request, Path(scratch), label)
+            yield Job(session, request, Path(scratch), label, has_options=has_options)
     except duckdb.InterruptException:
         raise
     except (duckdb.Error, OSError) as error:

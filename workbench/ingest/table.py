@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 # From the numbers of some rows, and of the records that could not be split, to the lines of each.
 LineFinder = Callable[[Sequence[int], Sequence[int]], tuple[list[int], list[int]]]
@@ -15,7 +16,29 @@ def cell(index: int) -> str:
 
 
 @dataclass(frozen=True)
+class Facts:
+    """What a file says of itself, beyond its rows."""
+
+    content_hash: str = ""
+    # It came from `workbench reduce`.
+    is_reduced: bool = False
+    # A network's direction, or each one's where the file holds several.
+    is_directed: bool | None = None
+    directions: Mapping[str, bool] = field(default_factory=dict)
+    # SQL for the column `id` of everyone that a network declares, with or without edges.
+    members: str | None = None
+    # The terms of a wide table, with the region that Google Trends names for each.
+    terms: Mapping[str, str | None] = field(default_factory=dict)
+    # A survey's levels are numbered, and so are labels, not amounts.
+    has_level_codes: bool = False
+    # An answer is the chosen alternative's number, not a mark on its row.
+    has_numbered_choices: bool = False
+
+
+@dataclass(frozen=True)
 class Table:
+    """Columns go by their place, and each method gives a new table."""
+
     columns: tuple[str, ...]
     source: str
     # The columns that are not text, as in Parquet.
@@ -35,6 +58,11 @@ class Table:
     used: frozenset[int] = frozenset()
     # For a column made from many, the column that says which one a value came from.
     origins: Mapping[int, int] = field(default_factory=dict)
+    facts: Facts = Facts()
+
+    def stating(self, **facts: Any) -> Table:
+        """With more `Facts`."""
+        return replace(self, facts=replace(self.facts, **facts))
 
     def sql(self, *, numbered: bool = False) -> str:
         query = self.source

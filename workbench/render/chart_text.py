@@ -1,27 +1,68 @@
-"""Charts for a terminal, drawn without a plotting library so that they add little to a command."""
+"""Charts as lines of text, for the command line and the terminal interface alike. No plotting library is loaded."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from workbench.analyses.charts import Chart
-from workbench.render.chart_cells import GREY, Line, Scale, fitted
-from workbench.render.chart_curves import MARKS, curves
-from workbench.render.chart_points import Plot, tick_label, to_plot
+from workbench.render.chart_points import Plot, Trace, day_label, shortened, tick_label, to_plot
 from workbench.words import printable
 
+# A piece of text, and the number of the series that colours it.
+Span = tuple[str, int | None]
+Line = list[Span]
+GREY = -1
+
+MARKS = "●○■△◆×+□*▪▴◇~"
+_BASELINE_MARKS = "·-:"
+
 _EIGHTHS = " ▏▎▍▌▋▊▉"
+# The bit of each dot in a Braille cell, by row and column.
+_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 
 
-def chart_lines(chart: Chart, width: int, *, in_colour: bool) -> list[Line]:
-    """No line is wider than `width`. Without colour, series differ by their marks."""
-    plot = to_plot(chart, most_series=len(MARKS), most_bars=21)
+@dataclass(frozen=True)
+class Scale:
+    """An axis."""
+
+    low: float
+    high: float
+    is_log: bool
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies, from 0 to 1."""
+        low, high, value = (math.log(each) if self.is_log else each for each in (self.low, self.high, value))
+        return (value - low) / (high - low) if high > low else 0.5
+
+    def ticks(self, most: int) -> list[float]:
+        """At most so many round values within the axis, or else its ends."""
+        if self.high <= self.low:
+            return [self.low]
+        if self.is_log:
+            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+            choices = [[digit * 10.0**power for power in powers for digit in digits] for digits in ((1, 2, 5), (1,))]
+        else:
+            unit = 10.0 ** math.floor(math.log10((self.high - self.low) / most))
+            choices = [
+                [round(count * step, 12) for count in range(int(self.low // step), int(self.high // step) + 2)]
+                for step in (unit, 2 * unit, 5 * unit, 10 * unit)
+            ]
+        inside = ([tick for tick in ticks if self.low <= tick <= self.high] for ticks in choices)
+        return next((ticks for ticks in inside if 2 <= len(ticks) <= most), [self.low, self.high])
+
+
+def chart_lines(chart: Chart, width: int, height: int = 16, *, in_colour: bool, most_bars: int = 21) -> list[Line]:
+    """The chart below its title. Curves take `height` lines, and bars one each. Without colour, marks differ."""
+    plot = to_plot(chart, most_series=len(MARKS), most_bars=most_bars)
     if not plot.drawn:
         return []
-    body = _bars(chart, plot, width) if chart.kind == "bar" else curves(chart, plot, width, in_colour)
-    titles: list[Line] = [[(fitted(printable(text), width).rstrip(), None)] for text in (chart.title, plot.omitted)]
-    return [titles[0], *body, *titles[1 : 2 if plot.omitted else 1]]
+    omitted: list[Line] = [[(fitted(plot.omitted, width).rstrip(), None)]] if plot.omitted else []
+    if chart.kind == "bar":
+        return [*_bars(chart, plot, width), *omitted]
+    return [*_curves(chart, plot, width, height - len(omitted), in_colour), *omitted]
 
 
 def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[Line]:
@@ -49,3 +90,130 @@ def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[Line]:
             bar = " " * zero + "█" * int(length) + _EIGHTHS[int(length % 1 * 8)].strip()
         names = " ".join(fitted(part, size) for part, size in zip((label, name), sizes, strict=True) if size)
         yield [(f"{names} │", None), (bar.ljust(room + 1), number), (f" {text}", None)]
+
+
+def _curves(chart: Chart, plot: Plot, width: int, height: int, in_colour: bool) -> Iterator[Line]:
+    levels = [point.y for point in plot.drawn] + ([] if plot.baseline is None else [plot.baseline])
+    levels += [bound for trace in _banded(plot) for point in trace.points for bound in point[2:] if bound == bound]
+    up = Scale(min(levels), max(levels), chart.log_y)
+    places = [point.x for point in plot.drawn]
+    across = Scale(min(places), max(places), chart.log_x and not plot.labels)
+    legend = list(_flowed(_canvas(chart, plot, across, up, (width, 3), in_colour)[1], width))
+    rows = max(height - 3 - len(legend), 3)
+    ticks = {round((1 - up.share(tick)) * (4 * rows - 1)) // 4: tick_label(tick, 4) for tick in up.ticks(rows // 2 + 1)}
+    margin = max(map(len, ticks.values()))
+    columns = max(width - margin - 2, 2)
+    cells, _ = _canvas(chart, plot, across, up, (columns, rows), in_colour)
+
+    names = (
+        printable(label) + " (log scale)" * axis.is_log
+        for label, axis in ((chart.y_label, up), (chart.x_label, across))
+    )
+    yield [(fitted("↑ {}  → {}".format(*names), width).rstrip(), None)]
+    for row in range(rows):
+        edge = f"{ticks.get(row, ''):>{margin}} {'┤' if row in ticks else '│'}"
+        yield [(edge, None), *(cells.get((row, column), (" ", None)) for column in range(columns))]
+    for text in _x_axis(plot, across, columns):
+        yield [(" " * (margin + 1) + text, None)]
+    yield from legend
+
+
+def _banded(plot: Plot) -> list[Trace]:
+    """More than two intervals could not be told apart."""
+    return plot.traces if len(plot.traces) < 3 else plot.traces[:1]
+
+
+def _canvas(
+    chart: Chart, plot: Plot, across: Scale, up: Scale, size: tuple[int, int], in_colour: bool
+) -> tuple[dict[tuple[int, int], Span], Line]:
+    """What is in each row and column, and the legend. Baselines are grey, and lie under the other series."""
+    columns, rows = size
+    own = [trace for trace in plot.traces if trace.style != "baseline"]
+    baselines = [trace for trace in plot.traces if trace.style == "baseline"]
+    marks = {
+        name: _BASELINE_MARKS[place % 3] for place, name in enumerate(dict.fromkeys(each.name for each in baselines))
+    }
+    layers = [(trace, MARKS[number], number) for number, trace in enumerate(own)]
+    layers += [(trace, marks[trace.name], GREY) for trace in baselines]
+
+    def spots(trace: Trace, part: int) -> list[tuple[float, float]]:
+        """In Braille dots from the top left."""
+        return [
+            (across.share(point.x) * (2 * columns - 1), (1 - up.share(point[part])) * (4 * rows - 1))
+            for point in trace.points
+        ]
+
+    cells: dict[tuple[int, int], Span] = {}
+    keys: Line = []
+    if plot.baseline is not None:
+        row = round((1 - up.share(plot.baseline)) * (4 * rows - 1)) // 4
+        cells = {(row, column): ("┄", GREY) for column in range(columns)}
+        keys = [(f"┄ {printable(chart.baseline_label)}", GREY)] if chart.baseline_label else []
+    for trace, _, number in layers:
+        bounds = [*spots(trace, 2), *spots(trace, 3)] if trace in _banded(plot) else []
+        cells |= {
+            (y // 4, x // 2): (chr(0x2800 | _DOTS[y % 4][x % 2]), number) for x, y in _dots(bounds, is_joined=False)
+        }
+    for trace, mark, number in reversed(layers):
+        is_line = trace.style != "points" and len(trace.points) > 1
+        in_dots = number != GREY and (in_colour or len(own) == 1) and (is_line or len(trace.points) > 30)
+        for x, y in _dots(spots(trace, 1), is_joined=is_line):
+            shown, owner = cells.get((y // 4, x // 2), ("", None))
+            before = ord(shown) if owner == number else 0x2800
+            cells[y // 4, x // 2] = (chr(before | _DOTS[y % 4][x % 2]) if in_dots else mark, number)
+        if len(layers) > 1:
+            keys.insert(0, (f"{'⣿' if in_dots else mark} {trace.name}", number))
+    return cells, list(dict.fromkeys(keys))
+
+
+def _dots(spots: list[tuple[float, float]], *, is_joined: bool) -> Iterator[tuple[int, int]]:
+    yield from ((round(x), round(y)) for x, y in spots if not math.isnan(x + y))
+    for (x, y), (next_x, next_y) in pairwise(spots if is_joined else ()):
+        if not math.isnan(x + y + next_x + next_y):
+            steps = math.ceil(max(abs(next_x - x), abs(next_y - y)))
+            for step in range(1, steps):
+                yield round(x + (next_x - x) * step / steps), round(y + (next_y - y) * step / steps)
+
+
+def _x_axis(plot: Plot, across: Scale, columns: int) -> tuple[str, str]:
+    """The axis's line, and the labels of as many ticks as fit under it."""
+    if plot.labels:
+        ticks = {float(place): shortened(label, 12) for place, label in enumerate(plot.labels)}
+    elif plot.has_dates:
+        ticks = _date_ticks(across, max(columns // 12, 2))
+    else:
+        ticks = {tick: tick_label(tick, 4) for tick in across.ticks(max(columns // 10, 2))}
+    line, labels = ["└", *"─" * columns], ""
+    for tick, label in ticks.items():
+        column = 1 + round(across.share(tick) * (2 * columns - 1)) // 2
+        start = max(min(column - cell_len(label) // 2, columns + 1 - cell_len(label)), 0)
+        if 0 < column <= columns and (start > cell_len(labels) or not labels):
+            line[column], labels = "┬", labels + " " * (start - cell_len(labels)) + label
+    return "".join(line), fitted(labels, columns + 1).rstrip()
+
+
+def _date_ticks(across: Scale, most: int) -> dict[float, str]:
+    """The starts of years or else of months, where the axis has two or more, and otherwise days."""
+    days = {float(day): day_label(day) for day in range(math.ceil(across.low), int(across.high) + 1)}
+    for ending in ("-01-01", "-01", ""):
+        starts = [(day, label.removesuffix(ending)) for day, label in days.items() if label.endswith(ending)]
+        if len(starts) > 1:
+            return dict(starts[:: math.ceil(len(starts) / most)])
+    return {across.low: day_label(across.low)}
+
+
+def _flowed(keys: Line, width: int) -> Iterator[Line]:
+    line: Line = []
+    for text, number in keys:
+        text = fitted(text, width - 2).rstrip() + "  "
+        if sum(cell_len(each) for each, _ in line) + cell_len(text) > width:
+            yield line
+            line = []
+        line.append((text, number))
+    if line:
+        yield line
+
+
+def fitted(text: str, width: int) -> str:
+    """Padded or cut to `width` cells of the terminal."""
+    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"

@@ -18,7 +18,7 @@ def random_stream(seed: int, *task: str | int) -> np.random.Generator:
     return np.random.default_rng(int.from_bytes(digest))
 
 
-def settled(scores: Floats) -> Floats:
+def round_for_ranking(scores: Floats) -> Floats:
     """Round to about ten significant digits, so that the order of a parallel sum cannot decide a rank."""
     mantissa, exponent = np.frexp(scores)
     rounded: Floats = np.ldexp(np.round(mantissa * 2.0**33) / 2.0**33, exponent)

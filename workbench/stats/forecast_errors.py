@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from workbench.stats.arrays import Floats
-from workbench.stats.student import student_below, student_quantile
 
 SIGNIFICANCE = 0.05
 FEWEST_STEPS = 8
@@ -24,8 +24,8 @@ class Comparison:
     log_error: float = math.nan
 
 
-def compare_losses(ours: Floats, theirs: Floats, overlap: int | None, tries: int = 1) -> Comparison:
-    """Diebold and Mariano's test on squared errors, one per step, with the correction of Harvey and others (1997).
+def diebold_mariano(ours: Floats, theirs: Floats, overlap: int | None, tries: int = 1) -> Comparison:
+    """The Diebold-Mariano test on squared errors, one per step, with the correction of Harvey and others (1997).
 
     `overlap` is how many steps ahead the forecasts reach, or None for independent cases. The interval holds the
     ratios that the same test would not reject (Fieller). Both allow for `ours` being the best of `tries` models.
@@ -43,7 +43,7 @@ def compare_losses(ours: Floats, theirs: Floats, overlap: int | None, tries: int
     gain = ratio - 1
     if dd < 1e-20:
         return Comparison(math.sqrt(ratio), math.sqrt(ratio), math.sqrt(ratio), float(gain > -1e-9), 0.0)
-    critical = student_quantile(1 - SIGNIFICANCE / tries, count - 1) ** 2
+    critical = stdtrit(count - 1, 1 - SIGNIFICANCE / tries) ** 2
     a, b, c = 1 - critical * bb, gain - critical * db, gain**2 - critical * dd
     # Where a few huge errors leave Fieller's set unbounded, the rival's loss is taken as given.
     middle, half = (b / a, math.sqrt(max(b * b - a * c, 0)) / a) if a > 0 else (gain, math.sqrt(critical * dd))
@@ -51,7 +51,7 @@ def compare_losses(ours: Floats, theirs: Floats, overlap: int | None, tries: int
         math.sqrt(ratio),
         math.sqrt(max(1 + middle - half, 0)),
         math.sqrt(max(1 + middle + half, 0)),
-        min(1.0, tries * student_below(gain / math.sqrt(dd), count - 1)),
+        min(1.0, tries * float(stdtr(count - 1, gain / math.sqrt(dd)))),
         math.sqrt(max(dd - 2 * gain * db + gain**2 * bb, 0)) / (2 * ratio) if ratio else math.nan,
     )
 

@@ -20,6 +20,8 @@ def wilson(successes: ArrayLike, trials: ArrayLike, level: float = LEVEL) -> tup
     """The lower and upper bounds of each proportion (Wilson, 1927). With no trials they are 0 and 1.
 
     (x + z²/2 ± z·√(x·(n − x)/n + z²/4)) / (n + z²)
+
+    Not statsmodels's, which takes a second to load: over half of the `discover` and `conjoint` benchmarks.
     """
     x, n = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
     z = normal_margin(level)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.stats.arrays import Floats, settled
+from workbench.stats.arrays import Floats, round_for_ranking
 
 # The prior scale of each term's latest change, the change before it, and its level.
 _MIXES = ((1.0, 0.5, 0.0), (1.0, 0.5, 1.0))
@@ -108,7 +108,7 @@ def _candidates(target: Floats, lags: Floats, features: Floats) -> Iterator[_Can
     for mix in _MIXES:
         mixed = (beyond_lags * mix)[:, :, np.flatnonzero(mix)]
         promise = np.tensordot(residual, mixed[:-1], 1) ** 2 / ((mixed[:-1] ** 2).sum(axis=0) + 1e-9)
-        order = np.argsort(-settled(promise.max(axis=1)), kind="stable")
+        order = np.argsort(-round_for_ranking(promise.max(axis=1)), kind="stable")
         for size in sizes:
             chosen = mixed[:, order[:size]].reshape(rows + 1, -1)
             explained, complexity, slopes = _ridge_path(chosen[:-1], residual)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.stats.arrays import Floats, Integers, settled
+from workbench.stats.arrays import Floats, Integers, round_for_ranking
 
 # The bootstrap never draws an outcome whose chance is below e to this power.
 _NEGLIGIBLE = -35
@@ -62,5 +62,5 @@ class Urn:
     def _tail(self, drawn: int) -> Floats:
         if drawn not in self._tails:
             tails = np.logaddexp.accumulate(log_hypergeometric(self.total, self.marked, drawn)[::-1])[::-1]
-            self._tails[drawn] = settled(np.round(tails[0] - tails, 12))
+            self._tails[drawn] = round_for_ranking(np.round(tails[0] - tails, 12))
         return self._tails[drawn]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.errors import DataError, UsageError
 from workbench.scratch import remove_abandoned
-from workbench.store import familiar, locks, migrations
+from workbench.store import locks, migrations, verified_files
 from workbench.store.connection import CATALOG, STORAGE_VERSION, Limits, Reach, attached
 from workbench.store.failures import plain_errors
 from workbench.store.results import ResultTable
@@ -79,7 +79,7 @@ class Database:
     ) -> Iterator[Session]:
         """The transaction of `write`, for a caller whose turn it is."""
         is_new = not self.path.exists()
-        is_current = not is_new and familiar.knows(familiar.stamp(self.path))
+        is_current = is_verified = not is_new and verified_files.knows(verified_files.stamp(self.path))
         if not is_new and not is_current:
             # Read-only, so that a file that is refused stays as it is.
             with self._inspected(_NOTHING_ELSE, patience, dropping) as (_, is_current):
@@ -101,12 +101,16 @@ class Database:
                     migrations.upgrade(session, self.result_tables(), is_new=is_new)
             with _transaction(session):
                 yield session
+                if not is_new and not is_verified:
+                    from workbench.store.edits import record_edits
+
+                    record_edits(session)
             if is_new:
                 # Closing would checkpoint too, but would hide a failure, and the log is not moved.
                 session.execute("CHECKPOINT")
         # An upgraded file is inspected once more, since an upgrade cannot mend everything.
         if is_new or is_current:
-            familiar.remember(familiar.stamp(self.path))
+            verified_files.remember(verified_files.stamp(self.path))
 
     def refuse_as_output(self, path: Path) -> None:
         """No export may take the place of the file, or of the files beside it that belong to it."""
@@ -119,18 +123,22 @@ class Database:
         self, reach: Reach, patience: locks.Patience, dropping: Collection[str] = ()
     ) -> Iterator[tuple[Session, bool]]:
         """A read-only session on a file that is safe to use, and whether that needs no upgrade."""
-        stamp = familiar.stamp(self.path)
+        stamp = verified_files.stamp(self.path)
         with attached(self.path, "READ_ONLY", self.limits, reach, patience) as session:
-            is_unchanged = stamp == familiar.stamp(self.path)
-            if is_unchanged and familiar.knows(stamp):
+            is_unchanged = stamp == verified_files.stamp(self.path)
+            if is_unchanged and verified_files.knows(stamp):
                 session.execute(f"USE {CATALOG}")
                 yield session, True
                 return
+            from workbench.store.edits import runs_with_edited_inputs
             from workbench.store.inspection import inspect
 
             is_current = inspect(session, self.path, self.result_tables, dropping)
-            if is_current and is_unchanged:
-                familiar.remember(stamp)
+            edited = runs_with_edited_inputs(session) if is_current else []
+            if edited:
+                session.execute("SET VARIABLE runs_with_edited_inputs = ?::INTEGER[]", [edited])
+            elif is_current and is_unchanged:
+                verified_files.remember(stamp)
             yield session, is_current
 
     @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench import progress
 from workbench.errors import DataError
-from workbench.store import familiar, migrations
+from workbench.store import migrations, verified_files
 from workbench.store.connection import CATALOG, detached
 from workbench.store.failures import damaged
 from workbench.store.objects import stored_objects
@@ -52,7 +52,7 @@ def _require_whole(session: Session, path: Path) -> None:
 
 def _has_our_built_ins(session: Session, result_tables: ResultTables) -> bool:
     found = _definitions(session)
-    if familiar.knows(sorted(found)):
+    if verified_files.knows(sorted(found)):
         return True
     storage = session.value("SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = ?", [CATALOG])
     expected = _expected(result_tables, storage.split()[0].rstrip("+"))
@@ -62,7 +62,7 @@ def _has_our_built_ins(session: Session, result_tables: ResultTables) -> bool:
         progress.note(f"The file's own versions of {listed(changed)} give way to the built-in ones.")
     if is_extended or not expected <= found:
         return False
-    familiar.remember(sorted(found))
+    verified_files.remember(sorted(found))
     return True
 
 

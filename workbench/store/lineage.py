@@ -16,6 +16,7 @@ _REVISIONS = {
     **{table: (table,) for table in ("calls", "choices", "thresholds", "query_logs", "outcomes")},
     **dict.fromkeys(("edges", "members", "contacts", "networks"), ("edges",)),
     **dict.fromkeys(("transactions", "adoptions"), ("transactions",)),
+    "listed_people": ("people",),
     **dict.fromkeys(("people", "people_traits"), _EVERYONE),
     **dict.fromkeys(("items", "items_traits"), ("items", "transactions")),
 }
@@ -119,15 +120,19 @@ def analyses_among(objects: Sequence[StoredObject]) -> set[str]:
     return {each.name.partition("_")[0] for each in objects if each.schema in ("results", "latest")}
 
 
-def revisions_behind(session: Session, name: str) -> set[str]:
-    """Every revision that can change what the view, table or macro `name` gives."""
-    lineage = Lineage(session)
-    starts = [each for each in lineage.objects if name.lower() in (each.key, f"main.{each.key}")]
-    behind = lineage.closure(starts or lineage.named_in(f"FROM {name}"))
-    if not behind or any(functions_called(each.sql) & {"query_table"} for each in behind):
-        return {"views", "data"}
+def objects_behind(lineage: Lineage, start: StoredObject) -> list[StoredObject]:
+    """`start` and all that it reads. Where an analyst's SQL names a table by text, that may be any table or view."""
+    behind = lineage.closure([start])
+    if any(not each.is_built_in and "query_table" in functions_called(each.sql) for each in behind):
+        return lineage.closure([*behind, *(each for each in lineage.objects if each.schema == "main")])
+    return behind
+
+
+def revisions_behind(lineage: Lineage, start: StoredObject) -> set[str]:
+    """Every revision that can change what a view, table or macro gives."""
+    behind = objects_behind(lineage, start)
     own = [each for each in behind if not each.is_built_in]
-    named_directly = {*starts, *(read for each in own for read in lineage.read_by(each))}
+    named_directly = {start, *(read for each in own for read in lineage.read_by(each))}
     revisions = {own_revision(each.key) for each in own} | set(map(results_revision, analyses_among(behind)))
     if any(each.kind == "table" and "_import_id" in each.sql for each in own):
         revisions.add("table")

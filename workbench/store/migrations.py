@@ -44,6 +44,8 @@ def run_scripts(session: Session, version: int) -> int:
 
 
 def upgrade(session: Session, result_tables: Sequence[ResultTable], *, is_new: bool) -> None:
+    """Bring the tables, result tables and built-in views up to this release."""
+    from workbench.store.edits import renew_checksums
     from workbench.store.name_clashes import clear_built_in_names
 
     newest = run_scripts(session, 0 if is_new else session.value("SELECT format_version FROM store.meta"))
@@ -51,4 +53,5 @@ def upgrade(session: Session, result_tables: Sequence[ResultTable], *, is_new: b
         ensure_result_table(session, table)
     clear_built_in_names(session)
     built_ins.install(session)
+    renew_checksums(session, only_missing=True)
     session.execute("UPDATE store.meta SET format_version = ?, built_ins = ?", [newest, built_ins.fingerprint()])

@@ -84,5 +84,8 @@ def _rebuild_adoptions(session: Session) -> None:
         """TRUNCATE store.adoptions;
         INSERT INTO store.adoptions
         SELECT person_key, item_key, min(occurred_at) FROM store.transactions WHERE NOT is_return
-        GROUP BY ALL ORDER BY 2, 3"""
+        GROUP BY ALL ORDER BY 2, 3;
+        TRUNCATE store.daily_transactions;
+        INSERT INTO store.daily_transactions
+        SELECT occurred_at::DATE, count(*) FROM store.transactions WHERE NOT is_return GROUP BY ALL"""
     )

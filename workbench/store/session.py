@@ -1,9 +1,11 @@
-"""One visit to the file: a connection, and the revisions of what was read through it."""
+"""One visit to the file: a connection, and a record of what was read through it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +17,24 @@ if TYPE_CHECKING:
 Bindings = Mapping[str, Any] | Sequence[Any] | None
 
 
+@dataclass
+class RunInputs:
+    """What was read for a run. It is stored with the run, and decides when that is stale."""
+
+    revisions: dict[str, int] = field(default_factory=dict)
+    # Of the analyst's own tables, views and macros, under the names of their revisions.
+    checksums: dict[str, int] = field(default_factory=dict)
+    parents: set[int] = field(default_factory=set)
+    dates: dict[str, date] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
 class Session:
+    """A connection that can reach only the file, with shorthands for running SQL on it."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
-        self.revisions_read: dict[str, int] = {}
+        self.inputs = RunInputs()
         self.dropped_hazards: list[str] = []
 
     @property
@@ -67,13 +83,7 @@ class Session:
 
     def depend_on(self, *names: str) -> None:
         """Record that the run being read for is stale once any of these tables changes."""
-        self.revisions_read.update({name: self.counter(name) for name in names})
-
-    def depend_on_view(self, name: str) -> None:
-        """Record that the run is stale once the view, table or macro `name`, or anything that it reads, changes."""
-        from workbench.store.lineage import revisions_behind
-
-        self.depend_on(*revisions_behind(self, name))
+        self.inputs.revisions.update({name: self.counter(name) for name in names})
 
 
 class _ArrowStream:

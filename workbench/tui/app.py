@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -14,20 +13,16 @@ from textual.containers import Container
 from textual.filter import LineFilter
 from textual.screen import Screen
 
-from workbench.api.visits import Errand, SharedDatabase
+from workbench.browse.shared_connection import CancellableTask
 from workbench.store.database import Database
 from workbench.tui.chrome import Activity, Hints, Tabs
 from workbench.tui.panes import PANES, Pane, new_pane
 from workbench.tui.text import WithoutControls
 from workbench.tui.themes import DARK, LIGHT
-from workbench.words import printable
+from workbench.tui.working import Bench
 
 if TYPE_CHECKING:
-    from workbench.api.background import Job
-    from workbench.store.runs import Run
-
-# Terminals and tmux drop longer OSC 52 messages without a word.
-_MOST_COPIED_BYTES = 70_000
+    from workbench.browse.background import Job
 
 
 def _places() -> type[Provider]:
@@ -36,15 +31,14 @@ def _places() -> type[Provider]:
     return Places
 
 
-class Workbench(App[None]):
+class Workbench(Bench):
     TITLE = "workbench"
     COMMANDS = App.COMMANDS | {_places}
     CSS_PATH: ClassVar[Any] = sorted((Path(__file__).parent / "styles").glob("*.tcss"))
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
-    CANCEL = Binding("ctrl+c", "cancel", "Cancel", show=False, priority=True, tooltip="Cancel the query or run in hand")
     BINDINGS: ClassVar[list[BindingType]] = [
-        CANCEL,
+        Bench.CANCEL,
         Binding("ctrl+p", "command_palette", "Commands", priority=True, tooltip="Find any command, table or run"),
         Binding("question_mark", "help", "Help"),
         Binding("colon", "command_palette", show=False),
@@ -54,11 +48,7 @@ class Workbench(App[None]):
     ]
 
     def __init__(self, database: Database, *, is_light: bool = False) -> None:
-        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.writable, self.database = database, SharedDatabase.of(database)
-        self.errands: dict[Errand, Any] = {}
-        self.jobs: dict[Job[Any], str] = {}
-        self.pane_name = "Overview"
+        super().__init__(database)
         self.panes = {self.pane_name: new_pane(self.pane_name)}
         self.animation_level = "none"
         self._stamp = self.database.stamp()
@@ -81,8 +71,8 @@ class Workbench(App[None]):
         self.stop_work()
 
     def stop_work(self) -> None:
-        for errand in list(self.errands):
-            errand.cancel()
+        for task in list(self.tasks):
+            task.cancel()
         for job in list(self.jobs):
             job.stop()
 
@@ -106,45 +96,21 @@ class Workbench(App[None]):
         self.panes[name].arrive()
         return self.panes[name]
 
-    async def open_entry(self, pane_name: str, key: str) -> Any:
-        pane = await self.action_pane(pane_name)
-        pane.open(key)
-        return pane
-
-    async def show_run(self, run_id: int) -> None:
-        await self.open_entry("Results", str(run_id))
-
-    async def open_form(self, command: str, run: Run | None) -> None:
-        (await self.action_pane("Analyses")).fill_from(command, run)
-
     def open_profile(self, column: str, id_: object) -> None:
-        from workbench.api.profiles import id_columns
+        from workbench.browse.profiles import id_columns
         from workbench.tui.profile import ProfileScreen
 
         if id_ is not None:
             self.push_screen(ProfileScreen(id_columns()[column], str(id_)))
 
-    def tell(self, message: str) -> None:
-        self.notify(printable(message, keep="\n"), markup=False)
-
-    def complain(self, message: str) -> None:
-        self.notify(printable(message[:1000], keep="\n"), severity="error", timeout=10, markup=False)
-
-    def copy(self, text: str) -> None:
-        if len(text.encode()) > _MOST_COPIED_BYTES:
-            self.complain(f"Terminals copy at most {_MOST_COPIED_BYTES:,} bytes. Export the rows instead.")
-        else:
-            self.copy_to_clipboard(text)
-            self.tell(f"Copied {text[:60]}{'…' * (len(text) > 60)}")
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self.jobs or self.errands) if action == "cancel" else True
+        return bool(self.jobs or self.tasks) if action == "cancel" else True
 
     def action_cancel(self) -> None:
         """The queries of what is on screen first, since the user is waiting for those. Then the newest job."""
         place = self.screen if self.screen.is_modal else self.panes[self.pane_name]
-        in_view = [errand for errand, part in self.errands.items() if place in part.ancestors_with_self]
-        chosen: list[Errand | Job[Any]] = [*in_view] or [*[*self.jobs][-1:]] or [*self.errands]
+        in_view = [task for task, part in self.tasks.items() if place in part.ancestors_with_self]
+        chosen: list[CancellableTask | Job[Any]] = [*in_view] or [*[*self.jobs][-1:]] or [*self.tasks]
         for work in chosen:
             work.cancel()
 
@@ -164,7 +130,7 @@ class Workbench(App[None]):
     def action_help(self) -> None:
         from workbench.tui.commands import help_page
 
-        self.push_screen(help_page(self))
+        self.push_screen(help_page(self, self.panes[self.pane_name].HELP))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         from workbench.tui.commands import commands
@@ -182,7 +148,6 @@ class Workbench(App[None]):
         return self.panes[name]
 
     async def prepare(self, name: str) -> None:
-        """Get a pane ready out of sight."""
         self._update(await self._mounted(name))
 
     def _update(self, pane: Pane) -> None:

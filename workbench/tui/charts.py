@@ -1,64 +1,72 @@
 """Shows one of a run's charts at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.geometry import Size
 from textual.widget import Widget
 
 from workbench.analyses.charts import Chart
-from workbench.tui.bars import Bar, Bars
+from workbench.render.chart_text import GREY, Line, chart_lines
 from workbench.tui.text import line
+from workbench.tui.themes import BASELINE_COLOUR, series_colour
 from workbench.tui.working import Part
+
+_MOST_BARS = 200
+
+
+class ChartView(Widget):
+    """Curves fill the room that they are given. Bars take a line each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart: Chart | None = None
+
+    def show(self, chart: Chart | None) -> None:
+        """Draw this chart, or nothing."""
+        self.chart = chart
+        self.styles.height = "auto" if chart is None or chart.kind == "bar" else "1fr"
+        self.refresh(layout=True)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return Content("\n").join(
+            Content.assemble(*((text, self._colour(series)) for text, series in spans)).simplify()
+            for spans in self._lines(self.size.width)
+        )
+
+    def _lines(self, width: int) -> list[Line]:
+        if self.chart is None or width < 10:
+            return []
+        return chart_lines(self.chart, width, self.size.height, in_colour=not self.app.no_color, most_bars=_MOST_BARS)
+
+    def _colour(self, series: int | None) -> str:
+        if series is None:
+            return ""
+        return BASELINE_COLOUR if series == GREY else series_colour(series, self.app.current_theme)
 
 
 class Charts(VerticalScroll, Part):
+    """A panel that turns through several charts."""
+
     def __init__(self) -> None:
-        super().__init__(classes="panel")
+        self._view = ChartView()
+        super().__init__(self._view, classes="panel")
         self.charts: Sequence[Chart] = ()
         self._shown = 0
 
-    def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.turn(0))
-
     def show(self, charts: Sequence[Chart]) -> None:
+        """Start at the first of these."""
         self.charts, self._shown = charts, 0
         self.turn(0)
 
     def turn(self, step: int) -> None:
-        if not self.charts:
-            self._replace(None)
-            return
-        self._shown = (self._shown + step) % len(self.charts)
-        chart = self.charts[self._shown]
-        # The plot's libraries take a moment to load.
-        self.load(lambda: _widget_class(chart), lambda make: self._replace(make(chart), chart))
-
-    def _replace(self, widget: Widget | None, chart: Chart | None = None) -> None:
-        self.remove_children()
+        """Go on, or back, by so many charts."""
+        self._shown = (self._shown + step) % max(len(self.charts), 1)
+        chart = self.charts[self._shown] if self.charts else None
         self.border_title = line(chart.title if chart else "")
         self.border_subtitle = f"{self._shown + 1} of {len(self.charts)}" if len(self.charts) > 1 else ""
-        if widget:
-            self.mount(widget)
-
-
-class BarChart(Bars):
-    def __init__(self, chart: Chart) -> None:
-        super().__init__()
-        bars: dict[object, list[Bar]] = {}
-        for index, series in enumerate(chart.series):
-            lower, upper = (bound or [None] * len(series.x) for bound in (series.lower, series.upper))
-            for category, *values in zip(series.x, series.y, lower, upper, strict=True):
-                label = f"{category} · {series.name}" if len(chart.series) > 1 else str(category)
-                bars.setdefault(category, []).append(Bar(label, values[0], values[1], values[2], index))
-        heading = " by ".join(filter(None, (chart.y_label, chart.x_label)))
-        if chart.baseline is not None and (chart.baseline or chart.baseline_label):
-            heading += f"   ┊ {chart.baseline_label or chart.baseline}"
-        self.show([bar for group in bars.values() for bar in group], heading, chart.baseline)
-
-
-def _widget_class(chart: Chart) -> Callable[[Chart], Widget]:
-    if chart.kind == "bar":
-        return BarChart
-    from workbench.tui.plot import Plot
-
-    return Plot
+        self._view.show(chart)

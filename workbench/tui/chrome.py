@@ -61,7 +61,7 @@ class Activity(Widget, Part):
 
     def _look(self) -> None:
         lines = list(self._work_in_hand())
-        self._seen = set(self.bench.errands)
+        self._seen = set(self.bench.tasks)
         if lines != self._lines:
             self._lines, self.styles.height = lines, len(lines)
             self.refresh()
@@ -77,9 +77,9 @@ class Activity(Widget, Part):
                 yield Content.assemble(
                     text, " ", ("━" * done, "$success"), ("─" * (_BAR_WIDTH - done), "dim"), f" {job.share:.0%}"
                 )
-        if any(errand.is_waiting for errand in self.bench.errands):
+        if any(task.is_waiting for task in self.bench.tasks):
             yield line(" Another program is writing to the file. This will go on when it is free.", "$text-warning")
-        elif self._seen & self.bench.errands.keys():
+        elif self._seen & self.bench.tasks.keys():
             yield line(" Reading…")
 
     def render(self) -> Content:

@@ -13,28 +13,27 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 
 from workbench.analyses import registry
-from workbench.api.catalog import list_catalog
-from workbench.api.named_queries import query_files
-from workbench.api.runs import list_runs
 from workbench.errors import WorkbenchError
+from workbench.querying.catalog import list_catalog
+from workbench.querying.named_queries import query_files
+from workbench.querying.runs import list_runs
 from workbench.store.database import Database
-from workbench.tui.app import Workbench
 from workbench.tui.chrome import keys_in_force
 from workbench.tui.dialogs import Page
 from workbench.tui.text import line, prose, run_title
-from workbench.tui.working import on_thread
+from workbench.tui.working import Bench, on_thread
 
 _MOVING = "Arrows or `h` `j` `k` `l` move, `tab` goes to the next part, and `esc` goes back or leaves a text box."
 
 
-def _all_keys(bench: Workbench, screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
+def _all_keys(bench: Bench, screen: Screen[Any]) -> list[tuple[DOMNode, Binding]]:
     """With the application's own, even while a text box or a window takes their keys."""
     own = [each for each in bench.BINDINGS if isinstance(each, Binding) and each.description]
     return [*(each for each in keys_in_force(screen) if each[0] is not bench), *((bench, each) for each in own)]
 
 
-def help_page(bench: Workbench) -> Page:
-    lines = [] if bench.screen.is_modal else [prose(bench.panes[bench.pane_name].HELP), Content("")]
+def help_page(bench: Bench, about_pane: str) -> Page:
+    lines = [] if bench.screen.is_modal else [prose(about_pane), Content("")]
     lines.append(prose(_MOVING))
     keys = _all_keys(bench, bench.screen)
     for title, is_global in (("Here", False), ("From any pane", True)):
@@ -48,7 +47,7 @@ def help_page(bench: Workbench) -> Page:
     return Page("Help", Content("\n").join(lines))
 
 
-def commands(bench: Workbench, screen: Screen[Any]) -> Iterator[SystemCommand]:
+def commands(bench: Bench, screen: Screen[Any]) -> Iterator[SystemCommand]:
     for node, binding in _all_keys(bench, screen):
         if binding.action != "command_palette":
             title = f"{binding.tooltip or binding.description}  ({bench.get_key_display(binding)})"
@@ -59,7 +58,7 @@ class Places(Provider):
     """Finds any analysis, table, view, named query or run."""
 
     async def startup(self) -> None:
-        bench = cast(Workbench, self.app)
+        bench = cast(Bench, self.app)
         self._places = [(f"Run {each.command}", "Analyses", each.command) for each in registry.all_analyses()]
         # A busy or missing file leaves only the analyses.
         with suppress(WorkbenchError):
@@ -69,7 +68,7 @@ class Places(Provider):
         matcher = self.matcher(query)
         for title, pane, key in self._places:
             if score := matcher.match(title):
-                yield Hit(score, line(title), partial(cast(Workbench, self.app).open_entry, pane, key), text=title)
+                yield Hit(score, line(title), partial(cast(Bench, self.app).open_entry, pane, key), text=title)
 
 
 def _stored_places(database: Database) -> list[tuple[str, str, str]]:

@@ -9,8 +9,8 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from workbench.api.paging import Source
-from workbench.api.run_diff import RunDiff, diff_runs
+from workbench.browse.paging import Source
+from workbench.querying.run_diff import RunDiff, diff_runs
 from workbench.store.runs import Run
 from workbench.tui.dialogs import FullDialog
 from workbench.tui.grid.parts import Parts

@@ -9,11 +9,11 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from workbench.api import named_queries
-from workbench.api.catalog import Entry, list_catalog
-from workbench.api.named_queries import NamedQuery
-from workbench.api.paging import Source
-from workbench.api.run_tables import rows_of
+from workbench.browse.paging import Source
+from workbench.browse.run_tables import rows_of
+from workbench.querying import named_queries
+from workbench.querying.catalog import Entry, list_catalog
+from workbench.querying.named_queries import NamedQuery
 from workbench.tui.browser import Browser
 from workbench.tui.dialogs import Page, Prompt
 from workbench.tui.grid.table import Table

@@ -15,7 +15,7 @@ from textual.widgets import Static
 from workbench.analyses.declaration import Analysis
 from workbench.analyses.parameters import option, parameters_of
 from workbench.api.database import open_database
-from workbench.api.suggestions import parameter_values
+from workbench.browse.suggestions import parameter_values
 from workbench.errors import WorkbenchError
 from workbench.store.runs import Run
 from workbench.tui.fields import Field

@@ -96,7 +96,7 @@ class Overview(Pane):
             verdicts or [Option(plain("Nothing has been run yet. Press 3 to choose an analysis."), disabled=True)],
         )
         self.query_one("#state").styles.height = max(len(held), len(analyses)) + 2
-        if "Data" not in self.bench.panes:
+        if "Data" not in (pane.id for pane in self.siblings):
             # Where most go next.
             prepare = partial(self.bench.call_later, self.bench.prepare, "Data")
             self.load(partial(import_module, "workbench.tui.data"), lambda _: prepare(), group="next")

@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from workbench.api.profiles import Kind, Profile, profile_of
+from workbench.browse.profiles import Kind, Profile, profile_of
 from workbench.tui.dialogs import FullDialog
 from workbench.tui.grid.parts import Parts
 from workbench.tui.text import flowed, line

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from workbench.api.runs import list_runs
+from workbench.querying.runs import list_runs
 from workbench.store.runs import Run
 from workbench.tui.browser import Browser
 from workbench.tui.compare import Compare

@@ -8,7 +8,7 @@ from textual.content import Content
 
 from workbench.analyses import registry
 from workbench.analyses.charts import Chart
-from workbench.api.run_tables import tables_of
+from workbench.browse.run_tables import tables_of
 from workbench.store.runs import Run
 from workbench.tui.charts import Charts
 from workbench.tui.dialogs import Page

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from workbench.analyses.declaration import Analysis
 from workbench.api.analysis import run_analysis
-from workbench.api.background import Job
+from workbench.browse.background import Job
 from workbench.errors import WorkbenchError
 from workbench.store.runs import Run
-from workbench.tui.working import on_thread
-
-if TYPE_CHECKING:
-    from workbench.tui.app import Workbench
+from workbench.tui.working import Bench, on_thread
 
 Outcome = TypeVar("Outcome")
 
 
 def start_job(
-    bench: Workbench,
+    bench: Bench,
     title: str,
     work: Callable[[], Outcome],
     then: Callable[[Outcome], object],
@@ -47,7 +44,7 @@ def start_job(
 
 
 def run_in_background(
-    bench: Workbench,
+    bench: Bench,
     analysis: Analysis,
     values: Mapping[str, object],
     label: str | None,

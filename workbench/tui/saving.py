@@ -6,20 +6,17 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from workbench.api.paging import Source
+from workbench.browse.paging import Source
 from workbench.store.runs import Run
 from workbench.tui.dialogs import Confirm, Prompt
 from workbench.tui.running import start_job
+from workbench.tui.working import Bench
 from workbench.words import counted
 
-if TYPE_CHECKING:
-    from workbench.tui.app import Workbench
 
-
-def export_rows(bench: Workbench, source: Source) -> None:
-    from workbench.api.query import Query, export_query
+def export_rows(bench: Bench, source: Source) -> None:
+    from workbench.querying.query import Query, export_query
 
     def export(path: Path) -> None:
         work = partial(export_query, bench.writable, Query(source.sql, source.bindings), path)
@@ -29,8 +26,8 @@ def export_rows(bench: Workbench, source: Source) -> None:
     _ask_for_file(bench, Prompt("Export rows", hint, "rows.csv"), export)
 
 
-def export_report(bench: Workbench, runs: Sequence[Run]) -> None:
-    from workbench.api.report import write_report
+def export_report(bench: Bench, runs: Sequence[Run]) -> None:
+    from workbench.report.writing import write_report
 
     def export(path: Path) -> None:
         work = partial(write_report, bench.writable, path, runs=[run.run_id for run in runs])
@@ -41,8 +38,8 @@ def export_report(bench: Workbench, runs: Sequence[Run]) -> None:
     _ask_for_file(bench, Prompt("Export a report", hint, f"{name}.html"), export)
 
 
-def save_view(bench: Workbench, sql: str) -> None:
-    from workbench.api.views import add_view
+def save_view(bench: Bench, sql: str) -> None:
+    from workbench.querying.views import add_view
 
     def save(name: str | None) -> None:
         if name and name.strip():
@@ -52,7 +49,7 @@ def save_view(bench: Workbench, sql: str) -> None:
     bench.push_screen(Prompt("Save as view", "Its name. The view is stored in the file, for any client to use."), save)
 
 
-def _ask_for_file(bench: Workbench, prompt: Prompt, then: Callable[[Path], None]) -> None:
+def _ask_for_file(bench: Bench, prompt: Prompt, then: Callable[[Path], None]) -> None:
     def named(text: str | None) -> None:
         if not text or not text.strip():
             return

@@ -10,7 +10,7 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
-from workbench.api.seeding import Comparison, Standing, comparison_of, seed_runs
+from workbench.browse.seeding import Comparison, Standing, comparison_of, seed_runs
 from workbench.render.chart_points import tick_label
 from workbench.store.runs import Run
 from workbench.tui.browser import Browser

@@ -8,9 +8,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from workbench.analyses import registry
-from workbench.api.background import Job
-from workbench.api.seeding import changed_values
-from workbench.api.suggestions import parameter_values
+from workbench.browse.background import Job
+from workbench.browse.seeding import changed_values
+from workbench.browse.suggestions import parameter_values
 from workbench.errors import WorkbenchError
 from workbench.store.runs import Run
 from workbench.tui.dialogs import Choice, Prompt

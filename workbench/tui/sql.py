@@ -6,11 +6,11 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from workbench.api.history import recall, remember
-from workbench.api.named_queries import parse_named_query
-from workbench.api.paging import Source
-from workbench.api.suggestions import sql_names, statement_at
+from workbench.browse.paging import Source
+from workbench.browse.suggestions import sql_names, statement_at
 from workbench.errors import WorkbenchError
+from workbench.querying.history import recall, remember
+from workbench.querying.named_queries import parse_named_query
 from workbench.tui.dialogs import Choice
 from workbench.tui.editor import Editor
 from workbench.tui.grid.table import Table

@@ -1,22 +1,86 @@
-"""Keeps every query off the thread that reads the keys."""
+"""What all parts of the interface share, and how they keep every query off the thread that reads the keys."""
 
 from __future__ import annotations
 
 import asyncio
+import os
 import threading
+from abc import abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from textual.app import App
+from textual.binding import Binding
 from textual.dom import DOMNode
 
-from workbench.api.visits import Errand
+from workbench.browse.shared_connection import CancellableTask, SharedDatabase
 from workbench.errors import WorkbenchError
+from workbench.store.database import Database
+from workbench.words import printable
 
 if TYPE_CHECKING:
-    from workbench.tui.app import Workbench
+    from workbench.browse.background import Job
+    from workbench.store.runs import Run
+
 
 Outcome = TypeVar("Outcome")
+
+# Terminals and tmux drop longer OSC 52 messages without a word.
+_MOST_COPIED_BYTES = 70_000
+
+
+class Bench(App[None]):
+    """What the parts may ask of the application. `app.Workbench` lays the panes out, and moves between them."""
+
+    CANCEL = Binding("ctrl+c", "cancel", "Cancel", show=False, priority=True, tooltip="Cancel the query or run in hand")
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.writable, self.database = database, SharedDatabase.of(database)
+        self.tasks: dict[CancellableTask, Any] = {}
+        self.jobs: dict[Job[Any], str] = {}
+        self.pane_name = "Overview"
+
+    @abstractmethod
+    def look_for_changes(self) -> None:
+        """Read the file again if it has changed."""
+
+    @abstractmethod
+    async def action_pane(self, name: str) -> Any:
+        """Go to a pane, and return it."""
+
+    @abstractmethod
+    async def prepare(self, name: str) -> None:
+        """Get a pane ready out of sight."""
+
+    @abstractmethod
+    def open_profile(self, column: str, id_: object) -> None:
+        """Show all that is known of a person or an item."""
+
+    async def open_entry(self, pane_name: str, key: str) -> Any:
+        pane = await self.action_pane(pane_name)
+        pane.open(key)
+        return pane
+
+    async def show_run(self, run_id: int) -> None:
+        await self.open_entry("Results", str(run_id))
+
+    async def open_form(self, command: str, run: Run | None) -> None:
+        (await self.action_pane("Analyses")).fill_from(command, run)
+
+    def tell(self, message: str) -> None:
+        self.notify(printable(message, keep="\n"), markup=False)
+
+    def complain(self, message: str) -> None:
+        self.notify(printable(message[:1000], keep="\n"), severity="error", timeout=10, markup=False)
+
+    def copy(self, text: str) -> None:
+        if len(text.encode()) > _MOST_COPIED_BYTES:
+            self.complain(f"Terminals copy at most {_MOST_COPIED_BYTES:,} bytes. Export the rows instead.")
+        else:
+            self.copy_to_clipboard(text)
+            self.tell(f"Copied {text[:60]}{'…' * (len(text) > 60)}")
 
 
 class Part(DOMNode):
@@ -26,8 +90,8 @@ class Part(DOMNode):
     HINTS_LEAD = False
 
     @property
-    def bench(self) -> Workbench:
-        return cast("Workbench", self.app)
+    def bench(self) -> Bench:
+        return cast(Bench, self.app)
 
     def load(
         self,
@@ -41,20 +105,20 @@ class Part(DOMNode):
         bench = self.bench
 
         async def run() -> None:
-            errand = Errand()
-            bench.errands[errand] = self
+            task = CancellableTask()
+            bench.tasks[task] = self
             try:
-                outcome = await on_thread(lambda: errand.run(work))
+                outcome = await on_thread(lambda: task.run(work))
             except (WorkbenchError, OSError) as error:
                 (failed or bench.complain)(str(error))
             except asyncio.CancelledError:
-                errand.cancel()
+                task.cancel()
                 raise
             else:
                 if self.is_attached:
                     then(outcome)
             finally:
-                del bench.errands[errand]
+                del bench.tasks[task]
 
         self.run_worker(run, group=group, exclusive=True)  # type: ignore[arg-type]
 

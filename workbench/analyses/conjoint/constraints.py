@@ -9,7 +9,7 @@ import numpy as np
 from workbench.analyses.conjoint.design import Design
 from workbench.errors import UsageError, describe_unknown
 from workbench.stats.arrays import Floats
-from workbench.stats.choice_model import Model
+from workbench.stats.hierarchical_logit.model import Model
 
 
 def constrained(model: Model, design: Design, rules: Sequence[str]) -> Model:

@@ -1,13 +1,15 @@
 """Respondents' traits as terms that shift the population's mean."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from workbench.data.traits import Levels, indicators
 from workbench.errors import DataError
 from workbench.stats.arrays import Floats
-from workbench.stats.choice_model import Answers
+from workbench.stats.hierarchical_logit.model import Answers
 
 MOST_TERMS = 30
 
@@ -21,28 +23,23 @@ class Covariates:
     incomplete: int
 
 
-def build_covariates(traits: pl.DataFrame, answers: Answers) -> Covariates:
-    terms: dict[str, pl.Series] = {}
-    for column in traits:
-        if column.dtype.is_float():
-            column = column.set(~column.is_finite().fill_null(True), None)
-        if column.null_count() == len(column):
-            raise DataError(
-                f"No respondent has a value for {column.name!r}. Import people whose ids are the respondents'."
-            )
-        if (distinct := column.drop_nulls().n_unique()) == 1:
-            raise DataError(f"{column.name!r} is the same for every respondent. Take it out of --covariates.")
-        if column.dtype.is_temporal():
-            raise DataError(f"{column.name!r} is a date. Give --covariates a number, such as an age, in its place.")
-        if len(terms) + (1 if column.dtype.is_numeric() else distinct - 1) > MOST_TERMS:
-            raise DataError(f"With {column.name!r}, the covariates need over {MOST_TERMS} terms. Merge or drop some.")
-        if column.dtype.is_numeric():
-            terms[column.name] = column
+def build_covariates(traits: Mapping[str, pl.Series], answers: Answers) -> Covariates:
+    """A term for each number, and for each level of text but the commonest."""
+    terms: dict[str, Floats] = {}
+    for name, column in traits.items():
+        if not column.count():
+            raise DataError(f"No respondent has a value for {name!r}. Import people whose ids are the respondents'.")
+        if column.drop_nulls().n_unique() == 1:
+            raise DataError(f"{name!r} is the same for every respondent. Take it out of --covariates.")
+        levels = [] if column.dtype.is_float() else sorted(Levels.of(column).contrasts)
+        if len(terms) + max(len(levels), 1) > MOST_TERMS:
+            raise DataError(f"With {name!r}, the covariates need over {MOST_TERMS} terms. Merge or drop some.")
+        if levels:
+            terms |= zip((f"{name}={level}" for level in levels), indicators(column, levels).T, strict=True)
         else:
-            texts = column.cast(pl.String).alias("value")
-            counts = texts.drop_nulls().value_counts().sort("count", "value", descending=[True, False])
-            terms |= {f"{column.name}={value}": texts == value for value in counts["value"][1:].sort()}
-    values = np.column_stack([term.cast(pl.Float64).to_numpy() for term in terms.values()])
+            terms[name] = column.to_numpy()
+
+    values = np.column_stack(list(terms.values()))
     units = np.nanstd(values, axis=0)
     standard = np.nan_to_num((values - np.nanmean(values, axis=0)) / units).round(9)
     if np.linalg.matrix_rank(standard, tol=1e-6 * answers.respondent_count**0.5) < len(terms):

@@ -7,6 +7,7 @@ from typing import Literal
 from workbench.analyses.conjoint.tables import TABLES
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.parameters import option, random_seed_option
+from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
 
 _ATTRIBUTES = "SELECT DISTINCT unnest(map_keys(attributes)) FROM choices"
@@ -35,7 +36,7 @@ class Options:
         "Columns of people that may shift partworths.",
         (),
         metavar="COLUMN",
-        suggestions="SELECT column_name FROM (DESCRIBE people) WHERE column_name <> 'person_id'",
+        suggestions=TRAIT_NAMES.format("people"),
     )
     prior: Literal["adaptive", "choicemodelr", "bayesm"] = option(
         "The default learns how much people differ, in any units. The others are the R packages'.", "adaptive"
@@ -92,8 +93,8 @@ ANALYSES = (
         tables=TABLES,
         headline="population",
         action="products",
-        read="conjoint.reading:read",
-        compute="conjoint.steps:compute",
+        read="conjoint.read:read",
+        compute="conjoint.compute:compute",
         example={"study": "app_survey"},
     ),
 )

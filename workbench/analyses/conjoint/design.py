@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.conjoint.attributes import Attribute, as_numbers, describe
-from workbench.analyses.conjoint.reading import MOST_PARAMETERS, Study
+from workbench.analyses.conjoint.read import MOST_PARAMETERS, Study
 from workbench.errors import DataError
 from workbench.stats.arrays import Flags, Floats, Integers
-from workbench.stats.choice_model import Answers
+from workbench.stats.hierarchical_logit.model import Answers
 
 MOST_CELLS = 100_000_000
 MOST_ALTERNATIVES = 200

@@ -9,8 +9,8 @@ from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.repeats import Repeats
 from workbench.stats.arrays import Flags, Floats, Integers, random_stream
-from workbench.stats.choice_model import Answers, Model, pooled_logit
-from workbench.stats.choice_sampler import QUICK, sample_posterior
+from workbench.stats.hierarchical_logit.model import Answers, Model, pooled_logit
+from workbench.stats.hierarchical_logit.sampler import QUICK, sample_posterior
 from workbench.stats.intervals import normal_margin, wilson
 
 MOST_FOLDS = 30

@@ -9,7 +9,7 @@ from workbench.analyses.conjoint.summaries import interval
 from workbench.errors import DataError, describe_unknown
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats
-from workbench.stats.choice_sampler import Posterior
+from workbench.stats.hierarchical_logit.sampler import Posterior
 from workbench.stats.intervals import percentile_interval
 
 

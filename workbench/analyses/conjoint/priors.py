@@ -10,7 +10,7 @@ from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import Design
 from workbench.errors import DataError
 from workbench.stats.arrays import Floats
-from workbench.stats.choice_model import Model
+from workbench.stats.hierarchical_logit.model import Model
 
 # The R packages' priors suit numbers of order 1. Far beyond that, single precision fails as well.
 _LARGEST_UNSCALED = 10_000

@@ -9,10 +9,10 @@ from workbench.analyses.conjoint.covariates import Covariates
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.products import Catalogue
 from workbench.analyses.conjoint.repeats import Repeats
-from workbench.analyses.shared.fits import evenly
-from workbench.stats.arrays import Floats, settled
-from workbench.stats.choice_model import Model
-from workbench.stats.choice_sampler import Posterior
+from workbench.data.conjoint_fits import evenly
+from workbench.stats.arrays import Floats, round_for_ranking
+from workbench.stats.hierarchical_logit.model import Model
+from workbench.stats.hierarchical_logit.sampler import Posterior
 from workbench.stats.intervals import percentile_interval
 
 _STORED_DRAWS, _FEWEST_STORED_DRAWS, _MOST_STORED_VALUES = 100, 24, 4_000_000
@@ -71,7 +71,9 @@ def importance(design: Design, posterior: Posterior) -> pl.DataFrame:
         )
     total = sum(ranges.values())
     shares = np.column_stack([(values / total).mean(axis=1, dtype=float) for values in ranges.values()])
-    table = pl.DataFrame({"attribute": list(ranges), "importance": settled(shares.mean(axis=0)), **interval(shares)})
+    table = pl.DataFrame(
+        {"attribute": list(ranges), "importance": round_for_ranking(shares.mean(axis=0)), **interval(shares)}
+    )
     return table.sort("importance", descending=True, maintain_order=True)
 
 
@@ -85,7 +87,7 @@ def respondents(design: Design, posterior: Posterior, repeats: Repeats) -> pl.Da
     columns = {
         "respondent_id": design.respondent_ids,
         "tasks": np.bincount(answers.respondents),
-        "root_likelihood": settled(np.exp(mean(fit))),
+        "root_likelihood": round_for_ranking(np.exp(mean(fit))),
         "chance": np.exp(mean(-np.log(answers.sizes))),
     }
     if design.has_none:

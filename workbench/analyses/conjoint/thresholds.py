@@ -8,8 +8,8 @@ import polars as pl
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.products import Products
 from workbench.parallel import map_tasks
-from workbench.stats.arrays import Flags, Floats, settled
-from workbench.stats.choice_sampler import Posterior
+from workbench.stats.arrays import Flags, Floats, round_for_ranking
+from workbench.stats.hierarchical_logit.sampler import Posterior
 from workbench.stats.intervals import LEVEL, percentile_interval
 
 KINDS = ("innovator", "susceptible", "never", "no_threshold")
@@ -18,7 +18,7 @@ _VALUES_AT_ONCE = 1_000_000
 
 def threshold_tables(design: Design, products: Products, posterior: Posterior) -> dict[str, pl.DataFrame]:
     resistance = posterior.means @ products.weights.T
-    summary = pl.DataFrame({"product": products.names, "mean_utility": settled(-resistance.mean(axis=0))})
+    summary = pl.DataFrame({"product": products.names, "mean_utility": round_for_ranking(-resistance.mean(axis=0))})
     summary = summary.sort("mean_utility", descending=True, maintain_order=True)
     if design.threshold_index is None:
         return {"products": summary}
@@ -44,7 +44,7 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
         # The draws' spread, around the mean of the point estimates that the other columns count.
         low, high = percentile_interval(mean_draws - mean_draws.mean(axis=0) + mean)
         shares = {name: (kinds[has_one] == kind).mean(axis=0) for kind, name in enumerate(("innovators", *KINDS[1:3]))}
-        columns = {"mean_threshold": settled(mean), **shares, "lower": low.clip(0), "upper": high.clip(0, 1)}
+        columns = {"mean_threshold": round_for_ranking(mean), **shares, "lower": low.clip(0), "upper": high.clip(0, 1)}
         summary = summary.join(pl.DataFrame({"product": products.names, **columns}), "product", maintain_order="left")
         summary = summary.sort("mean_threshold", maintain_order=True)
     return {"thresholds": thresholds, "products": summary}

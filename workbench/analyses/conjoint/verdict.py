@@ -10,12 +10,15 @@ from workbench.analyses.conjoint.covariates import Covariates
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.repeats import Repeats
-from workbench.analyses.shared.estimates import Estimate, percentage, whole
-from workbench.stats.choice_sampler import Posterior
+from workbench.analyses.findings import Estimate, Finding
+from workbench.stats.hierarchical_logit.sampler import Posterior
 from workbench.stats.intervals import wilson
-from workbench.words import amount
+from workbench.words import amount, whole, whole_percent
 
 Tables = dict[str, pl.DataFrame]
+
+NOT_CONVERGED = "The sampler has not converged, so run it for more draws before you act."
+NO_SOCIAL_EFFECT = "Friends' adoption is not shown to draw people in, so thresholds mean little here."
 
 
 def prediction(design: Design, holdout: pl.DataFrame) -> str:
@@ -30,10 +33,25 @@ def prediction(design: Design, holdout: pl.DataFrame) -> str:
     return f"{hits}, {against} {pooled['value']:.0%} if all were alike and {chance['value']:.0%} by chance."
 
 
-def findings(design: Design, posterior: Posterior, tables: Tables, options: Options) -> Iterator[str]:
+def findings(holdout: pl.DataFrame) -> list[Finding]:
+    """The hit rate on held-out choices, which helps only if it beats both rivals, and its gain over each."""
+    alike = "one preference for all"
+    if holdout.is_empty():
+        return [Finding("hit_rate", "predicted", None, baseline=alike, conclusion="not_shown")]
+    ours, pooled, chance = holdout.filter(measure="hit_rate").rows(named=True)
+    over_pooled, over_chance = (Estimate.of(row, "gain", prefix="gain_") for row in (pooled, chance))
+    conclusion = over_pooled.against(0) if over_chance.lower > 0 else "not_shown"
+    return [
+        Estimate.of(ours, "value").finding("hit_rate", "predicted", alike, conclusion),
+        over_pooled.finding("gain_over_pooled", "predicted", alike, over_pooled.against(0)),
+        over_chance.finding("gain_over_chance", "predicted", "chance", over_chance.against(0)),
+    ]
+
+
+def answers(design: Design, posterior: Posterior, tables: Tables, options: Options) -> Iterator[str]:
     """A sentence each. The first joins the verdict, so a caveat comes first, and then what the options asked for."""
     if not posterior.is_converged:
-        yield "The sampler has not converged, so run it for more draws before you act."
+        yield NOT_CONVERGED
     if "shares" in tables:
         best = tables["shares"].filter(pl.col("product") != "none").row(0, named=True)
         yield f"Of the competing products, {best['product']} leads with {_share(best, 'share')}."
@@ -43,7 +61,7 @@ def findings(design: Design, posterior: Posterior, tables: Tables, options: Opti
         first = tables["importance"].row(0, named=True)
         yield f"Choices turn most on {first['attribute']}, with {_share(first, 'importance')} of the sway."
     elif tables["population"]["lower"][design.threshold_index] <= 0 or "never" not in tables["products"].columns:
-        yield "Friends' adoption is not shown to draw people in, so thresholds mean little here."
+        yield NO_SOCIAL_EFFECT
     else:
         best = tables["products"].row(0, named=True)
         yield (
@@ -62,7 +80,7 @@ def _worth(design: Design, amounts: pl.DataFrame, price: str) -> str:
     features = [each.name for each in design.attributes if each.values is not None and [*each.values] == [0, 1]]
     what = best["parameter"] if best["parameter"] in features else f"a unit of {best['parameter']}"
     what = f"{best['parameter']} over {best['compared_with']}" if best["compared_with"] else what
-    worth = Estimate(best["amount"], best["lower"], best["upper"]).spelled(amount)
+    worth = Estimate.of(best, "amount").spelled(amount)
     return f"In units of {price}, {what} is worth the most: {worth}."
 
 
@@ -84,7 +102,7 @@ def gains(holdout: pl.DataFrame) -> Iterator[str]:
     if not scores:
         return
     pooled = scores["hit_rate", "pooled_logit"]
-    points = Estimate(*(100 * pooled[name] for name in ("gain", "gain_lower", "gain_upper"))).spelled(whole, " points")
+    points = Estimate.of(pooled, "gain", prefix="gain_").mapped(lambda share: 100 * share).spelled(whole, " points")
     effect = "helps" if pooled["gain_lower"] > 0 else "hurts" if pooled["gain_upper"] < 0 else "is not shown to help"
     note = f"Telling respondents apart {effect}: it adds {points} to the hit rate."
     if accuracy := scores.get(("accuracy", "hierarchical")):
@@ -106,7 +124,8 @@ def soundness(design: Design, posterior: Posterior, repeats: Repeats, covariates
         yield f"A covariate is missing, and taken as average, for {words.counted(covariates.incomplete, 'respondent')}."
     if asked := int(repeats.is_repeat.sum()):
         agreed = int((repeats.is_repeat & repeats.is_agreed).sum())
-        share = Estimate(agreed / asked, *map(float, wilson(agreed, asked))).spelled(percentage)
+        lower, upper = wilson(agreed, asked)
+        share = Estimate(agreed / asked, float(lower), float(upper)).spelled(whole_percent)
         yield f"Of {words.counted(asked, 'repeated task')}, {share} got the same answer."
     yield (
         f"The sampler {'converged in' if posterior.is_converged else 'stopped at'} {len(posterior.population):,} draws "
@@ -120,4 +139,4 @@ def _never_chosen(design: Design) -> list[str]:
 
 
 def _share(row: dict[str, Any], column: str, *, is_first: bool = False) -> str:
-    return Estimate(row[column], row["lower"], row["upper"]).spelled(percentage, is_first=is_first)
+    return Estimate.of(row, column).spelled(whole_percent, is_first=is_first)

@@ -5,7 +5,9 @@ from typing import Literal
 
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.discover.tables import TABLES
-from workbench.analyses.parameters import When, option, random_seed_option
+from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.data.periods import When
+from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
 
 # Each group, and the measure that it is the top of.
@@ -27,7 +29,7 @@ OptionalGroup = Literal[
     "explorers_by_mobility",
     "explorers_by_radius",
 ]
-_ITEM_COLUMNS = "SELECT column_name FROM (DESCRIBE items) WHERE column_name <> 'item_id'"
+_ITEM_COLUMNS = TRAIT_NAMES.format("items")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,7 @@ class Options:
     without: tuple[OptionalGroup, ...] = option("Groups of people not to try.", (), metavar="GROUP")
     sweep: bool = option("Also vary each of the paper's parameters in turn.", False)
     repeats: int = option("Draws of the bootstrap null.", 200, minimum=20, maximum=2000)
+    allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
@@ -96,8 +99,8 @@ ANALYSES = (
         tables=TABLES,
         headline="signals",
         action="watchlist",
-        read="discover.reading:read",
-        compute="discover.steps:compute",
+        read="discover.read:read",
+        compute="discover.compute:compute",
         example={"traits": ("price",)},
     ),
 )

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.discover.declaration import GROUPS
-from workbench.analyses.discover.inputs import Training, Trial
+from workbench.analyses.discover.read import Training, Trial
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.surprisal import Urn
 

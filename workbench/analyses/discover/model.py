@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analyses.discover.groups import Records
-from workbench.analyses.discover.inputs import DAY, Launches, Training, Traits, instant
+from workbench.analyses.discover.read import DAY, Launches, Training, Traits, instant
 from workbench.analyses.discover.settings import Settings
-from workbench.stats.arrays import Flags, Floats, Integers, settled
+from workbench.data.traits import Levels
+from workbench.stats.arrays import Flags, Floats, Integers, round_for_ranking
 from workbench.stats.logistic import fit_logistic
 
 # Ridge penalties. Buyers and traits must earn their weight, so that the model stays near pace where they tell nothing.
@@ -50,8 +51,8 @@ class TraitCoding:
             if values.dtype.is_float():
                 self._numbers[name] = known.sort().to_numpy()
             else:
-                common = known.value_counts().sort("count", known.name, descending=True).head(_MOST_LEVELS).rows()
-                self._levels += [(name, level) for level, n in common if _LEAST_ITEMS_PER_LEVEL <= n < len(values)]
+                levels = Levels.of(values, fewest_rows=_LEAST_ITEMS_PER_LEVEL, most=_MOST_LEVELS).kept
+                self._levels += [(name, level) for level in levels if not values.eq_missing(level).all()]
         self.names = [*self._numbers, *(name for name, _ in self._levels)]
         self.penalties = [_NUMBER] * len(self._numbers) + [_LEVEL] * len(self._levels)
 
@@ -101,4 +102,4 @@ def forecast(
         design, is_success.astype(float), ridge=ridge, start=start, with_covariance=False
     ).coefficients
     parts = (asked - centre) / scale * coefficients[1:]
-    return Forecast(settled(coefficients[0] + parts.sum(axis=1)), parts, coefficients)
+    return Forecast(round_for_ranking(coefficients[0] + parts.sum(axis=1)), parts, coefficients)

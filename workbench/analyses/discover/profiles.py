@@ -9,9 +9,9 @@ import polars as pl
 
 from workbench.analyses.discover.declaration import GROUPS
 from workbench.analyses.discover.groups import Groups, Records
-from workbench.analyses.discover.inputs import Traits
+from workbench.analyses.discover.read import Traits
 from workbench.stats.arrays import Floats, Integers
-from workbench.stats.contrasts import binomial_p_value, moods_p_value
+from workbench.stats.hypothesis_tests import binomial_p_value, moods_p_value
 from workbench.stats.intervals import percentile_interval
 
 # A column of text with more values than this is a name or a code, and is not profiled.

@@ -6,7 +6,7 @@ from itertools import count
 
 from workbench import words
 from workbench.analyses.discover.declaration import Options
-from workbench.analyses.shared.periods import (
+from workbench.data.periods import (
     add_months,
     end_of_complete_months,
     require_covered,

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.discover.groups import Groups, top_count
-from workbench.analyses.discover.inputs import Inputs, Trial, instant
 from workbench.analyses.discover.model import Evidence, Features, TraitCoding, forecast
+from workbench.analyses.discover.read import Inputs, Trial, instant
 from workbench.stats.arrays import Flags, Integers, random_stream
-from workbench.stats.flags import flag_scores, fold_difference, stratified_p_value
+from workbench.stats.classification import flag_scores, fold_difference
+from workbench.stats.hypothesis_tests import stratified_p_value
 
 
 class Validation:

@@ -8,8 +8,10 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.discover.declaration import GROUPS, Options
-from workbench.analyses.discover.inputs import Judgement
+from workbench.analyses.discover.read import Judgement
 from workbench.analyses.discover.settings import Settings
+from workbench.analyses.findings import Conclusion, Estimate, Finding
+from workbench.words import multiple
 
 Tables = Mapping[str, pl.DataFrame]
 Row = dict[str, Any]
@@ -33,10 +35,10 @@ def largest_segments(tables: Tables, most: int) -> list[tuple[str | None, dict[s
 def verdict_and_notes(tables: Tables, settings: Settings, options: Options) -> list[str]:
     largest = largest_segments(tables, _MOST_TOLD)
     if options.by is None:
-        told = list(_findings(largest[0][1], options.earliest))
+        told = list(_sentences(largest[0][1], options.earliest))
     else:
         told = [_across_segments(tables["signals"], options.by)]
-        told += [f"Where {options.by} is {name}: {next(_findings(own, options.earliest))}" for name, own in largest]
+        told += [f"Where {options.by} is {name}: {next(_sentences(own, options.earliest))}" for name, own in largest]
     if "watchlist" in tables and tables["watchlist"].height:
         young = words.counted(tables["watchlist"].height, "item")
         told.append(f"The table watchlist ranks the {young} born since {settings.tail_before(settings.until)}.")
@@ -58,7 +60,7 @@ def _across_segments(signals: pl.DataFrame, by: str) -> str:
     )
 
 
-def _findings(tables: Tables, earliest: int) -> Iterator[str]:
+def _sentences(tables: Tables, earliest: int) -> Iterator[str]:
     """One segment's verdict, and then its notes."""
     scores = tables["validation"].filter(earliest=earliest).row(0, named=True)
     if not 0 < scores["successes"] < scores["items"]:
@@ -74,17 +76,17 @@ def _findings(tables: Tables, earliest: int) -> Iterator[str]:
     if discoverers["flagged"]:
         yield (
             f"Discoverers {'predict' if discoverers['predicts'] else 'are not shown to predict'} hits: new items with "
-            f"one among their first {earliest} customers succeeded {discoverers['fold']:.2f}× as often as all new "
-            f"items (95% interval {_bounds(discoverers)}). Picking as many by the pace of their early sales "
-            f"{_pace_against(discoverers, gains['discoverers'])} {_fold(pace)}."
+            f"one among their first {earliest} customers succeeded "
+            f"{_fold(discoverers, '× as often as all new items', is_first=True)}. "
+            f"Picking as many by the pace of their early sales {_pace_against(discoverers, gains['discoverers'])} "
+            f"{_fold(pace)}."
         )
         if discoverers["lower"] > 1 and not discoverers["predicts"]:
             yield "The discoverers' lead could be luck, given the items' cohorts and the number of groups tried."
     else:
         yield (
             f"No discoverer was among the first {earliest} customers of a new item, so they tell nothing. The new "
-            f"items that sold fastest at first succeeded {pace['fold']:.2f}× as often as all "
-            f"(95% interval {_bounds(pace)})."
+            f"items that sold fastest at first succeeded {_fold(pace, '× as often as all', is_first=True)}."
         )
     yield _model_against_pace(model, gains["model"])
     if found := [f"{name.replace('_', ' ')} at {_fold(row)}" for name, row in signals.items() if row["predicts"]]:
@@ -108,20 +110,35 @@ def _pace_against(discoverers: Row, gain: Row) -> str:
 
 def _model_against_pace(model: Row, gain: Row) -> str:
     opening = f"A model that adds who bought and item traits gives {model['fold']:.2f}×"
-    interval = words.with_minus(f"{gain['difference']:+.2f}, {gain['lower']:+.2f} to {gain['upper']:+.2f}")
+    interval = f"a gain of {Estimate.of(gain, 'difference').spelled(multiple, null=0)}"
     if gain["upper"] < 0:
-        return f"{opening}, which is worse than pace ({interval}), so the watchlist uses pace alone."
+        return f"{opening}, which is worse than pace, with {interval}, so the watchlist uses pace alone."
     if model["flagged"] < _LEAST_FLAGGED:
         return f"{opening}, but too few items were flagged to compare it with pace."
-    return f"{opening}, which {'beats' if gain['lower'] > 0 else 'is not shown to beat'} pace ({interval})."
+    return f"{opening}, which {'beats' if gain['lower'] > 0 else 'is not shown to beat'} pace: {interval}."
 
 
-def _bounds(row: Row) -> str:
-    return f"{row['lower']:.2f} to {row['upper']:.2f}"
+def _fold(row: Row, unit: str = "×", *, is_first: bool = False) -> str:
+    return Estimate.of(row, "fold").spelled(multiple, unit, is_first=is_first, null=1)
 
 
-def _fold(row: Row) -> str:
-    return f"{row['fold']:.2f}× ({_bounds(row)})"
+def findings(tables: Tables, options: Options) -> Iterator[Finding]:
+    """How often flagged items succeed against all new ones, and against those that pace flags."""
+    signals = tables["signals"]
+    if options.by is not None:
+        count = signals.filter("predicts", signal="discoverers").height
+        yield Estimate(count).finding("groups_predicted", "predicted", "chance", "helps" if count else "not_shown")
+        return
+    rows = {row["signal"]: row for row in signals.rows(named=True)}
+    for signal in ("discoverers", "pace", "model"):
+        conclusion: Conclusion = "helps" if rows[signal]["predicts"] else "not_shown"
+        yield Estimate.of(rows[signal], "fold").finding(f"{signal}_lift", "predicted", "all new items", conclusion)
+    for row in tables["comparison"].filter(earliest=options.earliest).rows(named=True):
+        gain = Estimate.of(row, "difference")
+        is_testable = rows[row["signal"]]["flagged"] >= _LEAST_FLAGGED or gain.upper < 0
+        yield gain.finding(
+            f"{row['signal']}_gain", "predicted", "pace", gain.against(0) if is_testable else "not_shown"
+        )
 
 
 def small_cohorts(outcome: Judgement) -> Iterator[str]:

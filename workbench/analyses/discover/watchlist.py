@@ -7,8 +7,8 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.discover.groups import Records
-from workbench.analyses.discover.inputs import DAY, Inputs, instant
 from workbench.analyses.discover.model import Evidence, Features, TraitCoding, forecast
+from workbench.analyses.discover.read import DAY, Inputs, instant
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.logistic import expit
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from workbench.stats.arrays import Flags, Floats, Integers
-from workbench.stats.forecast_errors import FEWEST_STEPS, SIGNIFICANCE, Comparison, compare_losses
+from workbench.stats.forecast_errors import FEWEST_STEPS, SIGNIFICANCE, Comparison, diebold_mariano
 
 SIMPLE_MODELS = ("baseline", "naive", "seasonal_naive")
 
@@ -66,7 +66,7 @@ class Backtest:
         ours, theirs = (np.bincount(steps, losses[kept]).astype(float)[is_tested] for losses in (ours, theirs))
         # A perfect fit leaves rounding errors, and these must not win or lose a test.
         dust = 1e-22 * np.bincount(steps, self.actual[kept] ** 2).max()
-        return compare_losses(ours * (ours > dust), theirs * (theirs > dust), self.overlap, tries)
+        return diebold_mariano(ours * (ours > dust), theirs * (theirs > dust), self.overlap, tries)
 
     @cached_property
     def contenders(self) -> list[str]:

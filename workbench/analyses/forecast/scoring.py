@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.forecast.backtest import Backtest, Scale
-from workbench.stats.arrays import Flags, Floats, settled
+from workbench.stats.arrays import Flags, Floats, round_for_ranking
 
 
 def score(backtests: Sequence[Backtest], scale: Scale) -> dict[str, pl.DataFrame]:
@@ -26,7 +26,7 @@ def score_items(backtest: Backtest) -> pl.DataFrame:
     items = losses.group_by("item_id").agg(
         n=pl.len(), rmse=pl.col("ours").mean().sqrt(), baseline_rmse=pl.col("theirs").mean().sqrt()
     )
-    relative = settled((items["rmse"] / items["baseline_rmse"]).to_numpy())
+    relative = round_for_ranking((items["rmse"] / items["baseline_rmse"]).to_numpy())
     items = items.with_columns(lead=backtest.lead, model=pl.lit(model), relative_rmse=relative)
     return items.sort("relative_rmse", "item_id")
 
@@ -80,7 +80,7 @@ def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
     """Of the models that each lead prefers, the one with the least error in its backtest is recommended."""
 
     def with_errors(backtest: Backtest) -> pl.DataFrame:
-        errors = settled(np.array([backtest.losses[model].mean() for model in backtest.preferred]))
+        errors = round_for_ranking(np.array([backtest.losses[model].mean() for model in backtest.preferred]))
         error = pl.col("model").replace_strict(backtest.preferred, errors, default=math.inf, return_dtype=pl.Float64)
         return backtest.upcoming.with_columns(lead=backtest.lead, error=error)
 

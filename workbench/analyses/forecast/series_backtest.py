@@ -8,7 +8,7 @@ import polars as pl
 
 from workbench import progress
 from workbench.analyses.forecast.backtest import Backtest, Scale, upcoming_rows
-from workbench.analyses.forecast.panel import Panel, fill
+from workbench.analyses.forecast.read import Panel, fill
 from workbench.analyses.forecast.series_models import Plan, predict
 from workbench.analyses.forecast.series_plan import refuse_as_too_short
 from workbench.stats.arrays import Flags, Floats, Integers

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.parallel import map_tasks
-from workbench.stats.arrays import Flags, Floats, Integers, settled
+from workbench.stats.arrays import Flags, Floats, Integers, round_for_ranking
 from workbench.stats.least_squares import fit_and_predict
 from workbench.stats.many_terms import forecast_from_terms, standardised
 from workbench.stats.rolling import nested_forecasts, window_moments
@@ -120,6 +120,6 @@ def _fit_best_few(outcome: Floats, lags: Floats, volumes: Floats) -> tuple[float
     """The search and combined forecasts from the terms that correlate best with the outcome in this window."""
     scaled = standardised(volumes)
     strength = np.abs((outcome - outcome.mean()) @ scaled[:-1]) * ~np.isnan(volumes[-1])
-    best = scaled[:, np.argsort(-settled(strength), kind="stable")[:BEST_FEW]]
+    best = scaled[:, np.argsort(-round_for_ranking(strength), kind="stable")[:BEST_FEW]]
     [search], [combined] = (fit_and_predict(each[:-1], outcome, each[-1:]) for each in (best, np.hstack([lags, best])))
     return search, combined

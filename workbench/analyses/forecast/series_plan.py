@@ -7,8 +7,8 @@ import numpy as np
 
 from workbench import words
 from workbench.analyses.forecast.backtest import Scale
-from workbench.analyses.forecast.options import SeriesOptions
-from workbench.analyses.forecast.panel import Panel
+from workbench.analyses.forecast.declaration import SeriesOptions
+from workbench.analyses.forecast.read import Panel
 from workbench.analyses.forecast.series_models import BEST_FEW, MOST_PLAIN_TERMS, Plan, usable_rows
 from workbench.errors import DataError, UsageError
 

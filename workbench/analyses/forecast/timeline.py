@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from workbench.analyses.forecast.options import Rolling
-from workbench.analyses.parameters import When
-from workbench.analyses.shared.periods import require_covered, require_order, resolve_date
+from workbench.analyses.forecast.declaration import Rolling
+from workbench.data.periods import When, require_covered, require_order, resolve_date
 from workbench.errors import DataError
 from workbench.stats.arrays import Integers
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
 import polars as pl
 
 from workbench import words
+from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.forecast.backtest import SIMPLE_MODELS, Backtest
 from workbench.analyses.forecast.scoring import coverage
 from workbench.stats.forecast_errors import SIGNIFICANCE, Comparison
@@ -35,20 +36,26 @@ class Wording:
         }.get(name, f"{self.baseline} and search")
 
 
-def verdict(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wording) -> str:
+def verdict(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wording) -> tuple[str, list[Finding]]:
     """On the first backtest, which has the shortest lead."""
     first = backtests[0]
-    answer = _gain(first, wording) if first.contenders else _without_search(first, wording)
+    answer, conclusion = _gain(first, wording) if first.contenders else _without_search(first, wording)
+    gain, rival = (first.gain, "baseline") if first.contenders else (first.compare("baseline", "naive"), "naive")
+    findings = [_ratio(gain).finding("relative_error", "predicted", wording.model(rival), conclusion)]
     if not (coming := _coming(first, forecasts)):
-        return answer
-    sentence = f"The forecast for {_period(coming['period'], wording.unit)} is {words.amount(coming['forecast'])}"
+        return answer, findings
+    forecast = replace(Estimate.of(coming, "forecast", "prediction interval"), level=wording.level)
+    findings.append(forecast.finding("forecast", "predicted"))
+    sentence = f"The forecast for {_period(coming['period'], wording.unit)} is"
     if first.broken_out:
-        return f"{answer} {sentence}, but the latest figures jumped too far for it to be trusted."
-    if math.isnan(coming["lower"]):
-        return f"{answer} {sentence}."
-    label = f"{wording.level:.0%} interval "
-    ends = f"{words.amount(coming['lower'])} to {words.amount(coming['upper'])}"
-    return f"{answer} {sentence} ({'' if label in answer else label}{ends})."
+        doubt = "but the latest figures jumped too far for it to be trusted"
+        return f"{answer} {sentence} {words.amount(forecast.value)}, {doubt}.", findings
+    figure = forecast.spelled(words.amount, is_first=forecast.interval_name not in answer)
+    return f"{answer} {sentence} {figure}.", findings
+
+
+def _ratio(gain: Comparison) -> Estimate:
+    return Estimate(gain.ratio, gain.lower, gain.upper, level=_GAIN_LEVEL)
 
 
 def notes(backtests: Sequence[Backtest], tables: dict[str, pl.DataFrame], wording: Wording) -> list[str]:
@@ -57,36 +64,41 @@ def notes(backtests: Sequence[Backtest], tables: dict[str, pl.DataFrame], wordin
     return [note for note in (*found, _record(tables.get("record"))) if note]
 
 
-def _gain(backtest: Backtest, wording: Wording) -> str:
+def _gain(backtest: Backtest, wording: Wording) -> tuple[str, Conclusion]:
     gain, doubt = backtest.gain, ""
+    conclusion: Conclusion = "not_shown"
     if math.isnan(gain.ratio):
-        return f"Search cannot help: over {_test(backtest, wording)}, {wording.model('baseline')} left no error."
+        reason = f"over {_test(backtest, wording)}, {wording.model('baseline')} left no error"
+        return f"Search cannot help: {reason}.", conclusion
     if math.isnan(gain.p_value):
         answer = "The test is too short to tell whether search helps"
+    elif gain.lower > 1:
+        answer, conclusion = "Search makes the forecast worse", "hurts"
     elif not backtest.does_search_help:
-        answer = "Search makes the forecast worse" if gain.lower > 1 else "Search is not shown to help"
+        answer = "Search is not shown to help"
     elif backtest.is_gain_gone:
         answer = "Search helped, but no longer does"
     else:
-        answer = "Search helps"
         # A gain over a baseline that is itself beaten by a simpler model may be no gain at all.
         simplest = next(model for model in backtest.preferred if model in SIMPLE_MODELS)
         if simplest != "baseline" and not backtest.compare(backtest.contenders[0], simplest).p_value < SIGNIFICANCE:
             answer, doubt = "Search may help", f", but it is not shown to beat {wording.model(simplest)}"
+        else:
+            answer, conclusion = "Search helps", "helps"
     return (
         f"{answer}: over {_test(backtest, wording)}, the error with it was {_change(gain.ratio)} than with "
         f"{wording.model('baseline')}{_interval(gain)}{doubt}."
-    )
+    ), conclusion
 
 
-def _without_search(backtest: Backtest, wording: Wording) -> str:
+def _without_search(backtest: Backtest, wording: Wording) -> tuple[str, Conclusion]:
     gain, opening = backtest.compare("baseline", "naive"), f"With no search data, over {_test(backtest, wording)}"
     if math.isnan(gain.ratio):
-        return f"{opening}, {wording.naive} left no error."
+        return f"{opening}, {wording.naive} left no error.", "not_shown"
     return (
         f"{opening}, the error of a fit to {wording.baseline} was {_change(gain.ratio)} than that of "
         f"{wording.naive}{_interval(gain)}."
-    )
+    ), "helps" if gain.upper < 1 else "hurts" if gain.lower > 1 else "not_shown"
 
 
 def _test(backtest: Backtest, wording: Wording) -> str:
@@ -177,4 +189,4 @@ def _interval(gain: Comparison) -> str:
         ends = _change(gain.upper).removesuffix(" lower"), _change(gain.lower)
     else:
         ends = _change(gain.lower).removesuffix(" higher"), _change(gain.upper)
-    return f" ({_GAIN_LEVEL:.0%} interval {' to '.join(ends)})"
+    return f" ({_ratio(gain).interval_name} {' to '.join(ends)})"

@@ -111,8 +111,8 @@ ANALYSES = (
         needs=(),
         tables=TABLES,
         headline="theory",
-        read="homophily.theory:read",
-        compute="homophily.steps:compute",
+        read="homophily.read:read",
+        compute="homophily.compute:compute",
         example={},
     ),
 )

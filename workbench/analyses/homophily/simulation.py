@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from workbench import progress
 from workbench.analyses.homophily.declaration import Options
-from workbench.analyses.homophily.theory import COUNTS, GROUPS
+from workbench.analyses.homophily.read import COUNTS, GROUPS
 from workbench.stats.arrays import Floats, Integers, random_stream
 from workbench.stats.intervals import LEVEL
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Column, Table, Want
-from workbench.analyses.parameters import When, option, random_seed_option
+from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.data.periods import When
 from workbench.errors import UsageError
 
 # The fit holds a cell for each item and step, and solves for a level in each step.
 MOST_STEPS = 750
 MOST_CELLS = 400_000
-_FOR_THE_FILE = ("from_", "validate_from", "until", "step_days")
+_FOR_THE_FILE = ("from_", "validate_from", "until", "step_days", "allow_holes")
 _FOR_SIMULATING = ("exponent", "aging", "aging_power", "fitness", "homophily", "items", "days", "adoptions")
 
 
@@ -38,6 +39,7 @@ class Options:
     days: int = option("With --simulate: the market's length.", 180, minimum=20, maximum=MOST_STEPS)
     adoptions: int = option("With --simulate: the choices made in all.", 20_000, minimum=1000, maximum=10**9)
     repeats: int = option("Replays of the fitted market, for its band of concentration.", 40, minimum=10, maximum=1000)
+    allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
@@ -117,12 +119,12 @@ ANALYSES = (
         options=Options,
         # A simulation needs no data, so `read` checks for transactions.
         needs=(),
-        wants=Want("FROM store.transactions", "Only `--simulate`, until `workbench import transactions FILE`."),
+        wants=Want("FROM transactions", "Only `--simulate`, until `workbench import transactions FILE`."),
         tables=TABLES,
         headline="estimates",
         action="items",
-        read="market.markets:read",
-        compute="market.steps:compute",
+        read="market.read:read",
+        compute="market.compute:compute",
         example={},
     ),
 )

@@ -5,7 +5,8 @@ import numpy as np
 from workbench import progress
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats
-from workbench.stats.attachment import (
+from workbench.stats.intervals import normal_margin
+from workbench.stats.preferential_attachment.fitting import (
     TRACE_STEP,
     Fit,
     fit_attachment,
@@ -13,8 +14,7 @@ from workbench.stats.attachment import (
     with_life_cycles,
     with_popularity,
 )
-from workbench.stats.attachment_panel import Panel
-from workbench.stats.intervals import normal_margin
+from workbench.stats.preferential_attachment.panel import Panel
 
 
 def fit_models(training: Panel) -> tuple[dict[str, Fit], Floats]:

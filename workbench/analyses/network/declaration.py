@@ -76,8 +76,8 @@ ANALYSES = (
         tables=(SUMMARY, DEGREES, PEOPLE),
         headline="summary",
         action="people",
-        read="network.steps:read",
-        compute="network.steps:compute",
+        read="network.read:read",
+        compute="network.compute:compute",
         example={},
     ),
 )

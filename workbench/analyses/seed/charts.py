@@ -3,8 +3,8 @@
 import polars as pl
 
 from workbench.analyses.charts import Chart, Series
-from workbench.analyses.seed.inputs import Inputs
-from workbench.analyses.seed.options import Options
+from workbench.analyses.seed.declaration import Options
+from workbench.analyses.seed.read import Inputs
 
 
 def draw_charts(tables: dict[str, pl.DataFrame], inputs: Inputs, options: Options) -> list[Chart]:

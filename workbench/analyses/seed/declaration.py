@@ -1,143 +1,121 @@
 """`workbench seed`."""
 
-from workbench.analyses.declaration import Analysis, Column, Need, Table, Want
-from workbench.analyses.seed.options import Options
-from workbench.analyses.shared.spread_options import MODELS_NOTE
+from dataclasses import dataclass
+from typing import Literal, get_args
 
-_WHERE = (Column("network", "VARCHAR", "The network."), Column("product", "VARCHAR", "The product."))
-_COST = Column("cost", "VARCHAR", "How seeds are paid for.")
-_POLICY = Column("policy", "VARCHAR", "How seeds are chosen.")
-_PERSON = Column("person_id", "VARCHAR", "The person.", names="person")
-_SURVEYED = Column("is_surveyed", "BOOLEAN", "Whether their own threshold was known.")
-_EXPECTED = (
-    Column("adopters", "DOUBLE", "The mean adopters, seeds included, over runs that no choice was based on."),
-    Column("lower", "DOUBLE", "The low end of the band that holds 95% of those runs."),
-    Column("upper", "DOUBLE", "Its high end."),
-)
-_LEAD = "adopters per unit spent over the rule's, or adopters under a budget. Null where either plan is free."
+from workbench.analyses.declaration import Analysis, Need, Want
+from workbench.analyses.parameters import option
+from workbench.analyses.seed.tables import TABLES
+from workbench.analyses.spreading_options import MODELS_NOTE, NETWORKS, PRODUCTS, STUDIES, ModelOptions
+from workbench.errors import UsageError
 
-TABLES = (
-    Table(
-        "policies",
-        "The policies under each cost, the best first.",
-        (
-            _COST,
-            _POLICY,
-            Column(
-                "mean_rank", "DOUBLE", "The mean rank by adopters per unit spent. 1 is best, and ties are averaged."
-            ),
-            Column("ratio_to_best", "DOUBLE", "The mean of its performance over the best policy's in the same trial."),
-            Column("adopters", "DOUBLE", "The mean adopters, seeds included."),
-            Column("spend", "DOUBLE", "The mean cost of the seeds."),
-            Column("p_value", "DOUBLE", "One-sided Wilcoxon test that the leader ranks better. Null for the leader."),
-            Column("rank_among_nine", "DOUBLE", "The mean rank among the paper's policies alone."),
-            Column("ratio_among_nine", "DOUBLE", "The ratio to the best of those."),
-            Column("p_among_nine", "DOUBLE", "The test against the leader of those."),
-            Column("lower", "DOUBLE", "The low end of the band that holds the adopters of 95% of trials."),
-            Column("upper", "DOUBLE", "Its high end."),
-        ),
-    ),
-    Table(
-        "leads",
-        "Under each cost, the leading policy against the best other rule of thumb.",
-        (
-            _COST,
-            _POLICY,
-            Column("rival", "VARCHAR", "That rule."),
-            Column("lead", "DOUBLE", f"The leader's {_LEAD}"),
-            Column("lead_lower", "DOUBLE", "The low end of its 95% interval. Null after one trial."),
-            Column("lead_upper", "DOUBLE", "Its high end."),
-        ),
-    ),
-    Table(
-        "trials",
-        "Every policy's outcome in every trial.",
-        (
-            *_WHERE,
-            Column("assignment", "INTEGER", "The repeat, from 1."),
-            Column("draw", "INTEGER", "The run within it, from 1."),
-            _COST,
-            _POLICY,
-            Column("seeds", "INTEGER", "How many were seeded."),
-            Column("adopters", "INTEGER", "The adopters, with the seeds and without those who had adopted already."),
-            Column("spend", "DOUBLE", "The cost of the seeds."),
-            Column("rank", "DOUBLE", "The policy's rank in this trial."),
-        ),
-    ),
-    Table(
-        "people",
-        "Whom each policy would approach, with --assign id.",
-        (
-            *_WHERE,
-            _POLICY,
-            _PERSON,
-            _SURVEYED,
-            Column("cost", "VARCHAR", "The cost that the list is for. Null where it is the same under every cost."),
-        ),
-    ),
-    Table(
-        "curves",
-        "The mean adopters so far at each step.",
-        (
-            *_WHERE,
-            _COST,
-            _POLICY,
-            Column("step", "INTEGER", "The step."),
-            Column("adopters", "DOUBLE", "The adopters."),
-        ),
-    ),
-    Table(
-        "plan",
-        "The leading policy's seeds in order of use, and then reserves.",
-        (
-            Column("rank", "INTEGER", "The place in the plan."),
-            _PERSON,
-            Column("role", "VARCHAR", "seed or reserve."),
-            Column("marginal_gain", "DOUBLE", "The mean adopters that they add to those above them."),
-            Column("cost", "DOUBLE", "What they are expected to cost."),
-            Column("degree", "INTEGER", "How many people they can influence."),
-            Column("threshold", "DOUBLE", "Their estimated threshold, if they were surveyed."),
-            _SURVEYED,
-            Column("traits", "JSON", "Their columns in `people`.", quotes_traits=True),
-            *_WHERE,
-            _POLICY,
-        ),
-    ),
-    Table(
-        "budget",
-        "Adopters against spend, as the plan's people are seeded one by one.",
-        (
-            *_WHERE,
-            _POLICY,
-            Column("seeds", "INTEGER", "How many are seeded."),
-            Column("spend", "DOUBLE", "What they are expected to cost."),
-            *_EXPECTED,
-        ),
-    ),
-    Table(
-        "models",
-        "How the plan, and the best other rule of thumb, fare under each spreading model.",
-        (
-            *_WHERE,
-            Column("model", "VARCHAR", "The model."),
-            _POLICY,
-            *_EXPECTED,
-            Column("spend", "DOUBLE", "The mean cost of the seeds in those runs."),
-            Column("lead", "DOUBLE", f"On the rule's row: the plan's {_LEAD}"),
-            Column("lead_lower", "DOUBLE", "The low end of the band that holds 95% of runs."),
-            Column("lead_upper", "DOUBLE", "Its high end."),
-        ),
-    ),
-    Table(
-        "recovery",
-        "With --survey, how well each simulated survey recovered the partworths.",
-        (
-            Column("assignment", "INTEGER", "The repeat, from 1."),
-            Column("correlation", "DOUBLE", "The mean correlation of a partworth with its estimate."),
-            Column("coverage", "DOUBLE", "The share of true partworths inside their 95% intervals."),
-        ),
-    ),
-)
+Policy = Literal[
+    "optimised",
+    "optimised_cluster",
+    "degree",
+    "betweenness",
+    "closeness",
+    "collective_influence",
+    "uncalibrated_cc",
+    "calibrated_cc",
+    "low_threshold",
+    "susceptibility",
+    "random",
+]
+POLICIES: tuple[Policy, ...] = get_args(Policy)
+SEARCHED = POLICIES[:2]
+PAPERS_NINE = POLICIES[2:]
+THRESHOLD_AWARE = ("calibrated_cc", "low_threshold", "susceptibility")
+BUILT_IN_COSTS = ("resistance", "degree", "unit")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Own:
+    thresholds: str | None = option(
+        "The study: its newest conjoint fit, or else its import. Default: the only one.",
+        None,
+        metavar="STUDY",
+        suggestions=STUDIES,
+    )
+    assign: Literal["id", "random"] | None = option(
+        "Match respondents to people by id, or draw them onto the network at random. Required with thresholds.", None
+    )
+    network: tuple[str, ...] = option("The networks. Default: all.", (), suggestions=NETWORKS)
+    product: tuple[str, ...] = option("The products. Default: all.", (), suggestions=PRODUCTS)
+    policy: tuple[Policy, ...] = option("The policies to compare. Default: all.", ())
+    cost: tuple[str, ...] = option(
+        "What a seed costs: resistance, degree, unit, or a column of people. "
+        "Default: resistance and degree, or unit with --count or --budget.",
+        (),
+        suggestions="SELECT unnest(['resistance', 'degree', 'unit'])",
+    )
+    base_cost: float = option("A further cost for every seed.", 0.0, minimum=0)
+    seed_share: float = option("The share of people to seed, and at least 4.", 0.025, minimum=0, maximum=1)
+    count: int | None = option("How many people to seed, in place of a share.", None, minimum=1)
+    budget: float | None = option("The most to spend. Policies are then ranked by adopters.", None, minimum=0)
+    candidates: str | None = option(
+        "A view or table whose person_id lists those who can be approached.", None, metavar="VIEW"
+    )
+    adopted: str | None = option(
+        "A view or table whose person_id lists those who have adopted already.", None, metavar="VIEW"
+    )
+    reserves: int = option("How many people to list in the plan beyond the seeds.", 10, minimum=0, maximum=1000)
+    survey: bool = option("Choose from a simulated survey's estimates, and spread on the study's own.", False)
+    surveyed: float = option("The share of people whose thresholds the policies see.", 1.0, minimum=0.001, maximum=1)
+    assignments: int | None = option(
+        "How often to repeat with new random choices. Default: 5, or 1 with --assign id.",
+        None,
+        minimum=1,
+        maximum=10_000,
+    )
+    draws: int | None = option(
+        "The runs that score each plan, where chance plays a part. Default: up to 200, or 1 with --assign random.",
+        None,
+        minimum=1,
+        maximum=100_000,
+    )
+    cc_draws: int = option("The draws that complex centrality is averaged over.", 4, minimum=1, maximum=1000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(ModelOptions, _Own):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.has_study and self.assign is None:
+            raise UsageError(
+                "Give --assign id if the study's respondents are the network's people, or --assign random to draw "
+                "them onto it. Ids can match by accident, so there is no default."
+            )
+        if self.budget is not None and len(self.cost) > 1:
+            raise UsageError("--budget is in the units of one cost. Give --cost once.")
+        if not self.has_study:
+            asked = [name for name in (*self.policy, *self.cost) if name in (*THRESHOLD_AWARE, "resistance")]
+            asked += ["--product"] * bool(self.product) + ["--survey"] * self.survey
+            if asked:
+                raise UsageError(f"{asked[0]} needs a study. Name one with --thresholds.")
+
+    @property
+    def has_study(self) -> bool:
+        return self.thresholds is not None or self.uses_thresholds()
+
+    @property
+    def is_about_real_people(self) -> bool:
+        """Whether the chosen seeds are worth approaching: their thresholds are their own, or run_trial no part."""
+        return self.assign == "id" or not self.has_study
+
+    @property
+    def is_sized(self) -> bool:
+        return self.count is not None or self.budget is not None
+
+    @property
+    def repeats(self) -> int:
+        return self.assignments or (1 if self.is_about_real_people else 5)
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        asked = self.policy or [name for name in POLICIES if self.has_study or name not in THRESHOLD_AWARE]
+        return tuple(name for name in POLICIES if name in asked)
+
 
 ANALYSES = (
     Analysis(
@@ -152,15 +130,15 @@ ANALYSES = (
         options=Options,
         needs=(Need("edges"),),
         wants=Want(
-            "SELECT 1 FROM store.thresholds UNION ALL SELECT 1 FROM store.runs WHERE analysis = 'conjoint'",
+            "SELECT 1 FROM thresholds UNION ALL SELECT 1 FROM runs WHERE analysis = 'conjoint'",
             "Only `--model cascade`, or bass with `--p` and `--q`, until `workbench conjoint` or "
             "`workbench import thresholds FILE` gives thresholds.",
         ),
         tables=TABLES,
         headline="policies",
         action="plan",
-        read="seed.inputs:read",
-        compute="seed.compare:compute",
+        read="seed.read:read",
+        compute="seed.compute:compute",
         example={
             "thresholds": "green_products",
             "assign": "id",

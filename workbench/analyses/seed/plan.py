@@ -6,13 +6,13 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
-from workbench.analyses.seed.leads import LEAD_COLUMNS, NO_LEAD, lead_in_runs, leader_and_rival
-from workbench.analyses.seed.optimised import Optimiser
+from workbench.analyses.seed.policies import Optimiser
+from workbench.analyses.seed.ranking import LEAD_COLUMNS, NO_LEAD, lead_in_runs, leader_and_rival
 from workbench.analyses.seed.trial import Trial
-from workbench.analyses.shared.models import affordable_runs
-from workbench.analyses.shared.spread_options import Model
-from workbench.graph.cascade import NEVER
 from workbench.parallel import map_tasks
+from workbench.spreading.cascade import NEVER
+from workbench.spreading.models import affordable_runs
+from workbench.spreading.parameters import Model
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.intervals import percentile_interval
 
@@ -33,7 +33,7 @@ def plan_tables(trial: Trial, best_first: dict[str, Integers], optimiser: Optimi
     plan = pl.DataFrame(
         {
             "rank": np.arange(1, len(listed) + 1),
-            "person_id": trial.site.network.person_ids[listed],
+            "person_id": trial.network.person_ids[listed],
             "role": np.where(np.arange(len(listed)) < len(plans[leader]), "seed", "reserve"),
             "marginal_gain": np.diff(totals[leader].mean(axis=0)),
             "cost": costs[listed],
@@ -51,7 +51,7 @@ def plan_tables(trial: Trial, best_first: dict[str, Integers], optimiser: Optimi
 
 
 def _running_totals(trial: Trial, seeds: Integers) -> Integers:
-    adopted = trial.site.adopted
+    adopted = trial.network.adopted
 
     def run(draw: int) -> Integers:
         return trial.truth.draw(trial.random("plan", draw))[0].running_totals(adopted, seeds) - len(adopted)
@@ -60,12 +60,12 @@ def _running_totals(trial: Trial, seeds: Integers) -> Integers:
 
 
 def _under_model(trial: Trial, model: Model, plans: dict[str, Integers]) -> pl.DataFrame:
-    spreading, adopted = replace(trial.truth, model=model), trial.site.adopted
+    spreading, adopted = replace(trial.truth, model=model), trial.network.adopted
 
     def run(draw: int) -> tuple[list[int], list[float]]:
-        process, leanings = spreading.draw(trial.random("plan", draw))
+        process, parameters = spreading.draw(trial.random("plan", draw))
         each_plan = (process.steps(np.concatenate([adopted, seeds])) for seeds in plans.values())
-        costs = trial.costs(trial.inputs.costs[0], leanings)
+        costs = trial.costs(trial.inputs.costs[0], parameters)
         spend = [float(costs[seeds].sum()) for seeds in plans.values()]
         return [int(np.count_nonzero(steps != NEVER)) - len(adopted) for steps in each_plan], spend
 
@@ -75,7 +75,7 @@ def _under_model(trial: Trial, model: Model, plans: dict[str, Integers]) -> pl.D
     return (
         _expected(adopters)
         .with_columns(model=pl.lit(model), policy=pl.Series(list(plans)), spend=spend.mean(axis=0))
-        .hstack(pl.DataFrame(np.array(leads), LEAD_COLUMNS, orient="row"))
+        .hstack(pl.DataFrame(np.array([lead.numbers for lead in leads]), LEAD_COLUMNS, orient="row"))
     )
 
 

@@ -5,13 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.analyses.seed.inputs import Inputs, Site
-from workbench.analyses.seed.options import Options
-from workbench.analyses.shared.crowds import UNKNOWN, Crowd, among, answering, one_version
-from workbench.analyses.shared.models import Spreading, affordable_runs
-from workbench.analyses.shared.studies import Leanings, Study
-from workbench.graph.search import Goal
+from workbench.analyses.seed.declaration import Options
+from workbench.analyses.seed.read import Inputs, SeedNetwork
+from workbench.data.studies import Study
 from workbench.graph.ties import Ties
+from workbench.spreading.models import Spreading, affordable_runs
+from workbench.spreading.search import Goal
+from workbench.spreading.thresholds import (
+    UNKNOWN,
+    AdoptionParameters,
+    ThresholdAssignment,
+    among,
+    answering,
+    one_version,
+)
 from workbench.stats.arrays import Flags, Floats, Integers, random_stream
 
 SMALLEST_SEED_SET = 4
@@ -23,17 +30,17 @@ Survey = tuple[Floats, Floats]
 class Trial:
     inputs: Inputs
     options: Options
-    site: Site
+    network: SeedNetwork
     product: str | None
     assignment: int
     survey: Survey | None
 
     @property
     def ties(self) -> Ties:
-        return self.site.network.ties
+        return self.network.ties
 
     def random(self, *purpose: str | int) -> np.random.Generator:
-        names = self.site.network.name, self.product or "", self.assignment
+        names = self.network.name, self.product or "", self.assignment
         return random_stream(self.options.random_seed, *names, *purpose)
 
     @property
@@ -46,7 +53,7 @@ class Trial:
         return Spreading(self.options.model, self.options, self.ties, self._accounts[2])
 
     @property
-    def estimates(self) -> Crowd | None:
+    def estimates(self) -> ThresholdAssignment | None:
         """The belief's point estimates."""
         return self._accounts[0]
 
@@ -67,39 +74,47 @@ class Trial:
             return 1
         return self.options.draws or (affordable_runs(self.ties, 200) if self.options.is_about_real_people else 1)
 
-    def costs(self, name: str, leanings: Leanings | None) -> Floats:
-        """What each person costs in a run that has these leanings."""
-        own = np.maximum(leanings.resistance, 0) if leanings and name == "resistance" else self.site.costs[name]
+    def costs(self, name: str, parameters: AdoptionParameters | None) -> Floats:
+        """What each person costs in a run that has these parameters."""
+        own = np.maximum(parameters.resistance, 0) if parameters and name == "resistance" else self.network.costs[name]
         return own + self.options.base_cost
 
     def goal(self, cost: str) -> Goal:
-        crowd, options = self.belief.crowd, self.options
-        if crowd and cost == "resistance":
-            costs = crowd.mean(np.maximum(crowd.versions.resistance, 0)) + options.base_cost
+        assigned, options = self.belief.assigned, self.options
+        if assigned and cost == "resistance":
+            costs = assigned.mean(np.maximum(assigned.versions.resistance, 0)) + options.base_cost
         else:
             costs = self.costs(cost, None)
         count = options.count or max(SMALLEST_SEED_SET, round(options.seed_share * self.ties.size))
         if options.budget is not None:
-            affordable = np.sort(costs[self.site.eligible]).cumsum() <= options.budget * (1 + 1e-12)
+            affordable = np.sort(costs[self.network.eligible]).cumsum() <= options.budget * (1 + 1e-12)
             count = min(options.count or self.ties.size, int(affordable.sum()))
-        return Goal(min(count, int(self.site.eligible.sum())), costs, options.budget)
+        return Goal(min(count, int(self.network.eligible.sum())), costs, options.budget)
 
     @cached_property
-    def _accounts(self) -> tuple[Crowd, Crowd, Crowd] | tuple[None, None, None]:
+    def _accounts(
+        self,
+    ) -> tuple[ThresholdAssignment, ThresholdAssignment, ThresholdAssignment] | tuple[None, None, None]:
         study, product = self.inputs.study, self.product
         if study is None or product is None:
             return None, None, None
         pool = answering(study.of_product(product))
         # The same people sit in the same places for every product.
-        random = random_stream(self.options.random_seed, self.site.network.name, self.assignment)
+        random = random_stream(self.options.random_seed, self.network.name, self.assignment)
         places, is_hidden = random.random(self.ties.size), random.random(self.ties.size) >= self.options.surveyed
-        matched = self.site.matched
+        matched = self.network.matched
         respondents: Integers = pool[(places * len(pool)).astype(int)] if matched is None else among(matched, pool)
         seen = np.where(is_hidden, UNKNOWN, respondents)
         estimated, believed, true = self._versions(study, product)
-        return Crowd(seen, estimated, pool), Crowd(seen, believed, pool), Crowd(respondents, true, pool)
+        return (
+            ThresholdAssignment(seen, estimated, pool),
+            ThresholdAssignment(seen, believed, pool),
+            ThresholdAssignment(respondents, true, pool),
+        )
 
-    def _versions(self, study: Study, product: str) -> tuple[Leanings, Leanings, Leanings]:
+    def _versions(
+        self, study: Study, product: str
+    ) -> tuple[AdoptionParameters, AdoptionParameters, AdoptionParameters]:
         means = one_version(study.of_product(product))
         if self.survey:
             estimates, draws = (study.from_partworths(partworths, product) for partworths in self.survey)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from workbench.analyses.declaration import Analysis, Column, Need, Table
 from workbench.analyses.parameters import option
-from workbench.analyses.shared.spread_options import MODELS_NOTE, NETWORKS, PRODUCTS, STUDIES, ModelOptions
+from workbench.analyses.spreading_options import MODELS_NOTE, NETWORKS, PRODUCTS, STUDIES, ModelOptions
 from workbench.errors import UsageError
 
 
@@ -93,8 +93,8 @@ ANALYSES = (
         tables=(CURVE, PEOPLE, SUMMARY),
         headline="curve",
         action="people",
-        read="spread.steps:read",
-        compute="spread.steps:compute",
+        read="spread.read:read",
+        compute="spread.compute:compute",
         example={
             "seeds": "p1301,p1302,p1303,p1304,p1305,p1306",
             "network": "town",

@@ -3,17 +3,17 @@
 import polars as pl
 
 from workbench.analyses.charts import Chart, Series
-from workbench.analyses.target.findings import Findings
+from workbench.analyses.target.campaign import CampaignResult
 from workbench.analyses.target.verdict import BASELINES
 from workbench.words import percent
 
 _MODELS = {"baseline": "baseline", "social": "+ adopting contacts", "degree": "+ all contacts", "richer": "+ richer"}
 
 
-def campaign_charts(findings: Findings) -> list[Chart]:
-    summary, tables = findings.summary, findings.tables
+def campaign_charts(result: CampaignResult) -> list[Chart]:
+    summary, tables = result.summary, result.tables
     average = summary["adopters"] / summary["people"]
-    charts = [_gains(findings) if findings.is_network_tested else _lifts(findings)]
+    charts = [_gains(result) if result.is_network_tested else _lifts(result)]
     if "rates" in tables:
         rates = tables["rates"]
         series = Series("adoption rate", ["0", "1", "2", "3", "4+"], rates["rate"], rates["lower"], rates["upper"])
@@ -27,7 +27,7 @@ def campaign_charts(findings: Findings) -> list[Chart]:
     return charts + [_top_k(tables["lift"], baseline) for baseline in baselines]
 
 
-def overall_charts(studied: list[Findings]) -> list[Chart]:
+def overall_charts(studied: list[CampaignResult]) -> list[Chart]:
     tested = [each for each in studied if each.is_network_tested]
     if not tested:
         return []
@@ -40,16 +40,16 @@ def overall_charts(studied: list[Findings]) -> list[Chart]:
     ]
 
 
-def _gains(findings: Findings) -> Chart:
-    gains = findings.tables["gains"].filter(pl.col("baseline") != "segments", share=findings.share, against="baseline")
+def _gains(result: CampaignResult) -> Chart:
+    gains = result.tables["gains"].filter(pl.col("baseline") != "segments", share=result.share, against="baseline")
     series = tuple(_by_baseline(_MODELS[model], gains.filter(model=model), "gain") for model in ("social", "degree"))
-    title = f"What the network adds to the top {percent(findings.share)}"
+    title = f"What the network adds to the top {percent(result.share)}"
     return Chart(title, "bar", "baseline", "gain in lift", series, 0, "no gain")
 
 
-def _lifts(findings: Findings) -> Chart:
-    series = _by_baseline("lift", findings.tables["lift"].filter(share=findings.share, model="baseline"), "lift")
-    return Chart(f"The lift of the top {percent(findings.share)}", "bar", "baseline", "lift", (series,), 1, "everyone")
+def _lifts(result: CampaignResult) -> Chart:
+    series = _by_baseline("lift", result.tables["lift"].filter(share=result.share, model="baseline"), "lift")
+    return Chart(f"The lift of the top {percent(result.share)}", "bar", "baseline", "lift", (series,), 1, "everyone")
 
 
 def _by_baseline(name: str, rows: pl.DataFrame, column: str) -> Series:

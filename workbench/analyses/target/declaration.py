@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Need
-from workbench.analyses.parameters import When, option, random_seed_option
+from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
 from workbench.analyses.target.tables import TABLES
+from workbench.data.periods import When
+from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
 
 
@@ -25,14 +27,16 @@ class Options:
         "The start of period 1, which gives the features. Default: so that it is as long as period 2.", None
     )
     split: When | None = option(
-        "The start of period 2, which gives the outcome. Default: six months before --until.", None
+        "The start of period 2, which gives the outcome. Default: six months before --until, or else a yearly "
+        "log's last year.",
+        None,
     )
     until: When | None = option("The day after period 2. Default: the end of the last complete month.", None)
     first_time: bool = option("Leave out those who have adopted before.", False)
     traits: tuple[str, ...] = option(
         "Columns of `people` for the baselines. Name only those that were known before the split.",
         (),
-        suggestions="SELECT DISTINCT trait FROM store.traits WHERE entity = 'people'",
+        suggestions=TRAIT_NAMES.format("people"),
     )
     features: str | None = option(
         "A table macro of (from, until) that gives person_id and your own columns, for one more baseline.",
@@ -49,6 +53,7 @@ class Options:
     share: float = option("The top of the list that the verdict judges, as a share.", 0.1, minimum=0.0001, maximum=0.9)
     revenue: float | None = option("What an adoption by someone on the list earns.", None, minimum=0)
     cost: float | None = option("What it costs to reach one person.", None, minimum=0)
+    allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
@@ -76,8 +81,8 @@ ANALYSES = (
         tables=TABLES,
         headline="models",
         action="people",
-        read="target.reading:read",
-        compute="target.steps:compute",
+        read="target.read:read",
+        compute="target.compute:compute",
         example={
             "item": ["meal_kit"],
             "network": "town",

@@ -5,8 +5,8 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from workbench import words
-from workbench.analyses.target.inputs import Inputs
 from workbench.analyses.target.population import Population, feature
+from workbench.analyses.target.read import Inputs
 from workbench.analyses.target.terms import INTERCEPT, Encoding, Term, encode, logged, plain, positive, ratio
 from workbench.errors import DataError
 

@@ -7,10 +7,9 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from workbench.analyses.target.inputs import History, Inputs, Snapshot
-from workbench.stats.arrays import Flags, Integers, settled
-
-FOLDS = 5
+from workbench.analyses.target.read import History, Inputs, Snapshot
+from workbench.data.people import FOLDS, RowIndex, folds_of
+from workbench.stats.arrays import Flags, round_for_ranking
 
 
 def feature(name: str) -> str:
@@ -21,20 +20,14 @@ def feature(name: str) -> str:
 @dataclass(frozen=True)
 class Population:
     frame: pl.DataFrame
-    # Each person's row, by key, or -1.
-    row_of_key: Integers
+    index: RowIndex
 
     def __len__(self) -> int:
         return self.frame.height
 
-    def rows(self, keys: pl.Series) -> Integers:
-        return np.asarray(self.row_of_key[keys.to_numpy()])
-
     def among(self, keys: pl.Series) -> Flags:
-        # Those outside the population land in the spare last place.
-        flags = np.zeros(len(self) + 1, dtype=bool)
-        flags[self.rows(keys)] = True
-        return flags[:-1]
+        """Whether each person has one of these keys."""
+        return self.index.spread(keys, True, False)
 
     def varies(self, column: str) -> bool:
         if column not in self.frame.columns:
@@ -44,7 +37,7 @@ class Population:
 
     @cached_property
     def folds(self) -> list[slice]:
-        sizes = np.bincount(self.frame["lottery"].to_numpy() % FOLDS, minlength=FOLDS)
+        sizes = np.bincount(folds_of(self.frame["lottery"]), minlength=FOLDS)
         return [slice(*ends) for ends in pairwise([0, *sizes.cumsum()])]
 
 
@@ -56,19 +49,16 @@ def line_up(inputs: Inputs, snapshot: Snapshot, history: History, *, by_fold: bo
     is_in[history.left_out.to_numpy()] = False
     order = np.flatnonzero(is_in[keys])
     if by_fold:
-        order = order[np.argsort((inputs.people["lottery"].to_numpy()[order] % FOLDS).astype(np.uint8), kind="stable")]
-    row_of_key = np.full(len(is_in), -1, dtype=np.int32)
-    row_of_key[keys[order]] = np.arange(len(order))
+        order = order[np.argsort(folds_of(inputs.people["lottery"])[order], kind="stable")]
+    index = RowIndex(keys[order])
     frame = inputs.people.drop("person_key", *(["person_id"] if by_fold else []))[order]
     for sparse in (*snapshot.features, *history.features):
-        rows = row_of_key[sparse["person_key"].to_numpy()]
         for column in sparse.drop("person_key"):
-            is_float = column.dtype.is_float()
-            dense = np.zeros(len(order) + 1, dtype=float if is_float else np.uint32)
-            dense[rows] = settled(column.to_numpy()) if column.name.endswith("weight") else column.to_numpy()
-            frame = frame.with_columns(pl.Series(feature(column.name), dense[:-1]))
+            values = column.to_numpy().astype(float if column.dtype.is_float() else np.uint32)
+            values = round_for_ranking(values) if column.name.endswith("weight") else values
+            frame = frame.with_columns(pl.Series(feature(column.name), index.spread(sparse["person_key"], values, 0)))
     if snapshot.own_features is not None:
         wanted = pl.DataFrame({"person_key": keys[order]})
         own = wanted.join(snapshot.own_features, "person_key", "left", maintain_order="left")
         frame = frame.hstack(own.drop("person_key"))
-    return Population(frame, row_of_key)
+    return Population(frame, index)

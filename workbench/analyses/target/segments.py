@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from workbench.analyses.target.cells import Cells
+from workbench.analyses.target.fitting import Cells
 from workbench.analyses.target.population import Population, feature
 from workbench.stats.arrays import Flags, Floats
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.target.population import feature
+from workbench.data.traits import Levels
 from workbench.errors import DataError
 from workbench.store.quoting import literal
 
@@ -84,25 +85,22 @@ def _encode_number(name: str, values: pl.Series, missing: list[Term]) -> Encodin
 
 
 def _encode_text(name: str, values: pl.Series, missing: list[Term]) -> Encoding:
-    levels = values.rename("level").value_counts().sort("count", "level", descending=[True, False])
-    kept = levels.filter(pl.col("count") >= _SMALLEST_LEVEL).head(MOST_LEVELS)
-    if levels.height > MOST_LEVELS and kept["count"].sum() < 0.8 * len(values):
+    levels = Levels.of(values, fewest_rows=_SMALLEST_LEVEL, most=MOST_LEVELS)
+    if (count := len(levels.kept) + levels.pooled) > MOST_LEVELS and levels.coverage < 0.8:
         # Pooling would throw most of it away, and the network would get the credit for what it says.
         raise DataError(
-            f"{name!r} has {levels.height:,} different values, and a model can use the {MOST_LEVELS} commonest, "
+            f"{name!r} has {count:,} different values, and a model can use the {MOST_LEVELS} commonest, "
             "which cover too few people. Leave it out, or group its values in a macro for --features."
         )
-    column, rest = pl.col(values.name), levels.height - kept.height
-    # The commonest level is the reference, unless the pooled ones are.
+    column = pl.col(values.name)
     terms = [
         _indicator(
             f"{name} = {level}", f"{values.name} IS NOT DISTINCT FROM {literal(level)}", column.eq_missing(level)
         )
-        for level in kept["level"][0 if rest else 1 :]
+        for level in levels.contrasts
     ]
-    return Encoding(
-        terms, missing=missing, note=f"The rarest values of {name} ({rest:,}) are pooled." if rest else None
-    )
+    note = f"The rarest values of {name} ({levels.pooled:,}) are pooled." if levels.pooled else None
+    return Encoding(terms, missing=missing, note=note)
 
 
 def _indicator(name: str, sql: str, condition: pl.Expr) -> Term:

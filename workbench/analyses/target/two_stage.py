@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.target.declaration import Options
-from workbench.analyses.target.inputs import Campaign
 from workbench.analyses.target.population import Population
+from workbench.analyses.target.read import Campaign
 from workbench.stats.arrays import Floats
 from workbench.stats.intervals import wilson
 
@@ -22,7 +22,7 @@ def replay(population: Population, campaign: Campaign, baseline: Floats, options
     is_first = places < options.share
     is_open = ~early if options.first_time else np.ones(len(population), dtype=bool)
 
-    people, contacts = (population.rows(campaign.early_ties[end]) for end in ("person_key", "contact_key"))
+    people, contacts = (population.index.rows(campaign.early_ties[end]) for end in ("person_key", "contact_key"))
     is_usable = (people >= 0) & (contacts >= 0) & is_open[people]
     people, contacts = people[is_usable], contacts[is_usable]
     told = people[is_first[contacts]]

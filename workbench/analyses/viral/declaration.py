@@ -35,7 +35,9 @@ class Options:
         None,
         suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL ORDER BY category",
     )
-    target_run: str | None = option("Take the chance of buying from this target run.", None, metavar="ID|LABEL")
+    target_run: str | None = option(
+        "Take the chance of buying from this target run.", None, metavar="ID|LABEL", names_run=True
+    )
     self_reliance: str = option(
         "The share of a decision that is a person's own: a number from 0 to 1, or a column of people.",
         "0.5",
@@ -106,8 +108,8 @@ ANALYSES = (
         tables=TABLES,
         headline="plans",
         action="people",
-        read="viral.reading:read",
-        compute="viral.steps:compute",
+        read="viral.read:read",
+        compute="viral.compute:compute",
         example={
             "intrinsic": "0.1",
             "revenue": 40,

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.analyses.viral.market import Market, Plan, highest_first, least_value
-from workbench.graph.echoes import echoes
+from workbench.graph.resolvent_diagonal import resolvent_diagonal
 from workbench.stats.arrays import Flags, Floats
 
 _FINEST = 1e-13
@@ -19,7 +19,7 @@ class DiscountMarket(Market):
         return super().intrinsic_values(cost) - self.options.discount * (self._unmarketed + self.pushes)
 
     def total_values(self, cost: float) -> Floats:
-        return super().total_values(cost) - self.options.discount * (self._unmarketed + self._echoes * self.pushes)
+        return super().total_values(cost) - self.options.discount * (self._unmarketed + self._diagonal * self.pushes)
 
     def lift(self, plan: Plan, cost: float) -> float:
         return self._scored(plan, cost)[0]
@@ -31,9 +31,9 @@ class DiscountMarket(Market):
         """
         starts = [self.best(values(cost), cost) for values in (self.total_values, self.intrinsic_values)]
         lift, chances, plan = max(((*self._scored(each, cost), each) for each in starts), key=lambda each: each[0])
-        known_echoes, precisions, batch = self._echoes.copy(), np.full(self.size, self._precision), self.size
+        diagonal, precisions, batch = self._diagonal.copy(), np.full(self.size, self._precision), self.size
         while True:
-            worth = self._worth(plan, chances, cost, known_echoes, precisions)
+            worth = self._worth(plan, chances, cost, diagonal, precisions)
             wanted = self.best(worth, cost)
             joining, leaving = np.flatnonzero(wanted & ~plan), np.flatnonzero(plan & ~wanted)
             joining, leaving = joining[highest_first(worth[joining])], leaving[highest_first(-worth[leaving])]
@@ -54,21 +54,21 @@ class DiscountMarket(Market):
         chances = self._unmarketed + self.influence.probabilities(self.pushes * plan)
         return super().lift(plan, cost) - self.options.discount * float((chances * plan).sum()), chances
 
-    def _worth(self, plan: Flags, chances: Floats, cost: float, known_echoes: Floats, precisions: Floats) -> Floats:
+    def _worth(self, plan: Flags, chances: Floats, cost: float, diagonal: Floats, precisions: Floats) -> Floats:
         """What having each person in the plan adds, given the others. Echoes are refined where the sign needs it."""
         discount = self.options.discount
         discounted = self.influence.effects_of(plan.astype(float))
         slope = super().total_values(cost) - discount * (chances + self.pushes * discounted)
-        per_echo = np.where(plan, discount, -discount) * self.pushes
+        per_return = np.where(plan, discount, -discount) * self.pushes
         while True:
-            worth = slope + per_echo * known_echoes
-            at_most = worth + per_echo * precisions * self._row_sums
+            worth = slope + per_return * diagonal
+            at_most = worth + per_return * precisions * self._row_sums
             is_open = ((worth > 0) != (at_most > 0)) & (precisions > _FINEST)
             if not is_open.any():
                 return worth
             precision = max(float(precisions[is_open].max()) / 10, _FINEST)
             people = np.flatnonzero(is_open & (precisions > precision))
-            known_echoes[people], precisions[people] = echoes(self.influence, people, precision), precision
+            diagonal[people], precisions[people] = resolvent_diagonal(self.influence, people, precision), precision
 
     @cached_property
     def _unmarketed(self) -> Floats:
@@ -85,5 +85,5 @@ class DiscountMarket(Market):
         return _FINEST if self.size * ties < 1e6 else min(ties * 1e-8, 0.05)
 
     @cached_property
-    def _echoes(self) -> Floats:
-        return echoes(self.influence, np.arange(self.size), self._precision)
+    def _diagonal(self) -> Floats:
+        return resolvent_diagonal(self.influence, np.arange(self.size), self._precision)

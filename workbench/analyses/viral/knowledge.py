@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from workbench import progress
 from workbench.analyses.viral.market import Market, least_value
 from workbench.graph.influence import Influence
-from workbench.stats.arrays import Flags, Floats, Integers, random_stream, settled
+from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
 from workbench.stats.intervals import percentile_interval
 
 BY_EFFECT, AT_RANDOM = "network effect", "random"
@@ -71,7 +71,7 @@ class Planner:
                 yield self._lift(known)
             effects = known.influence.network_effects[waiting]
             is_trusted = effects > 1
-            by_effect = np.argsort(-settled(effects[is_trusted]), kind="stable")
+            by_effect = np.argsort(-round_for_ranking(effects[is_trusted]), kind="stable")
             waiting = np.concatenate([waiting[is_trusted][by_effect], waiting[~is_trusted]])
 
     def _having_asked(self, people: Integers) -> Market:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analyses.viral.declaration import Options
 from workbench.graph.influence import Influence
-from workbench.stats.arrays import Flags, Floats, Integers, random_stream, settled
+from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
 
 # The effort put into each person: 0 or 1, unless it is continuous.
 Plan = Floats | Flags
@@ -87,7 +87,7 @@ def highest_first(values: Floats, most: int | None = None) -> Integers:
         # Of any number who tie with the cut, only the first can get in.
         people = np.delete(people, np.flatnonzero(values[people] == cut)[most:])
     # Two unstable sorts take half the time of a stable one.
-    keys = -settled(values[people])
+    keys = -round_for_ranking(values[people])
     order = np.argsort(keys)
     ranks = np.cumsum(np.diff(keys[order], prepend=0) != 0)
     ranked: Integers = np.sort(ranks << 32 | people[order])[:most] & 0xFFFFFFFF

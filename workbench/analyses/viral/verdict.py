@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from workbench import words
+from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.viral.declaration import Options
 from workbench.stats.arrays import Floats
 from workbench.stats.intervals import percentile_interval
@@ -25,7 +26,7 @@ def verdict(tables: Tables, options: Options, self_reliance: float) -> str:
         if rival["plan"] == "none":
             answer += "where neither direct nor mass marketing pays"
         else:
-            is_level = viral["lift"] - rival["lift"] < 0.01 * viral["lift"]
+            is_level = not _is_ahead(viral["lift"], rival["lift"])
             answer += f"{'little or no more than the' if is_level else 'against'} {amount(rival['lift'])} "
             answer += f"for {rival['plan']} marketing"
     elif options.budget is not None and options.budget < viral["cost"] and not options.continuous:
@@ -33,6 +34,22 @@ def verdict(tables: Tables, options: Options, self_reliance: float) -> str:
     else:
         answer = "no marketing pays, even counting influence"
     return f"By the model, at {terms}, {answer}. {_sensitivity(tables['sensitivity'], self_reliance)}"
+
+
+def findings(tables: Tables) -> list[Finding]:
+    """The viral plan's lead in profit over the best plan that needs no network, and its whole lift."""
+    *rivals, viral = tables["plans"].head(4).rows(named=True)
+    rival = max(rivals, key=lambda plan: plan["lift"])
+    baseline = f"{rival['plan'].replace('none', 'no')} marketing"
+    conclusion: Conclusion = "helps" if _is_ahead(viral["lift"], rival["lift"]) else "not_shown"
+    return [
+        Estimate(viral["lift"] - rival["lift"]).finding("lead", "simulated", baseline, conclusion),
+        Estimate(viral["lift"]).finding("lift", "simulated", "no marketing"),
+    ]
+
+
+def _is_ahead(lift: float, rival: float) -> bool:
+    return lift - rival >= 0.01 * lift > 0
 
 
 def _sensitivity(sensitivity: pl.DataFrame, assumed: float) -> str:
@@ -61,15 +78,14 @@ def notes(tables: Tables, options: Options, account: str, asking_gains: Floats |
         # A share of 0 is only there to compare with.
         least = known.row(int((known["known_edges"] > 0).arg_max() or 0), named=True)
         kept = "" if np.isnan(least["share_of_lift"]) else f", or {least['share_of_lift']:.0%} of the full lift"
-        yield (
-            f"Knowing {words.percent(least['known_edges'])} of the ties gives a lift of {amount(least['lift'])} "
-            f"(95% interval {amount(least['lower'])} to {amount(least['upper'])}){words.with_minus(kept)}."
-        )
+        lift = Estimate.of(least, "lift", "range of runs").spelled(amount, is_first=True)
+        share = words.percent(least["known_edges"])
+        yield f"Knowing {share} of the ties gives a lift of {lift}{words.with_minus(kept)}."
     if asking_gains is not None:
         lower, upper = map(float, percentile_interval(asking_gains))
         outcome = "beats" if lower > 1e-9 else "loses to" if upper < -1e-9 else "is not shown to beat"
+        gain = Estimate(float(asking_gains.mean()), lower, upper, "range of runs")
         yield (
             f"From no known ties, asking {words.people(tables['acquisition']['asked'][-1])} by network effect "
-            f"{outcome} asking at random: a gain of {amount(float(asking_gains.mean()))} "
-            f"({'' if 'knowledge' in tables else '95% interval '}{amount(lower)} to {amount(upper)})."
+            f"{outcome} asking at random: a gain of {gain.spelled(amount, is_first='knowledge' not in tables)}."
         )

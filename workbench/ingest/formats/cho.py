@@ -20,7 +20,7 @@ def read_cho(job: Job, path: Path) -> Table:
         tokens = ((number, token) for number, line in enumerate(text, 1) for token in line.split())
         names = [*_FIELDS, *(f"attribute{place}" for place in range(1, width + 1))]
         table = table_of(job, names, _rows(job, tokens, width))
-    job.has_level_codes = True
+    table = table.stating(has_level_codes=True)
     job.note("Read as a Sawtooth .cho file.")
     return replace(table, fields={name: index for index, name in enumerate(_FIELDS)})
 

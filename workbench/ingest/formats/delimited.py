@@ -28,10 +28,10 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
     opening = list(records(job, lines, delimiter))
     rows = from_header(job, opening)
     first, has_header = rows[0], job.request.header is not False
-    if job.request.kind == "edges":
+    if job.kind.is_network:
         if matrix.is_matrix(job, rows):
             return matrix.read_matrix(job, path, delimiter, rows)
-        edge_lists.read_comments(job, lines[: first.line - 1])
+        is_directed = edge_lists.stated_direction(job, lines[: first.line - 1])
         has_header = edge_lists.has_header(job, rows)
     check_width(job, len(first.cells))
     if titles := sum(bool(record.filled) for record in opening[: first.number - 1]):
@@ -61,8 +61,9 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
         is_row += f" AND NOT ({' AND '.join(same[:6])})"
     first_row = next((row for row in rows if row.number > skip), None)
     table = without_totals(job, table.then(where=is_row), path, first_row)
-    if job.request.kind == "edges":
-        return replace(table, fields=edge_lists.fields_by_position(job, rows, has_header))
+    if job.kind.is_network:
+        fields = edge_lists.fields_by_position(job, rows, has_header)
+        return replace(table, fields=fields).stating(is_directed=is_directed)
     return table
 
 

@@ -9,7 +9,9 @@ from workbench.ingest.matching import field_named, recognised
 from workbench.ingest.values.numbers import PLAIN
 
 
-def read_comments(job: Job, lines: list[str]) -> None:
+def stated_direction(job: Job, lines: list[str]) -> bool | None:
+    """Whether the comments above the edges call them directed. None if they do not say."""
+    is_directed = None
     for line in lines:
         if re.match(r"%\s*bip\b", line):
             raise job.error(
@@ -17,7 +19,8 @@ def read_comments(job: Job, lines: list[str]) -> None:
                 "transactions, with --no-header --map person=column1 --map item=column2 --map time=column4."
             )
         if found := re.match(r"(?i)%\s*(a?sym)\b|#\s*((?:un)?directed) graph", line):
-            job.network.is_directed = (found[1] or found[2]).lower() in ("asym", "directed")
+            is_directed = (found[1] or found[2]).lower() in ("asym", "directed")
+    return is_directed
 
 
 def has_header(job: Job, rows: list[Record]) -> bool:

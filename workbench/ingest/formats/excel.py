@@ -31,8 +31,8 @@ def read_excel(job: Job, path: Path) -> Table:
         raise job.error("this is no readable workbook. If it is an archive, unpack it first.") from None
     with new_file(job) as file:
         rows.write_csv(file.name, include_header=False)
-    copy = plain_copy(job, Path(file.name), "utf-8")
-    return replace(read_delimited(job, copy, ","), unit="row")
+    copy, content_hash = plain_copy(job, Path(file.name), "utf-8")
+    return replace(read_delimited(job, copy, ","), unit="row").stating(content_hash=content_hash)
 
 
 def _with_errors_as_text(job: Job, path: Path) -> bytes:

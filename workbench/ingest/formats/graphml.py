@@ -89,14 +89,14 @@ def read_graphml(job: Job, path: Path) -> Table:
                     return
 
     table = table_of(job, ("source", "target", "weight", "kind"), rows())
-    job.content_hash = digest.hexdigest()
     if not reader.graphs:
         raise job.error("this XML file holds no GraphML graph. Export it as GraphML or as an edge list.")
     if reader.other_keys:
         job.note(f"Attributes left out: {some(reader.other_keys)}.")
-    job.network.members = f"SELECT {table.text(0)} AS id FROM ({table.source}) WHERE _c3 = 'node' AND _c0 IS NOT NULL"
-    job.network.is_directed = job.session.value(f"SELECT bool_or(_c3 = 'arc') FROM ({table.source})")
+    members = f"SELECT {table.text(0)} AS id FROM ({table.source}) WHERE _c3 = 'node' AND _c0 IS NOT NULL"
+    is_directed = job.session.value(f"SELECT bool_or(_c3 = 'arc') FROM ({table.source})")
     source = f"FROM ({table.source}) WHERE _c3 <> 'node'"
-    if job.network.is_directed:
+    if is_directed:
         source += f" UNION ALL SELECT _row, _c1, _c0, _c2, _c3 FROM ({table.source}) WHERE _c3 = 'edge' AND _c0 <> _c1"
+    table = table.stating(content_hash=digest.hexdigest(), members=members, is_directed=is_directed)
     return replace(table, source=source, columns=table.columns[:3])

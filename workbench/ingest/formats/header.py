@@ -67,7 +67,7 @@ def find_delimiter(job: Job, lines: list[str]) -> str:
         share = sum(len(cells) == width for cells in data) / len(data) if width > 1 else 0
         if delimiter == " ":
             # Spaces also occur inside names and dates, so they must earn their place.
-            is_likely = names > 1 or job.request.kind == "edges" or (job.request.kind == "table" and share == 1)
+            is_likely = names > 1 or job.kind.is_network or (job.kind.is_own_table and share == 1)
             return (names if names > 1 else 0, share - 0.4) if is_likely else (0, -1)
         return names, share if share > 0.5 else 0
 
@@ -107,9 +107,9 @@ def from_header(job: Job, opening: list[Record]) -> list[Record]:
     )
     names = recognised(job, named.cells)
     is_commented = named.number not in {record.number for record in data}
-    if names >= (2 if job.request.kind == "edges" else 1) and not (is_commented and len(named.cells) != width):
+    if names >= (2 if job.kind.is_network else 1) and not (is_commented and len(named.cells) != width):
         first = named
-    elif job.request.kind != "edges":
+    elif not job.kind.is_network:
         first = _unnamed_header([record for record in data if record.number >= first.number], opening, width)
     return [first, *(record for record in rows if record.number > first.number)]
 

@@ -98,14 +98,14 @@ def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Tab
             raise job.error(f"the matrix has {size:,} columns but {size - len(unseen):,} rows. {_IF_A_LIST}")
 
     table = table_of(job, ("row", "column", "cell"), edges())
-    job.network.members = f"SELECT _c0 AS id FROM ({table_of(job, ['id'], enumerate(ids)).source})"
+    members = f"SELECT _c0 AS id FROM ({table_of(job, ['id'], enumerate(ids)).source})"
     [(is_symmetric, is_binary)] = job.session.rows(
         f"""WITH cells AS (
             SELECT _c0, _c1, coalesce(try_cast(_c2 AS DOUBLE)::VARCHAR, _c2) AS _c2 FROM ({table.source})) SELECT
         NOT EXISTS (SELECT _c0, _c1, _c2 FROM cells EXCEPT SELECT _c1, _c0, _c2 FROM cells),
         NOT EXISTS (FROM cells WHERE try_cast(_c2 AS DOUBLE) IS DISTINCT FROM 1)"""
     )
-    job.network.is_directed = not is_symmetric
+    table = table.stating(members=members, is_directed=not is_symmetric)
     job.note(f"Read as {'a symmetric' if is_symmetric else 'an asymmetric'} matrix of {size:,} people.")
     if is_symmetric and not job.request.directed:
         table = table.then(where="(length(_c0), _c0) <= (length(_c1), _c1)")

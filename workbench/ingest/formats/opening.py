@@ -28,9 +28,13 @@ def open_file(job: Job, path: Path) -> Table:
     if _XML.match(start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")):
         from workbench.ingest.formats.graphml import read_graphml
 
-        _require_kind(job, "edges", "XML")
+        _require_network(job, "XML")
         return read_graphml(job, path)
-    copy = plain_copy(job, path, job.request.encoding or "utf-8")
+    copy, content_hash = plain_copy(job, path, job.request.encoding or "utf-8")
+    return _read_text(job, copy).stating(content_hash=content_hash)
+
+
+def _read_text(job: Job, copy: Path) -> Table:
     lines = [line.strip() for line in opening_lines(copy) if line.strip() and not line.startswith("%")]
     first = lines[0] if lines else ""
     if any(re.match(r'\[?\s*\{\s*("|$)|\[$', line) for line in lines[:3]):
@@ -40,18 +44,18 @@ def open_file(job: Job, path: Path) -> Table:
     if re.match(r"(?i)\*(vertices|network)\b", first):
         from workbench.ingest.formats.pajek import read_pajek
 
-        _require_kind(job, "edges", "Pajek")
+        _require_network(job, "Pajek")
         return read_pajek(job, copy)
-    if job.request.kind == "choices" and re.fullmatch(r"\d+(\s+\d+){4}", first):
+    if job.kind.is_survey and re.fullmatch(r"\d+(\s+\d+){4}", first):
         from workbench.ingest.formats.cho import read_cho
 
         return read_cho(job, copy)
     return read_delimited(job, copy)
 
 
-def _require_kind(job: Job, kind: str, format: str) -> None:
-    if job.request.kind != kind:
-        raise job.error(f"{format} is read only as a network's {kind}. Save the table as CSV.")
+def _require_network(job: Job, format: str) -> None:
+    if not job.kind.is_network:
+        raise job.error(f"{format} is read only as a network's edges. Save the table as CSV.")
 
 
 def default_name(path: Path) -> str:

@@ -23,19 +23,19 @@ def read_pajek(job: Job, path: Path) -> Table:
         job.note("Labels repeat, so people go by their numbers.")
         labels = {}
     # An empty section is no evidence: Pajek writes `*Arcs` above `*Edges` in undirected networks too.
-    directed = {network for _, network, is_arc, *_ in _ties(job, path, size) if is_arc}
+    sections = {(network, is_arc) for _, network, is_arc, *_ in _ties(job, path, size)}
+    directions = {network: (network, True) in sections for network, _ in sections}
 
     def rows() -> Iterator[tuple[object, ...]]:
         for line, network, is_arc, one, other, weight in _ties(job, path, size):
-            job.network.directions[network] = network in directed
             source, target = labels.get(one, one), labels.get(other, other)
             yield line, source, target, weight, network
-            if network in directed and not is_arc and one != other:
+            if directions[network] and not is_arc and one != other:
                 yield line, target, source, weight, network
 
     table = table_of(job, ("from", "to", "value", "relation"), rows())
     people = table_of(job, ["id"], ((0, labels.get(number, number)) for number in range(1, size + 1)))
-    job.network.members = f"SELECT _c0 AS id FROM ({people.source})"
+    table = table.stating(directions=directions, members=f"SELECT _c0 AS id FROM ({people.source})")
     return replace(table, fields={"source_id": 0, "target_id": 1, "weight": 2, "network": 3})
 
 

@@ -16,7 +16,7 @@ _DATE = r"\d[-/. ]+\d|\d{4}[-/ ]?[QMW]\d|[a-z][- ]\d\d"
 
 def arrange_series(job: Job, table: Table) -> Table:
     """The table with a row per value."""
-    is_search = job.request.kind == "searches"
+    is_search = job.kind.has_free_terms
     time, value = ("occurred_at", "volume") if is_search else ("period", "value")
     table, is_chosen = _with_weeks(job, table, time), value in table.fields
     if job.request.columns:
@@ -82,22 +82,21 @@ def _with_weeks(job: Job, table: Table, time: str) -> Table:
 def _unpivoted(job: Job, table: Table, indexes: list[int], label: str, value: str) -> Table:
     terms = _terms(table)
     copies = Counter(terms[index] for index in indexes)
-    labels = []
+    regions: dict[str, str | None] = {}
     for index in indexes:
         region = found[2] if (found := _TRENDS_COLUMN.fullmatch(table.columns[index])) else None
         name = f"{terms[index]} ({region})" if region and copies[terms[index]] > 1 else terms[index]
         if label == "series" and job.request.name:
             name = f"{job.name}_{name}"
-        if name in labels:
+        if name in regions:
             raise job.error(f"two columns are called {table.name(index)!r}. Rename one.")
-        labels.append(name)
-        job.terms[name] = region
-    width = len(table.columns)
+        regions[name] = region
+    labels, width = list(regions), len(table.columns)
     hidden = ", ".join(f"NULL AS {cell(index)}" for index in indexes)
     source = f"""SELECT * REPLACE ({hidden}), unnest([{", ".join(map(literal, labels))}]) AS {cell(width)},
         unnest([{", ".join(map(table.text, indexes))}]) AS {cell(width + 1)} FROM ({table.sql(numbered=True)})"""
     return replace(
-        table,
+        table.stating(terms=regions),
         columns=(*table.columns, "the columns' names", some(labels, 5)),
         types={**table.types, **dict.fromkeys(indexes, "INTEGER")},
         source=source,

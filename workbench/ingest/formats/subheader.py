@@ -37,7 +37,7 @@ def whole_header(job: Job, rows: list[Record]) -> Record:
     if is_merged and (words or (has_no_label and over_figures)):
         job.note(f"The header takes two rows, {top.line} and {rows[1].line}.")
         return replace(rows[1], cells=_joined(upper, lower))
-    is_unsure = job.request.kind == "table" and job.request.header is None and not any(map(_holds_figures, columns))
+    is_unsure = job.kind.is_own_table and job.request.header is None and not any(map(_holds_figures, columns))
     if is_merged and is_unsure and all(lower):
         fix = "Remove it if it is, or else give each column a name of its own."
         raise job.error(f"this may be a row of titles above the header. {fix}", top.line)

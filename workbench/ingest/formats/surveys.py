@@ -15,6 +15,7 @@ from workbench.words import counted
 _FIELDS = ("respondent_id", "task", "alternative", "is_chosen")
 _QUALTRICS_LEVEL = re.compile(r"(.+)\.(\d+)\.(\d+)_CBCONJOINT")
 DESIGN = "_import_design"
+DESIGN_NAMES = "_import_design_names"
 
 
 def arrange_survey(job: Job, table: Table) -> Table:
@@ -29,17 +30,17 @@ def arrange_survey(job: Job, table: Table) -> Table:
     if "version" in names and "task" not in found:
         raise job.error("these answers name a version of a design. Give the design's file with --design.")
     require(job, table, found, ["respondent_id", "task", "is_chosen"])
-    job.has_level_codes |= "concept" in names and "response" in names
+    if "concept" in names and "response" in names:
+        table = table.stating(has_level_codes=True)
     return replace(table, fields=found)
 
 
-def _long(job: Job, table: Table, source: str, attributes: list[str]) -> Table:
+def _long(table: Table, source: str, attributes: list[str]) -> Table:
     names = ("respondent", "task", "alternative", "choice", *attributes)
     cells = ", ".join(map(cell, range(len(names))))
     fields = {name: index for index, name in enumerate(_FIELDS)}
     long = Table(names, f"FROM ({source}) AS long(_row, {cells})", is_numbered=True, delimiter=table.delimiter)
-    job.has_numbered_choices = True
-    return replace(long, fields=fields)
+    return replace(long, fields=fields, facts=table.facts).stating(has_numbered_choices=True)
 
 
 def _respondent(job: Job, table: Table) -> int:
@@ -63,11 +64,11 @@ def _from_design(job: Job, table: Table) -> Table:
         [{", ".join(map(table.text, answers))}] AS answers FROM ({table.sql(numbered=True)})"""
     unknown = f"SELECT _row, coalesce(version, '') AS text FROM ({rows}) ANTI JOIN {DESIGN} ON version = _c0"
     rejects.reject_rows(job, unknown, "is not a version in the design")
-    levels = ", ".join(cell(index + 3) for index in range(len(job.design)))
+    attributes = job.session.column(f"SELECT unnest(attributes) FROM {DESIGN_NAMES}")
+    levels = ", ".join(cell(index + 3) for index in range(len(attributes)))
     source = f"""SELECT _row, respondent, _c1, _c2, nullif(answers[try_cast(_c1 AS INTEGER)], '0'), {levels}
         FROM ({rows}) JOIN {DESIGN} ON version = _c0"""
-    job.has_level_codes = True
-    return _long(job, table, source, list(job.design))
+    return _long(table.stating(has_level_codes=True), source, attributes)
 
 
 def _from_qualtrics(job: Job, table: Table) -> Table:
@@ -93,4 +94,4 @@ def _from_qualtrics(job: Job, table: Table) -> Table:
         SELECT _row, {table.text(_respondent(job, table))} AS respondent, unnest([{", ".join(profiles)}]) AS profile
         FROM ({rows}) WHERE _row > {job.session.value(above)})"""
     job.note("Read as a Qualtrics conjoint export.")
-    return _long(job, table, source, features)
+    return _long(table, source, features)

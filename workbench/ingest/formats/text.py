@@ -34,8 +34,8 @@ def new_file(job: Job) -> IO[str]:
     return NamedTemporaryFile("w", encoding="utf-8", newline="", dir=job.scratch, delete=False)
 
 
-def plain_copy(job: Job, path: Path, encoding: str) -> Path:
-    """The copy, whose content gives the job its hash."""
+def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
+    """A copy in UTF-8 with plain line ends, and the hash of its content."""
     digest, line, done = hashlib.sha256(), 1, 0
     fix = job.fix(
         "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16.", "Save it as UTF-8."
@@ -66,8 +66,7 @@ def plain_copy(job: Job, path: Path, encoding: str) -> Path:
                 done = file.tell()
         except UnicodeError:
             raise job.error(f"this is not {encoding} text. {fix}") from None
-    job.content_hash = digest.hexdigest()
-    return Path(copy.name)
+    return Path(copy.name), digest.hexdigest()
 
 
 def single_spaced(job: Job, path: Path) -> Path:

@@ -50,7 +50,7 @@ def _without_total(job: Job, table: Table, end: str, cells: list[str]) -> Table:
     filled = [(index, text) for index, text in enumerate(map(str.strip, cells)) if text and text not in NO_VALUE]
     label = filled.pop(0) if filled and TOTAL.fullmatch(filled[0][1]) else None
     # In any other kind, a row without its first cell is left out or refused anyway.
-    is_unlabelled = job.request.kind == "table" and not cells[0].strip()
+    is_unlabelled = job.kind.is_own_table and not cells[0].strip()
     if not (filled and (label or is_unlabelled) and all(FIGURE.match(text) for _, text in filled)):
         return table
     copies = f"count(*) FILTER ({table.text(label[0])} = {literal(label[1])})" if label else "0"
@@ -62,8 +62,7 @@ def _without_total(job: Job, table: Table, end: str, cells: list[str]) -> Table:
     if any(adds_up) if label else all(adds_up):
         job.note(f"Left out the {end} row: the total of the others.")
         return table.then(where=f"NOT ({_is_row(cells)})")
-    # People search for any word.
-    if label and labelled == 1 and job.request.kind != "searches":
+    if label and labelled == 1 and not job.kind.has_free_terms:
         raise job.error(
             f"the {end} row is called {shown(label[1])}, but does not seem to add up the others. "
             "Remove it if it is a total, or move it among the others if it is data."

@@ -20,7 +20,7 @@ REDUCED_KEY = "workbench_reduced"
 
 def read_parquet(job: Job, path: Path) -> Table:
     with path.open("rb") as file:
-        job.content_hash = hashlib.file_digest(file, "sha256").hexdigest()
+        content_hash = hashlib.file_digest(file, "sha256").hexdigest()
     if escape(str(path)) != str(path):
         # DuckDB would take the name for a pattern, and might read another file.
         from shutil import copyfile
@@ -28,10 +28,11 @@ def read_parquet(job: Job, path: Path) -> Table:
         path = copyfile(path, job.scratch / "rows.parquet")
     file_name = literal(str(path.absolute()))
     try:
-        job.is_reduced = bool(job.session.rows(f"FROM parquet_kv_metadata({file_name}) WHERE key = '{REDUCED_KEY}'"))
-        return _table(job, f"read_parquet({file_name}, hive_partitioning = false)")
+        is_reduced = bool(job.session.rows(f"FROM parquet_kv_metadata({file_name}) WHERE key = '{REDUCED_KEY}'"))
+        table = _table(job, f"read_parquet({file_name}, hive_partitioning = false)")
     except (duckdb.InvalidInputException, duckdb.IOException):
         raise job.error("the Parquet file is damaged or cut short. Fetch it again.") from None
+    return table.stating(content_hash=content_hash, is_reduced=is_reduced)
 
 
 def read_query(job: Job, sql: str) -> Table:
@@ -42,8 +43,8 @@ def read_query(job: Job, sql: str) -> Table:
         raise UsageError("--query takes one SELECT, or the name of a view.")
     # Kept, because the import may change the very tables that the query reads.
     job.session.execute(f"CREATE OR REPLACE TEMP TABLE {QUERIED} AS {statements[0].query}")
-    job.content_hash = job.session.value(f"SELECT concat(sum(md5_number_lower(q::VARCHAR))) FROM {QUERIED} AS q")
-    return _table(job, QUERIED)
+    content_hash = job.session.value(f"SELECT concat(sum(md5_number_lower(q::VARCHAR))) FROM {QUERIED} AS q")
+    return _table(job, QUERIED).stating(content_hash=content_hash)
 
 
 def _table(job: Job, source: str) -> Table:

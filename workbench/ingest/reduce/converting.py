@@ -66,13 +66,13 @@ def _convert(job: Job, part: Part) -> Converted:
     stage(job, table, found, {})
     # A reduction drops amounts anyway.
     notes = [describe_fields(job, table, found), *(note for note in job.notes if not note.startswith(NO_AMOUNT))]
-    rejects.settle(job, file)
-    if job.rejected:
+    bad_rows = rejects.settle(job, file)
+    if bad_rows:
         rejected = f"SELECT {literal(part.label)} AS file, * EXCLUDE (import_id) FROM store.rejected_rows"
         session.execute(f"COPY ({rejected}) TO {literal(str(part.rejects_file))}")
     fields = ", ".join(field.name for field in job.kind.fields)
     rows = session.value(f"COPY (SELECT {fields} FROM {STAGED}) TO {literal(str(part.rows_file))}")
-    return Converted(rows, job.rejected, tuple(notes))
+    return Converted(rows, bad_rows, tuple(notes))
 
 
 def _with_partitions(table: Table, label: str) -> Table:

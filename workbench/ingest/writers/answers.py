@@ -2,6 +2,7 @@
 
 from workbench.ingest import rejects
 from workbench.ingest.job import STAGED, Job
+from workbench.ingest.steps import Staged
 from workbench.ingest.values.meanings import NO_VALUE, flag, unless
 from workbench.store.quoting import literal
 from workbench.words import counted
@@ -16,14 +17,14 @@ def _whole(text: str) -> str:
     return f"CASE WHEN regexp_full_match({text}, '\\d{{1,9}}(\\.0)?') THEN {text}::INTEGER END"
 
 
-def settle_answers(job: Job, attributes: list[str]) -> None:
+def settle_answers(job: Job, staged: Staged) -> None:
     """Add `place`, `number` and `picked` to the staged rows, drop unanswered tasks, and reject impossible ones."""
-    session = job.session
+    session, attributes = job.session, staged.others
     [(is_numbered, has_nones)] = session.rows(
         f"SELECT count({_whole('alternative')}) = count(*), count(is_none) > 0 FROM {STAGED}"
     )
     blank = " AND ".join(
-        f"coalesce({name}{''' = '0' ''' if job.has_level_codes else ' IS NULL'}, true)" for name in attributes
+        f"coalesce({name}{''' = '0' ''' if staged.facts.has_level_codes else ' IS NULL'}, true)" for name in attributes
     )
     is_none = "coalesce(is_none, false)" if has_nones or not attributes else f"({blank})"
     place = _whole("alternative") if is_numbered else f"row_number() OVER (PARTITION BY {TASK} ORDER BY _row)"
@@ -39,7 +40,7 @@ def settle_answers(job: Job, attributes: list[str]) -> None:
         f"count(DISTINCT coalesce(alternative, place::VARCHAR)) {_OVER_TASK} < count(*) {_OVER_TASK}",
         "'lists an alternative twice'",
     )
-    if job.has_numbered_choices or _has_numbers(job):
+    if staged.facts.has_numbered_choices or _has_numbers(job):
         _read_numbers(job)
     odd = f"max(is_chosen) FILTER (picked IS NULL) {_OVER_TASK}"
     _reject_tasks(job, f"{odd} IS NOT NULL", f"'has the answer ' || {odd} || ', where 1 or x marks the choice'")

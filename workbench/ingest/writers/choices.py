@@ -6,15 +6,18 @@ from workbench.ingest import rejects
 from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.matching import distinct_names
 from workbench.ingest.overlap import settle_overlap
+from workbench.ingest.steps import Changes, Staged
+from workbench.ingest.table import Facts
 from workbench.ingest.writers.answers import TASK, settle_answers
-from workbench.ingest.writers.traits import Column
+from workbench.ingest.writers.traits import check_repeats
 from workbench.store.quoting import literal
 from workbench.words import counted
 
 
-def check_choices(job: Job, columns: list[Column]) -> None:
+def check_choices(job: Job, staged: Staged) -> None:
+    """Reject the tasks with an impossible signal or answer."""
     _settle_signal(job)
-    settle_answers(job, [sql for sql, _, _ in columns])
+    settle_answers(job, staged)
 
 
 def _settle_signal(job: Job) -> None:
@@ -35,8 +38,9 @@ def _settle_signal(job: Job) -> None:
         rejects.reject(job, f"{odd} IS NOT NULL", reason)
 
 
-def write_choices(job: Job, columns: list[Column]) -> None:
-    session = job.session
+def write_choices(job: Job, staged: Staged) -> Changes:
+    """Store the tasks, with the attributes whose effect the answers can show."""
+    session, columns = job.session, staged.columns
     [(has_task_numbers, has_labels)] = session.rows(
         rf"""SELECT bool_and(regexp_full_match(task, '\d{{1,18}}(\.0)?')),
             bool_or(NOT regexp_full_match(alternative, '\d{{1,9}}(\.0)?')) FROM {STAGED}"""
@@ -49,25 +53,26 @@ def write_choices(job: Job, columns: list[Column]) -> None:
         )
         job.note("Tasks have names, and were numbered in their order.")
     names = distinct_names([*(["alternative"] if has_labels else []), *(name for _, name, _ in columns)])
-    values = [_level(job, sql, type_) for sql, _, type_ in columns]
+    values = [_level(staged.facts, sql, type_) for sql, _, type_ in columns]
     attributes = _informative(job, dict(zip(names, [*(["alternative"] if has_labels else []), *values], strict=True)))
     levels = ", ".join(f"CASE WHEN NOT is_none THEN {sql} END" for sql in attributes.values())
     rows = f"""SELECT rowid AS id, study, respondent_id, task::BIGINT AS task, place, coalesce(picked, false), is_none,
         signal, map([{", ".join(map(literal, attributes))}]::VARCHAR[], [{levels}]::VARCHAR[]) FROM {STAGED}"""
-    settle_overlap(job, "choices", rows, ["study", "respondent_id", "task"], is_unique=True)
+    changes = settle_overlap(job, "choices", rows, ["study", "respondent_id", "task"], is_unique=True)
     order = "min(_row) OVER (PARTITION BY study, respondent_id), task::BIGINT, place"
     session.execute(f"INSERT INTO store.choices SELECT {job.import_id}, * EXCLUDE (id) FROM ({rows} ORDER BY {order})")
     [(people, tasks)] = session.rows(f"SELECT count(DISTINCT respondent_id), count(DISTINCT ({TASK})) FROM {STAGED}")
     job.note(
         f"{counted(people, 'respondent')}, {counted(tasks, 'task')}. Attributes: {some(list(attributes)) or 'none'}."
     )
+    return changes
 
 
-def _level(job: Job, text: str, type_: str) -> str:
+def _level(facts: Facts, text: str, type_: str) -> str:
     """One spelling for each number, so that 7.5 and 7.50 are one level."""
     if type_ == "DOUBLE":
         return rf"regexp_replace({text}::DOUBLE::VARCHAR, '\.0$', '')"
-    return f"'level ' || {text}" if job.has_level_codes and type_ == "BIGINT" else text
+    return f"'level ' || {text}" if facts.has_level_codes and type_ == "BIGINT" else text
 
 
 def _informative(job: Job, attributes: dict[str, str]) -> dict[str, str]:
@@ -117,9 +122,16 @@ def _faults(job: Job, attributes: dict[str, str]) -> dict[str, str]:
     return faults
 
 
-def write_thresholds(job: Job) -> None:
+def check_thresholds(job: Job, staged: Staged) -> None:
+    """A person has one threshold for each product."""
+    check_repeats(job, ["study", "person_id", "product"], ["threshold", "resistance"], "person and product")
+
+
+def write_thresholds(job: Job, staged: Staged) -> Changes:
+    """Store the thresholds."""
     rows = f"SELECT rowid AS id, study, person_id, product, threshold, resistance FROM {STAGED}"
-    settle_overlap(job, "thresholds", rows, ["study", "person_id", "product"], is_unique=True)
+    changes = settle_overlap(job, "thresholds", rows, ["study", "person_id", "product"], is_unique=True)
     job.session.execute(f"INSERT INTO store.thresholds SELECT {job.import_id}, * EXCLUDE (id) FROM ({rows})")
     [(people, products)] = job.session.rows(f"SELECT count(DISTINCT person_id), count(DISTINCT product) FROM {STAGED}")
     job.note(f"{counted(people, 'person', 'people')}, {counted(products, 'product')}.")
+    return changes

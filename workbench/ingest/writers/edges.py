@@ -3,15 +3,19 @@
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.staging import ID_MAP
+from workbench.ingest.steps import Changes, Staged
+from workbench.ingest.table import Facts
 from workbench.ingest.values.meanings import person_id
 from workbench.ingest.writers.keys import add_keys
 from workbench.store.quoting import literal
 from workbench.words import counted
 
 
-def write_edges(job: Job) -> None:
-    session, declared = job.session, _declared(job)
-    keys = ", ".join(str(_network_key(job, name)) for name in job.subjects)
+def write_edges(job: Job, staged: Staged) -> Changes:
+    """Store the edges, and make any network and people that are new."""
+    session, declared = job.session, _declared(job, staged.facts.members)
+    changes = Changes(network_keys=frozenset(_network_key(job, name, staged.facts) for name in staged.subjects))
+    keys = ", ".join(map(str, changes.network_keys))
     add_keys(job, "people", "source_id", "target_id", declared=declared)
     keyed = f"""SELECT staged.rowid AS id, network_key, sources.person_key AS source_key,
             targets.person_key AS target_key, weight
@@ -19,7 +23,7 @@ def write_edges(job: Job) -> None:
         JOIN store.people AS sources ON sources.person_id = source_id
         JOIN store.people AS targets ON targets.person_id = target_id"""
     if session.value(f"SELECT 1 FROM store.members WHERE network_key IN ({keys}) LIMIT 1"):
-        settle_overlap(
+        changes += settle_overlap(
             job, "edges", keyed, ["network_key", "source_key", "target_key"], tiebreak="weight", default="append"
         )
     own = f"FROM store.edges WHERE import_id = {job.import_id}"
@@ -32,11 +36,12 @@ def write_edges(job: Job) -> None:
         f"""INSERT INTO store.edges SELECT {job.import_id}, * EXCLUDE (id) FROM ({keyed});
         INSERT INTO store.members SELECT DISTINCT {job.import_id}, * FROM ({members})"""
     )
-    _describe(job)
+    _describe(job, staged.facts)
+    return changes
 
 
-def _declared(job: Job) -> str | None:
-    if not (members := job.network.members):
+def _declared(job: Job, members: str | None) -> str | None:
+    if not members:
         return None
     members = f"SELECT {person_id('id')} AS id FROM ({members})"
     if job.request.id_map:
@@ -44,10 +49,10 @@ def _declared(job: Job) -> str | None:
     return f"SELECT {literal(job.request.id_prefix or '')} || id AS id FROM ({members})"
 
 
-def _network_key(job: Job, name: str) -> int:
+def _network_key(job: Job, name: str, facts: Facts) -> int:
     session, wanted = job.session, job.request.directed
     if wanted is None:
-        wanted = job.network.directions.get(name, job.network.is_directed)
+        wanted = facts.directions.get(name, facts.is_directed)
     stored = session.rows("SELECT network_key, is_directed FROM store.networks WHERE network = ?", [name])
     if not stored:
         key = session.bump("network_key")
@@ -61,7 +66,6 @@ def _network_key(job: Job, name: str) -> int:
                     f"Give another --name, or --replace, or --{_direction(is_directed)}."
                 )
             session.execute("UPDATE store.networks SET is_directed = ? WHERE network_key = ?", [wanted, key])
-    job.network_keys.add(key)
     return int(key)
 
 
@@ -69,7 +73,7 @@ def _direction(is_directed: bool) -> str:
     return "directed" if is_directed else "undirected"
 
 
-def _describe(job: Job) -> None:
+def _describe(job: Job, facts: Facts) -> None:
     # Not a join: DuckDB takes uncommitted edges for few, and would hash them all under one key, which cannot spill.
     directed = job.session.column("SELECT network_key FROM store.networks WHERE is_directed")
     keeps_order = f"network_key IN ({', '.join(map(str, [0, *directed]))})"
@@ -93,5 +97,5 @@ def _describe(job: Job) -> None:
             job.note(
                 f"{counted(unhelpful, 'edge')} with a weight of 0 or less still count as ties. --where drops them."
             )
-    if len(rows) == 1 and not rows[0][1] and job.request.directed is job.network.is_directed is None:
+    if len(rows) == 1 and not rows[0][1] and job.request.directed is facts.is_directed is None:
         job.note("If a row means that its source names or follows its target, use --directed.")

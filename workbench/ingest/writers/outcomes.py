@@ -1,12 +1,14 @@
 """Outcomes. A new value for a stored period is a revision, and the old one is kept."""
 
 from workbench.ingest.job import STAGED, Job
+from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.writers.periods import settle_periods
+from workbench.ingest.writers.traits import check_repeats
 from workbench.words import counted
 
 
-def refuse_unnamed_items(job: Job) -> None:
-    """Where most periods have several values, skipping all but the first would keep nonsense."""
+def check_outcomes(job: Job, staged: Staged) -> None:
+    """A period has one value. Where most have several, skipping all but the first would keep nonsense."""
     if job.session.value(
         f"""SELECT median(figures) > 1 FROM (
             SELECT count(DISTINCT value) AS figures FROM {STAGED} WHERE item_id IS NULL
@@ -16,9 +18,11 @@ def refuse_unnamed_items(job: Job) -> None:
             "most periods have several values. Name the column that tells them apart, with --map item=COLUMN, "
             "--map series=COLUMN or --map known_at=COLUMN."
         )
+    check_repeats(job, ["series", "item_id", "period", "known_at"], ["value"], "period")
 
 
-def write_outcomes(job: Job) -> None:
+def write_outcomes(job: Job, staged: Staged) -> Changes:
+    """Store the figures that are new or revised."""
     session = job.session
     settle_periods(job, "period", "series", "(series, item_id)", "outcomes")
     _refuse_shifted_periods(job)
@@ -42,11 +46,12 @@ def write_outcomes(job: Job) -> None:
             coalesce(known_at, CASE WHEN standing IS NOT NULL THEN now()::TIMESTAMP END), frequency
         FROM _import_values QUALIFY {is_new} ORDER BY series, item_id, period, known_at"""
     )
-    job.skipped, job.rows = job.rows - rows, rows
+    unchanged = session.value(f"SELECT count(*) FROM {STAGED}") - rows
     if revised := session.value("SELECT count(*) FROM _import_values WHERE standing <> value"):
         job.note(f"{counted(revised, 'revision')} of stored values, known from {as_of or 'now'}.")
-    if job.skipped:
-        job.note(f"{counted(job.skipped, 'value')} unchanged.")
+    if unchanged:
+        job.note(f"{counted(unchanged, 'value')} unchanged.")
+    return Changes(skipped=unchanged)
 
 
 def _refuse_shifted_periods(job: Job) -> None:

@@ -1,6 +1,9 @@
 """Google Trends scales each export so that its peak is 100. Two exports of a term must be brought to one scale."""
 
+from collections.abc import Mapping
+
 from workbench.ingest.job import STAGED, Job, shown, some
+from workbench.ingest.steps import Changes
 from workbench.store.quoting import literal
 from workbench.words import counted
 
@@ -9,47 +12,50 @@ _LEAST_PERIODS = 3
 _LEAST_TOTAL = 30
 # The most that the two may differ after rescaling, as a share of their level. Trends' own sampling noise is below it.
 _MOST_DISAGREEMENT = 0.25
+# Each term, with its region where the file names one.
+Terms = Mapping[str, str | None]
 
 
-def is_scaled(job: Job) -> bool:
-    """Whether the file names regions as Trends does, or is a wide table that peaks at exactly 100."""
-    if not job.terms or any(job.terms.values()):
-        return bool(job.terms)
-    return bool(job.session.value(f"SELECT min(volume) >= 0 AND max(volume) = 100 FROM {STAGED}"))
+def scaled_terms(job: Job, terms: Terms) -> Terms:
+    """All the terms, if the file names regions as Trends does or is a wide table that peaks at exactly 100. Else none.
 
-
-def part_regions(job: Job) -> None:
-    """A term that is stored for another region is another series."""
+    A term that is stored for another region is another series, and is renamed.
+    """
+    peaks_at_100 = f"SELECT min(volume) >= 0 AND max(volume) = 100 FROM {STAGED}"
+    if not terms or not (any(terms.values()) or job.session.value(peaks_at_100)):
+        return {}
+    renamed = dict(terms)
     for term, region in job.session.rows("SELECT DISTINCT query, region FROM store.search_scales ORDER BY ALL"):
-        if region and job.terms.get(term) not in (None, region):
-            name = f"{term} ({job.terms[term]})"
-            job.terms[name] = job.terms.pop(term)
+        if region and renamed.get(term) not in (None, region):
+            name = f"{term} ({renamed[term]})"
+            renamed[name] = renamed.pop(term)
             job.session.execute(f"UPDATE {STAGED} SET query = ? WHERE query = ?", [name, term])
             job.note(f"{shown(term)} is stored for {region}, so this one is called {shown(name)}.")
+    return renamed
 
 
-def join_scales(job: Job, *, is_scaled: bool) -> str | None:
-    """Put the staged terms on the scale of their stored rows. Returns what to do with the overlap, if that is clear."""
-    session, choice = job.session, job.request.on_overlap
-    scaled = "true" if is_scaled else "query IN (SELECT query FROM store.search_scales)"
+def join_scales(job: Job, scaled_terms: Terms) -> tuple[Changes, str | None]:
+    """Put the staged terms on the scale of their stored rows. Also returns what to do with the overlap, if clear."""
+    session, choice, count = job.session, job.request.on_overlap, 0
+    scaled = "true" if scaled_terms else "query IN (SELECT query FROM store.search_scales)"
     shared = session.column(
         f"""SELECT DISTINCT query FROM store.query_logs
         WHERE query IN (SELECT query FROM {STAGED}) AND {scaled} ORDER BY query"""
     )
     if shared and choice == "replace":
         names = f"[{', '.join(map(literal, shared))}]"
-        job.replaced += (count := session.value(f"DELETE FROM store.query_logs WHERE query IN {names}"))
+        count = session.value(f"DELETE FROM store.query_logs WHERE query IN {names}")
         session.execute(f"DELETE FROM store.search_scales WHERE query IN {names}")
         job.note(f"Removed {counted(count, 'stored row')} of {some(shared)}, which had another scale.")
     elif shared:
         _rescale(job, shared)
-    if is_scaled:
+    if scaled_terms:
         rows = ", ".join(
             f"({job.import_id}, {literal(term)}, {literal(region) if region else 'NULL'})"
-            for term, region in job.terms.items()
+            for term, region in scaled_terms.items()
         )
         session.execute(f"INSERT INTO store.search_scales VALUES {rows}")
-    return "skip" if shared else None
+    return Changes(replaced=count), "skip" if shared else None
 
 
 def _rescale(job: Job, terms: list[str]) -> None:

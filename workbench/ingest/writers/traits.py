@@ -4,13 +4,11 @@ from workbench.ingest import rejects
 from workbench.ingest.job import STAGED, Job, some
 from workbench.ingest.matching import distinct_names
 from workbench.ingest.removal import is_imported_table
+from workbench.ingest.steps import Changes, Column, Staged
 from workbench.ingest.writers.keys import NOUNS, add_keys
 from workbench.store.quoting import identifier, literal
 from workbench.store.traits import Entity, trait_types
 from workbench.words import counted
-
-# A staged column's name in SQL, the user's name for it, and its type.
-Column = tuple[str, str, str]
 
 
 def check_repeats(job: Job, key: list[str], values: list[str], noun: str) -> None:
@@ -28,7 +26,30 @@ def check_repeats(job: Job, key: list[str], values: list[str], noun: str) -> Non
         job.note(f"Left out {counted(count, 'row')}: the same as an earlier one.")
 
 
-def write_traits(job: Job, entity: Entity, columns: list[Column]) -> None:
+def check_people(job: Job, staged: Staged) -> None:
+    """A person has one row."""
+    check_repeats(job, ["person_id"], staged.others, "person")
+
+
+def check_items(job: Job, staged: Staged) -> None:
+    """An item has one row."""
+    check_repeats(job, ["item_id"], ["category", "released_on", *staged.others], "item")
+
+
+def write_people(job: Job, staged: Staged) -> Changes:
+    """Store the people, with their other columns as traits."""
+    _write_traits(job, "people", staged.columns)
+    return Changes()
+
+
+def write_items(job: Job, staged: Staged) -> Changes:
+    """Store the items, with their category, release and other columns as traits."""
+    own = [("category", "category", "VARCHAR"), ("released_on", "released_on", "DATE")]
+    _write_traits(job, "items", [column for column in own if column[0] in staged.fields] + staged.columns)
+    return Changes()
+
+
+def _write_traits(job: Job, entity: Entity, columns: list[Column]) -> None:
     session, noun = job.session, NOUNS[entity]
     add_keys(job, entity, f"{noun}_id")
     keyed = f"FROM {STAGED} JOIN store.{entity} USING ({noun}_id)"
@@ -51,15 +72,16 @@ def write_traits(job: Job, entity: Entity, columns: list[Column]) -> None:
     job.note(f"Traits: {_described(names, columns)}.")
 
 
-def write_table(job: Job, columns: list[Column]) -> None:
-    session, table = job.session, f"main.{identifier(job.name)}"
+def write_table(job: Job, staged: Staged) -> Changes:
+    """Make the analyst's table, or add to it."""
+    session, table, columns, replaced = job.session, f"main.{identifier(job.name)}", staged.columns, 0
     names = distinct_names([name for _, name, _ in columns], ["_import_id"])
     selected = [f"{sql}::{type_} AS {identifier(name)}" for (sql, _, type_), name in zip(columns, names, strict=True)]
     rows = f"SELECT {', '.join(selected)}, {job.import_id} AS _import_id FROM {STAGED} ORDER BY _row"
     if is_imported_table(session, job.name):
         if job.request.replace:
-            job.replaced = session.value(f"DELETE FROM {table} WHERE _import_id < {job.first_import_id}")
-            job.note(f"Removed {counted(job.replaced, 'stored row')}.")
+            replaced = session.value(f"DELETE FROM {table} WHERE _import_id < {job.first_import_id}")
+            job.note(f"Removed {counted(replaced, 'stored row')}.")
         if session.value(f"SELECT count(*) FROM {table}"):
             # The union widens a column where it must: an insert would round 2.75 into whole numbers.
             rows = f"FROM {table} UNION ALL BY NAME ({rows})"
@@ -71,6 +93,7 @@ def write_table(job: Job, columns: list[Column]) -> None:
         raise job.error(f"the file has a view or table called {job.name} already. Give another --name.")
     session.execute(f"CREATE OR REPLACE TABLE {table} AS {rows}")
     job.note(f"Columns: {_described(names, columns)}.")
+    return Changes(replaced=replaced)
 
 
 def _described(names: list[str], columns: list[Column]) -> str:

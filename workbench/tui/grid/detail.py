@@ -9,9 +9,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from workbench.api.arrangement import Field
-from workbench.api.paging import CELL_CHARACTERS, Row
-from workbench.api.profiles import id_columns
+from workbench.browse.arrangement import Field
+from workbench.browse.paging import CELL_CHARACTERS, Row
+from workbench.browse.profiles import id_columns
 from workbench.tui.dialogs import Dialog
 from workbench.tui.text import fit, line, plain
 from workbench.words import printable

@@ -13,8 +13,8 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from workbench.api.arrangement import Arrangement, Field
-from workbench.api.paging import PAGE_ROWS, Row
+from workbench.browse.arrangement import Arrangement, Field
+from workbench.browse.paging import PAGE_ROWS, Row
 from workbench.render.cells import readable
 from workbench.tui.text import fit
 from workbench.words import printable

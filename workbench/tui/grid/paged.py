@@ -9,9 +9,9 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from workbench.api.arrangement import Arrangement
-from workbench.api.paging import PAGE_ROWS, Count, Row, Rows, Source
-from workbench.api.profiles import id_columns
+from workbench.browse.arrangement import Arrangement
+from workbench.browse.paging import PAGE_ROWS, Count, Row, Rows, Source
+from workbench.browse.profiles import id_columns
 from workbench.tui.grid.grid import RowGrid
 from workbench.tui.text import line, prose
 from workbench.tui.working import Part

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from workbench.api.paging import Source
+from workbench.browse.paging import Source
 from workbench.tui.chrome import LEADING
 from workbench.tui.grid.table import Table
 from workbench.tui.text import tabs

@@ -7,11 +7,12 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from workbench.api.arrangement import Arrangement, Field
-from workbench.api.column_summary import ColumnSummary, summarise
-from workbench.api.paging import Rows
+from workbench.analyses.charts import Chart, Series
+from workbench.browse.arrangement import Arrangement, Field
+from workbench.browse.column_summary import ColumnSummary, summarise
+from workbench.browse.paging import Rows
 from workbench.render.chart_points import tick_label
-from workbench.tui.bars import Bar, Bars
+from workbench.tui.charts import ChartView
 from workbench.tui.dialogs import Dialog
 from workbench.tui.text import line, prose
 
@@ -24,7 +25,7 @@ class Summary(Dialog[None]):
     def body(self) -> ComposeResult:
         with VerticalScroll(), HorizontalGroup():
             yield Static("Working…", id="figures")
-            yield Bars()
+            yield ChartView()
 
     def on_mount(self) -> None:
         self.load(self._work, self._show, lambda why: self.query_one("#figures", Static).update(prose(why)))
@@ -41,4 +42,5 @@ class Summary(Dialog[None]):
             if value is not None
         ]
         self.query_one("#figures", Static).update(Content("\n").join(lines))
-        self.query_one(Bars).show([Bar(label, count) for label, count in summary.bars], summary.bars_title)
+        counts = Series("rows", [label for label, _ in summary.bars], [count for _, count in summary.bars])
+        self.query_one(ChartView).show(Chart("", "bar", "", summary.bars_title, (counts,)))

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from workbench.api.arrangement import Arrangement
-from workbench.api.paging import Row
+from workbench.browse.arrangement import Arrangement
+from workbench.browse.paging import Row
 from workbench.tui.dialogs import Prompt
 from workbench.tui.grid.detail import RowDetail
 from workbench.tui.grid.paged import Paged

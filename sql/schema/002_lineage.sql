@@ -1,0 +1,60 @@
+-- What each run claims. A run of format 1 has none until it is repeated.
+CREATE TABLE store.findings (
+    run_id INTEGER NOT NULL,
+    finding VARCHAR NOT NULL,
+    is_headline BOOLEAN NOT NULL,
+    estimate DOUBLE,
+    lower DOUBLE,
+    upper DOUBLE,
+    interval_kind VARCHAR,
+    baseline VARCHAR,
+    conclusion VARCHAR,
+    evidence VARCHAR NOT NULL
+);
+
+-- Where each run comes from. The view `runs` describes these columns.
+CREATE TABLE store.run_lineage (
+    run_id INTEGER NOT NULL,
+    parents INTEGER[] NOT NULL,
+    repeats INTEGER,
+    dates JSON NOT NULL,
+    cut_off DATE,
+    warnings VARCHAR[] NOT NULL
+);
+
+-- Of an analyst's own table, view or macro, by which an edit through another client is noticed.
+ALTER TABLE store.run_inputs ADD COLUMN checksum BIGINT;
+
+-- Format 1 kept a run's parents only in its notes and in the names of its inputs.
+INSERT INTO store.run_lineage
+WITH parents AS (
+    SELECT run_id, regexp_extract(notes::VARCHAR, 'scores of target run (\d+)', 1)::INTEGER AS parent
+    FROM store.runs
+    WHERE analysis = 'viral' AND regexp_matches(notes::VARCHAR, 'scores of target run \d')
+    UNION
+    SELECT inputs.run_id, max(earlier.run_id)
+    FROM store.run_inputs AS inputs
+    JOIN store.runs AS earlier
+        ON inputs.name IN ('results of ' || earlier.analysis, 'runs of conjoint on ' || earlier.subject)
+        AND earlier.analysis = split_part(inputs.name, ' ', 3)
+        AND earlier.run_id < inputs.run_id
+    GROUP BY inputs.run_id, inputs.name
+),
+dated AS (
+    SELECT run_id FROM store.run_inputs
+    WHERE name IN ('transactions', 'calls', 'query_logs', 'outcomes', 'data') OR starts_with(name, 'results of ')
+)
+SELECT
+    run_id,
+    (SELECT coalesce(list(parent ORDER BY parent), []) FROM parents WHERE parents.run_id = runs.run_id),
+    NULL,
+    '{}',
+    -- Its data cannot be newer than the run.
+    CASE WHEN run_id IN (FROM dated) THEN started_at::DATE + 1 END,
+    []
+FROM store.runs;
+
+-- Ready-made by store/refresh.py, so that finding the log's span never reads the log.
+CREATE TABLE store.daily_transactions (day DATE NOT NULL, transactions BIGINT NOT NULL);
+INSERT INTO store.daily_transactions
+SELECT occurred_at::DATE, count(*) FROM store.transactions WHERE NOT is_return GROUP BY ALL;

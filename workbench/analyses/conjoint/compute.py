@@ -1,0 +1,67 @@
+"""Fits a study twice, without a task and then with all, and gathers the result."""
+
+import polars as pl
+
+from workbench.analyses.conjoint import market, summaries, verdict
+from workbench.analyses.conjoint.charts import draw_charts
+from workbench.analyses.conjoint.covariates import build_covariates
+from workbench.analyses.conjoint.declaration import Options
+from workbench.analyses.conjoint.design import build_design
+from workbench.analyses.conjoint.holdout import holdout_table
+from workbench.analyses.conjoint.priors import build_model
+from workbench.analyses.conjoint.products import build_catalogue
+from workbench.analyses.conjoint.read import Study
+from workbench.analyses.conjoint.repeats import find_repeats
+from workbench.analyses.conjoint.thresholds import threshold_tables
+from workbench.analyses.declaration import Result
+from workbench.stats.arrays import random_stream
+from workbench.stats.hierarchical_logit.sampler import Effort, sample_posterior
+
+
+def compute(study: Study, options: Options) -> Result:
+    # Everything that can be refused comes before the sampling.
+    design = build_design(study, options.categorical)
+    model = build_model(design, options)
+    catalogue = build_catalogue(design, options)
+    price = market.price_column(design, options.price) if options.price else None
+    covariates = build_covariates(study.traits, design.answers) if study.traits else None
+    terms = covariates.values if covariates else None
+    repeats = find_repeats(design)
+
+    holdout = holdout_table(design, model, terms, repeats, options)
+    effort = Effort(most_draws=options.draws, is_fixed=True) if options.draws else Effort()
+    posterior = sample_posterior(design.answers, model, effort, random_stream(options.random_seed, "conjoint"), terms)
+
+    tables: dict[str, pl.DataFrame] = {
+        "population": summaries.population(design, posterior),
+        "importance": summaries.importance(design, posterior),
+        "respondents": summaries.respondents(design, posterior, repeats),
+        "holdout": holdout,
+        "model": summaries.stored_model(design, model, catalogue),
+        **summaries.partworth_tables(design, posterior),
+        **threshold_tables(design, catalogue.listed, posterior),
+    }
+    if covariates:
+        tables["covariates"] = summaries.covariate_effects(design, covariates, posterior)
+    if price is not None:
+        tables["willingness_to_pay"] = market.willingness_to_pay(design, price, posterior)
+    if catalogue.competing:
+        tables["shares"] = market.shares(design, catalogue.competing, posterior)
+    first, *further = answers = list(verdict.answers(design, posterior, tables, options))
+    notes = [
+        *further,
+        *verdict.adoption(design, tables, catalogue.origin),
+        *verdict.gains(holdout),
+        *verdict.soundness(design, posterior, repeats, covariates),
+    ]
+    asked = {"shares": options.compete, "willingness_to_pay": options.price, "holdout": options.holdout}
+    return Result(
+        f"{verdict.prediction(design, holdout)} {first}",
+        verdict.findings(holdout),
+        tables,
+        draw_charts(tables),
+        subject=study.name,
+        notes=notes,
+        warnings=[each for each in answers if each in (verdict.NOT_CONVERGED, verdict.NO_SOCIAL_EFFECT)],
+        headline=next((name for name, is_asked in asked.items() if is_asked and tables[name].height), None),
+    )

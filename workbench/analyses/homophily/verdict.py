@@ -1,0 +1,37 @@
+"""The verdict, findings and notes of `workbench homophily`."""
+
+import polars as pl
+
+from workbench import words
+from workbench.analyses.findings import Estimate, Finding
+from workbench.analyses.homophily.read import Theory
+from workbench.words import percent
+
+
+def verdict(theory: Theory) -> tuple[str, list[Finding]]:
+    lift, mean = theory.with_contact / theory.mean_rate, percent(theory.mean_rate)
+    rate, two_stage_lift = theory.two_stage.filter(contacts=theory.contacts).select("rate", "lift").row(0)
+    helps = lift >= 1.05
+    opening = "network data can help" if helps else "adopters' contacts are little or no better to target"
+    said = (
+        f"In theory, {opening}: someone with an adopting contact adopts at {percent(theory.with_contact)}, "
+        f"{lift:.2f}× the average rate of {mean}. A campaign that goes on to {theory.contacts:g} contacts of each "
+        f"adopter converts {percent(rate)}, {two_stage_lift:.2f}× the rate of one that does not."
+    )
+    return said, [
+        Estimate(lift).finding("lift", "simulated", "everyone", "helps" if helps else "not_shown"),
+        Estimate(two_stage_lift).finding("two_stage_lift", "simulated", "one stage"),
+    ]
+
+
+def agreement(table: pl.DataFrame) -> str:
+    checked = table.drop_nulls("agrees")
+    if missed := checked.filter(~pl.col("agrees"))["group"].to_list():
+        return (
+            f"Simulated networks differ from the theory for {words.listed(missed)}. Chance does that in 1 run in 20, "
+            "and so do networks that are small for their number of contacts: try more people."
+        )
+    if checked.height:
+        rates = words.counted(checked.height, "rate")
+        return f"Simulated networks agree with the theory wherever there is enough adoption to check ({rates})."
+    return "Adoption is too rare for the simulated networks to check the theory."

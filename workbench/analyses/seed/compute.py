@@ -1,0 +1,213 @@
+"""Runs every trial, and gathers the tables."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.declaration import Result
+from workbench.analyses.seed.charts import draw_charts
+from workbench.analyses.seed.declaration import SEARCHED, Options
+from workbench.analyses.seed.plan import plan_tables
+from workbench.analyses.seed.policies import (
+    Choices,
+    Optimiser,
+    choose_seeds,
+    structural_scores,
+)
+from workbench.analyses.seed.ranking import leads_table, performance_ranks, summarise
+from workbench.analyses.seed.read import Inputs
+from workbench.analyses.seed.trial import Survey, Trial
+from workbench.analyses.seed.verdict import findings, notes, verdict
+from workbench.data.centralities import keep_all
+from workbench.errors import UsageError
+from workbench.parallel import map_tasks
+from workbench.spreading.cascade import NEVER, adoption_curves
+from workbench.stats.arrays import Floats, Integers, random_stream
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    network: str
+    product: str | None
+    assignment: int
+    # Costs by policies.
+    seeds: Integers
+    # Draws by costs by policies.
+    adopters: Integers
+    spend: Floats
+    # Costs by policies by steps: the mean adopters so far.
+    curves: Floats
+    coverage: float
+    tables: dict[str, pl.DataFrame]
+
+
+def compute(inputs: Inputs, options: Options) -> Result:
+    _require_a_seed(inputs, options)
+    surveys, recovery = _surveys(inputs, options)
+    structure = {network.name: structural_scores(network, options) for network in inputs.networks}
+    settings = [
+        (network, product, assignment, surveys[assignment - 1])
+        for network in inputs.networks
+        for product in inputs.products
+        for assignment in range(1, options.repeats + 1)
+    ]
+    # A trial holds large arrays, so each lives only while it runs.
+    results = map_tasks(
+        lambda setting: run_trial(Trial(inputs, options, *setting), structure[setting[0].name]), settings, "Trials"
+    )
+    tables = {**_rankings(results, inputs, options), "curves": _curves(results, inputs, options), "recovery": recovery}
+    for name in results[0].tables:
+        tables[name] = pl.concat(_placed(each.tables[name], each) for each in results if each.tables)
+    tables["leads"] = leads_table(tables["policies"], tables["trials"], options)
+    said, further = verdict(tables, inputs, options)
+    coverage = float(np.mean([each.coverage for each in results]))
+    return Result(
+        said,
+        findings(tables, inputs, options),
+        tables,
+        draw_charts(tables, inputs, options),
+        subject=inputs.study.name if inputs.study else inputs.networks[0].name,
+        notes=[*further, *notes(tables, inputs, options, coverage)],
+        headline="plan" if options.is_sized and "plan" in tables else None,
+        keep=partial(keep_all, each_network=[network.centralities for network in inputs.networks]),
+    )
+
+
+def _require_a_seed(inputs: Inputs, options: Options) -> None:
+    for network in inputs.networks if options.budget is not None else ():
+        cheapest = (
+            network.costs.get(inputs.costs[0], np.zeros(len(network.eligible)))[network.eligible].min()
+            + options.base_cost
+        )
+        if cheapest > options.budget:
+            raise UsageError(f"--budget {options.budget:g} buys nobody in {network.name!r}: the least is {cheapest:g}.")
+
+
+def _surveys(inputs: Inputs, options: Options) -> tuple[list[Survey | None], pl.DataFrame]:
+    """As in the paper, the study's respondents answer a simulated survey, anew for each assignment."""
+    fit = inputs.study.fit if inputs.study and options.survey else None
+    if fit is None:
+        return [None] * options.repeats, pl.DataFrame()
+    from workbench.analyses.seed.resurvey import resurvey
+
+    everyone, assignments = np.arange(len(fit.partworths)), range(1, options.repeats + 1)
+    estimates = [resurvey(fit, everyone, random_stream(options.random_seed, "survey", each)) for each in assignments]
+    recovery = {
+        "assignment": assignments,
+        "correlation": [each.correlation for each in estimates],
+        "coverage": [each.coverage for each in estimates],
+    }
+    return [(each.partworths, each.draws) for each in estimates], pl.DataFrame(recovery)
+
+
+def run_trial(trial: Trial, structure: dict[str, Floats]) -> TrialResult:
+    optimiser = Optimiser(trial)
+    choices = choose_seeds(trial, structure, optimiser)
+    runs = map_tasks(lambda draw: _score(trial, choices, draw), range(trial.draws), "Scoring")
+    adopters, spend = np.array([run[0] for run in runs]), np.array([run[1] for run in runs])
+    curves = adoption_curves([new for run in runs for new in run[2]])
+    tables = {}
+    if trial.options.is_about_real_people and trial.assignment == 1:
+        tables["people"] = _people(trial, choices)
+        if trial.inputs.traits is not None:
+            ranks = performance_ranks(adopters[:, 0], spend[:, 0], trial.options)[0].mean(axis=0)
+            first_cost = list(choices[trial.inputs.costs[0]].items())
+            tables |= plan_tables(
+                trial, dict(first_cost[place] for place in np.argsort(ranks, kind="stable")), optimiser
+            )
+    return TrialResult(
+        trial.network.name,
+        trial.product,
+        trial.assignment,
+        np.array([[len(seeds) for seeds in by_policy.values()] for by_policy in choices.values()]),
+        adopters,
+        spend,
+        curves.reshape(*adopters.shape, -1).mean(axis=0),
+        float(trial.is_surveyed.mean()),
+        tables,
+    )
+
+
+def _score(trial: Trial, choices: Choices, draw: int) -> tuple[list[list[int]], list[list[float]], list[Integers]]:
+    process, parameters = trial.truth.draw(trial.random("score", draw))
+    adopted, new_by_step = trial.network.adopted, {}
+    for seeds in (seeds for by_policy in choices.values() for seeds in by_policy.values()):
+        if id(seeds) not in new_by_step:
+            steps = process.steps(np.concatenate([adopted, seeds]))
+            steps[adopted] = NEVER
+            new_by_step[id(seeds)] = np.bincount(steps[steps != NEVER], minlength=1)
+    adopters, spend = [], []
+    for cost, by_policy in choices.items():
+        costs = trial.costs(cost, parameters)
+        adopters.append([int(new_by_step[id(seeds)].sum()) for seeds in by_policy.values()])
+        spend.append([float(costs[seeds].sum()) for seeds in by_policy.values()])
+    return adopters, spend, [new_by_step[id(seeds)] for by_policy in choices.values() for seeds in by_policy.values()]
+
+
+def _people(trial: Trial, choices: Choices) -> pl.DataFrame:
+    lists = [
+        (policy, cost if policy in SEARCHED else None, by_policy[policy])
+        for policy in trial.options.policies
+        for cost, by_policy in list(choices.items())[: None if policy in SEARCHED else 1]
+    ]
+    seeds = np.concatenate([seeds for _, _, seeds in lists])
+    rows = np.repeat(np.arange(len(lists)), [len(seeds) for _, _, seeds in lists])
+    return pl.DataFrame(
+        {
+            "policy": pl.Series([policy for policy, _, _ in lists])[rows],
+            "person_id": trial.network.person_ids[seeds],
+            "is_surveyed": trial.is_surveyed[seeds],
+            "cost": pl.Series([cost for _, cost, _ in lists], dtype=pl.String)[rows],
+        }
+    )
+
+
+def _rankings(results: list[TrialResult], inputs: Inputs, options: Options) -> dict[str, pl.DataFrame]:
+    """The tables `policies` and `trials`."""
+    adopters, spend = (
+        np.concatenate([each.adopters for each in results]),
+        np.concatenate([each.spend for each in results]),
+    )
+    draws = np.array([len(each.adopters) for each in results])
+    owners = np.repeat(np.arange(len(results)), draws)
+    policies = pl.concat(
+        summarise(adopters[:, place], spend[:, place], 1 / draws[owners], options).with_columns(cost=pl.lit(cost))
+        for place, cost in enumerate(inputs.costs)
+    )
+    width = len(options.policies)
+    ranks, _ = performance_ranks(adopters.reshape(-1, width), spend.reshape(-1, width), options)
+    rows, costs, columns = np.indices(adopters.shape).reshape(3, -1)
+    settings = pl.DataFrame(
+        [(each.network, each.product, each.assignment) for each in results],
+        {"network": pl.String, "product": pl.String, "assignment": pl.Int32},
+        orient="row",
+    )
+    trials = settings[owners[rows]].with_columns(
+        draw=np.concatenate([np.arange(1, count + 1) for count in draws])[rows],
+        cost=pl.Series(inputs.costs)[costs],
+        policy=pl.Series(options.policies)[columns],
+        seeds=np.array([each.seeds for each in results])[owners].ravel(),
+        adopters=adopters.ravel(),
+        spend=spend.ravel(),
+        rank=ranks.ravel(),
+    )
+    return {"policies": policies, "trials": trials}
+
+
+def _curves(results: list[TrialResult], inputs: Inputs, options: Options) -> pl.DataFrame:
+    frames = []
+    for _, group in groupby(results, lambda each: (each.network, each.product)):
+        repeats = list(group)
+        new_by_step = [np.diff(curve, prepend=0) for each in repeats for curves in each.curves for curve in curves]
+        means = adoption_curves(new_by_step).reshape(len(repeats), *repeats[0].seeds.shape, -1).mean(axis=0)
+        costs, policies, steps = np.indices(means.shape).reshape(3, -1)
+        names = {"cost": pl.Series(inputs.costs)[costs], "policy": pl.Series(options.policies)[policies]}
+        frames.append(_placed(pl.DataFrame({**names, "step": steps, "adopters": means.ravel()}), repeats[0]))
+    return pl.concat(frames)
+
+
+def _placed(rows: pl.DataFrame, result: TrialResult) -> pl.DataFrame:
+    return rows.with_columns(network=pl.lit(result.network), product=pl.lit(result.product, pl.String))

@@ -1,0 +1,187 @@
+"""How each policy chooses seeds: the paper's nine rules, which take a cluster around one person, and two searches."""
+
+from functools import cached_property
+
+import numpy as np
+
+from workbench.analyses.seed.declaration import SEARCHED, Options
+from workbench.analyses.seed.read import SeedNetwork
+from workbench.analyses.seed.trial import Trial
+from workbench.graph.measures import collective_influence
+from workbench.graph.ties import Rows, Ties
+from workbench.spreading.cascade import needed_contacts
+from workbench.spreading.clusters import clusters
+from workbench.spreading.objectives import Objective
+from workbench.spreading.search import QUICK, THOROUGH, Goal, Search
+from workbench.spreading.seed_sets import complex_centrality
+from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
+
+_UNCALIBRATED_COUNTS = range(2, 7)
+# People plus ties, times candidates, beyond which only a shortlist of candidates is examined.
+_CANDIDATE_WORK = 2_000_000_000
+_LEAST_CANDIDATES = 64
+
+MOST_CANDIDATES = 20_000
+# The best clusters of a first screening are drawn again, and compared on the full objective.
+_FINALISTS, _REDRAWS = 8, 3
+_MOST_CLUSTER_MEMBERS = 5_000_000
+
+# Seeds by cost, and then by policy.
+Choices = dict[str, dict[str, Integers]]
+
+
+def most_focals(ties: Ties) -> int:
+    """How many people can each have whole cascades run from them."""
+    return max(_CANDIDATE_WORK // (ties.size + len(ties.contacts.others)), _LEAST_CANDIDATES)
+
+
+def shortlist(people: Flags, promise: Floats | Integers, most: int) -> Integers:
+    """All of `people`, or the most promising of them."""
+    numbers = np.flatnonzero(people)
+    return np.sort(numbers[np.argsort(-promise[numbers], kind="stable")[:most]])
+
+
+def structural_scores(network: SeedNetwork, options: Options) -> dict[str, Floats]:
+    """The scores that depend on the network alone."""
+    ties = network.ties
+    scores = {"degree": network.costs["degree"], "random": np.zeros(ties.size)}
+    scores |= {name: network.centralities[name] for name in ("betweenness", "closeness") if name in options.policies}
+    if "collective_influence" in options.policies:
+        scores["collective_influence"] = collective_influence(ties)
+    if "uncalibrated_cc" in options.policies:
+        focals = shortlist(network.eligible, scores["degree"], most_focals(ties))
+        random = random_stream(options.random_seed, network.name, "uncalibrated_cc")
+        each_count = [
+            complex_centrality(ties, np.full(ties.size, count, np.int32), focals, options.cc_draws, random)
+            for count in _UNCALIBRATED_COUNTS
+        ]
+        scores["uncalibrated_cc"] = _only(focals, np.mean(each_count, axis=0), ties.size)
+    return scores
+
+
+def threshold_scores(trial: Trial, policy: str) -> Floats:
+    """These policies see the surveyed only, and pick their focal person among them."""
+    ties, thresholds, is_surveyed = trial.ties, trial.estimated_thresholds, trial.is_surveyed
+    if policy == "low_threshold":
+        return np.where(is_surveyed, -np.maximum(thresholds, 0), -np.inf)
+    needs = needed_contacts(np.where(is_surveyed, thresholds, np.inf), ties.contacts.lengths)
+    susceptibility = ties.audiences.sums((needs == 1).astype(float))
+    if policy == "susceptibility":
+        return np.where(is_surveyed, susceptibility, -np.inf)
+
+    assert trial.estimates is not None
+    random, draws = trial.random(policy, "scores"), trial.options.cc_draws
+    focals = shortlist(is_surveyed & trial.network.eligible, susceptibility, most_focals(ties))
+    # The unsurveyed are not non-adopters, so each draw fills them in from the respondents.
+    worlds = 1 if trial.estimates.is_certain else draws
+    each_world = [
+        complex_centrality(
+            ties,
+            needed_contacts(trial.estimates.draw(random).threshold, ties.contacts.lengths),
+            focals,
+            draws // worlds,
+            random,
+        )
+        for _ in range(worlds)
+    ]
+    return _only(focals, np.mean(each_world, axis=0), ties.size)
+
+
+def topped_up(trial: Trial, seeds: Integers, scores: Floats, goal: Goal, random: np.random.Generator) -> Integers:
+    """With no `seeds`, the highest scorer, ties broken at random, and the nearest people.
+
+    Where a cluster runs out of people, a stated count or budget goes on with the next highest scorer.
+    """
+    eligible = trial.network.eligible & (goal.costs <= (np.inf if goal.budget is None else goal.budget))
+    eligible[seeds], scores = False, round_for_ranking(scores)
+    while eligible.any() and len(seeds) < goal.count and (trial.options.is_sized or not len(seeds)):
+        focal = random.choice(np.flatnonzero(eligible & (scores == scores[eligible].max())), 1)
+        cluster = clusters(trial.ties, focal, np.array([goal.count - len(seeds)]), random, eligible).others
+        seeds, eligible[cluster] = np.concatenate([seeds, cluster]), False
+    return goal.affordable(seeds)
+
+
+def _only(people: Integers, scores: Floats, size: int) -> Floats:
+    everyone = np.full(size, -np.inf)
+    everyone[people] = scores
+    return everyone
+
+
+class Optimiser:
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+
+    def seeds(self, cost: str) -> Integers:
+        return self.search.best(self._trial.goal(cost), self._trial.random("optimised", cost))
+
+    def cluster(self, cost: str) -> Integers:
+        trial, goal = self._trial, self._trial.goal(cost)
+        if goal.count == 0:
+            return np.zeros(0, np.int32)
+        random = trial.random("optimised_cluster", cost)
+        most = min(most_focals(trial.ties), max(_MOST_CLUSTER_MEMBERS // goal.count, _FINALISTS))
+        screened = self._clusters(shortlist(trial.network.eligible, self._promise, most), goal, random)
+        worth = self._worth(self._objective.screen(screened), screened, goal)
+        finalists = [screened.row(row) for row in np.argsort(-worth, kind="stable")[:_FINALISTS]]
+        redrawn = self._clusters(np.repeat([seeds[0] for seeds in finalists], _REDRAWS), goal, random)
+        finalists += [redrawn.row(row) for row in range(len(redrawn.lengths))]
+
+        def full_worth(seeds: Integers) -> float:
+            adopters = self._objective.restart() + self._objective.add(seeds)[0]
+            return float(goal.worth(adopters, float(goal.costs[seeds].sum())))
+
+        return topped_up(trial, max(finalists, key=full_worth), self._promise, goal, random)
+
+    @cached_property
+    def search(self) -> Search:
+        trial = self._trial
+        candidates = shortlist(trial.network.eligible, self._promise, MOST_CANDIDATES)
+        return Search(trial.ties, self._objective, candidates, THOROUGH if trial.inputs.traits is not None else QUICK)
+
+    @cached_property
+    def _objective(self) -> Objective:
+        return self._trial.belief.objective(self._trial.network.adopted, self._trial.random("objective"))
+
+    @cached_property
+    def _promise(self) -> Floats:
+        """For large networks: the part of their audience's need that a person meets, over their first cost."""
+        trial, assigned = self._trial, self._trial.belief.assigned
+        needs = contacts = np.maximum(trial.ties.contacts.lengths, 1)
+        if assigned:
+            needs = needed_contacts(assigned.draw(trial.random("promise")).threshold, contacts)
+        costs = trial.goal(trial.inputs.costs[0]).costs
+        met = trial.ties.audiences.sums(np.where(needs > contacts, 0, 1 / needs))
+        return np.asarray(met / (costs + costs.mean() / 10 + 1e-9))
+
+    def _clusters(self, focals: Integers, goal: Goal, random: np.random.Generator) -> Rows:
+        trial, eligible = self._trial, self._trial.network.eligible
+        if goal.budget is not None:
+            eligible = eligible & (goal.costs <= goal.budget)
+            focals = focals[eligible[focals]] if eligible[focals].any() else np.flatnonzero(eligible)[: len(focals)]
+        sets = clusters(trial.ties, focals, np.full(len(focals), goal.count), random, eligible)
+        if goal.budget is None:
+            return sets
+        kept = [goal.affordable(sets.row(row)) for row in range(len(focals))]
+        return Rows(np.cumsum([0, *map(len, kept)]), np.concatenate(kept))
+
+    @staticmethod
+    def _worth(adopters: Floats, sets: Rows, goal: Goal) -> Floats:
+        worth = round_for_ranking(goal.worth(adopters, sets.sums(goal.costs)))
+        # A cluster that ran out of people is cheap, but is not the plan that was asked for.
+        return worth if goal.budget is not None else np.where(sets.lengths == sets.lengths.max(), worth, -np.inf)
+
+
+def choose_seeds(trial: Trial, structure: dict[str, Floats], optimiser: Optimiser) -> Choices:
+    choices: Choices = {cost: {} for cost in trial.inputs.costs}
+    # Only a budget makes a rule look at costs, and a budget has one cost.
+    goal = trial.goal(trial.inputs.costs[0])
+    for policy in trial.options.policies:
+        if policy in SEARCHED:
+            for cost, by_policy in choices.items():
+                by_policy[policy] = optimiser.seeds(cost) if policy == "optimised" else optimiser.cluster(cost)
+        else:
+            scores = structure[policy] if policy in structure else threshold_scores(trial, policy)
+            seeds = topped_up(trial, np.zeros(0, np.int32), scores, goal, trial.random(policy))
+            for by_policy in choices.values():
+                by_policy[policy] = seeds
+    return choices

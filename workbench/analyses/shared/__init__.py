@@ -1,1 +1,0 @@
-"""Reading and wording that more than one analysis needs."""

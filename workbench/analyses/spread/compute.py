@@ -1,0 +1,90 @@
+"""Runs the cascade, many times where anything is left to chance."""
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.charts import Chart, Series
+from workbench.analyses.declaration import Result
+from workbench.analyses.spread.declaration import Options
+from workbench.analyses.spread.read import Inputs
+from workbench.analyses.spread.verdict import notes, verdict
+from workbench.parallel import map_tasks
+from workbench.spreading.cascade import NEVER, adoption_curves
+from workbench.spreading.cascade_shape import depth_and_breadth
+from workbench.spreading.models import Spreading, affordable_runs
+from workbench.stats.arrays import Integers, random_stream
+from workbench.stats.intervals import percentile_interval
+
+
+def compute(inputs: Inputs, options: Options) -> Result:
+    network, ties = inputs.network, inputs.network.ties
+    spreading = Spreading(options.model, options, ties, inputs.assigned)
+    runs = 1 if spreading.is_certain else options.runs or affordable_runs(ties, 200)
+
+    def run(number: int, *, at_random: bool = False) -> Integers:
+        random = random_stream(options.random_seed, "spread", number)
+        process, _ = spreading.draw(random)
+        return process.steps(random.choice(ties.size, len(inputs.seeds), replace=False) if at_random else inputs.seeds)
+
+    adoptions, new_by_step = np.zeros(ties.size), []
+
+    def record(steps: Integers) -> None:
+        adoptions[steps != NEVER] += 1
+        new_by_step.append(np.bincount(steps[steps != NEVER]))
+
+    map_tasks(run, range(runs), "Spreading", then=record)
+    curves = adoption_curves(new_by_step, options.steps if options.model == "bass" else 0)
+    median_run = run(int(np.argsort(curves[:, -1], kind="stable")[(runs - 1) // 2]))
+    by_chance = map_tasks(
+        lambda number: int(np.count_nonzero(run(number, at_random=True) != NEVER)),
+        range(affordable_runs(ties, 200)),
+        "Random seeds",
+    )
+
+    lower, upper = percentile_interval(curves)
+    curve = pl.DataFrame(
+        {
+            "step": np.arange(curves.shape[1]),
+            "adopters": np.sort(curves, axis=0)[(runs - 1) // 2],
+            "mean": curves.mean(axis=0),
+            "lower": lower,
+            "upper": upper,
+        }
+    )
+    people = pl.DataFrame({"person_id": network.person_ids, "step": median_run, "chance": adoptions / runs})
+    depth, breadth = depth_and_breadth(ties, median_run)
+    summary = {
+        "network": network.name,
+        "people": ties.size,
+        "seeds": len(inputs.seeds),
+        "runs": runs,
+        "adopters": curve["adopters"][-1],
+        "depth": depth,
+        "breadth": breadth,
+        "random_adopters": float(np.mean(by_chance)),
+        "coverage": float(inputs.assigned.is_known.mean()) if inputs.assigned else None,
+    }
+    tables = {
+        "curve": curve,
+        "people": people.filter(pl.col("step") != NEVER).sort("step", maintain_order=True),
+        "summary": pl.DataFrame([summary]),
+    }
+    said, findings = verdict(curves[:, -1], np.array(by_chance), tables["summary"])
+    return Result(
+        said, findings, tables, [_chart(tables)], network.name, notes(tables["summary"], inputs.study, options)
+    )
+
+
+def _chart(tables: dict[str, pl.DataFrame]) -> Chart:
+    curve, summary = tables["curve"], tables["summary"].row(0, named=True)
+    band = (curve["lower"], curve["upper"]) if summary["runs"] > 1 else (None, None)
+    series = Series("these seeds", curve["step"], curve["adopters"], *band)
+    return Chart(
+        "Adopters by step",
+        "line",
+        "step",
+        "adopters",
+        (series,),
+        baseline=summary["random_adopters"],
+        baseline_label="random seeds, in the end",
+    )

@@ -1,0 +1,120 @@
+"""Reads the market: its people, who can influence whom, and what is known of each person."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from workbench import words
+from workbench.analyses.viral.declaration import Options, as_number
+from workbench.analyses.viral.intrinsic import MOST_CATEGORIES, Chances, fit_chances
+from workbench.data import Session
+from workbench.data.networks import choose_network, network_key, read_network, require_trust_weights
+from workbench.data.people import RowIndex, read_customers, read_lottery
+from workbench.data.runs import named_parent, newest_parent
+from workbench.data.traits import choose_traits, read_traits
+from workbench.data.transactions import Outcome, category_history, category_names, target_scores
+from workbench.errors import DataError, UsageError
+from workbench.graph.ties import Rows
+from workbench.stats.arrays import Floats
+
+_FEWEST_OF_EACH = 10
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """People are numbered in the order of their text ids."""
+
+    network: str
+    is_directed: bool
+    person_ids: pl.Series
+    audiences: Rows
+    weights: Floats | None
+    self_reliance: Floats
+    # Called with the file closed, since it may fit a model.
+    intrinsic: Callable[[], Chances]
+
+
+def read(session: Session, options: Options) -> Inputs:
+    """The network's members, and the customers who are in no network, since they too can be marketed to."""
+    name = choose_network(session, options.network)
+    people = read_customers(session, network_key(session, name))
+    intrinsic = _intrinsic(session, people, options)
+    self_reliance = _per_person(session, people, "--self-reliance", options.self_reliance)
+    if options.weighted:
+        require_trust_weights(session, name)
+    ties = read_network(session, name, with_weights=options.weighted, people=people, in_reverse=True).ties
+    return Inputs(name, ties.is_directed, people["person_id"], ties.contacts, ties.weights, self_reliance, intrinsic)
+
+
+def _intrinsic(session: Session, people: pl.DataFrame, options: Options) -> Callable[[], Chances]:
+    if options.category is not None:
+        return _from_category(session, people, options.category, options.random_seed)
+    if options.intrinsic is None:
+        chances = _from_target(session, people, options.target_run)
+    else:
+        chances = Chances(_per_person(session, people, "--intrinsic", options.intrinsic))
+    return lambda: chances
+
+
+def _from_target(session: Session, people: pl.DataFrame, reference: str | None) -> Chances:
+    run = named_parent(session, "--target-run", reference, "target") if reference else newest_parent(session, "target")
+    if run is None:
+        raise UsageError(
+            "viral needs each person's chance of buying. Give --intrinsic a number or a column of people, "
+            "estimate it with --category, or run `workbench target` first."
+        )
+    if run.parameters["each"]:
+        raise UsageError(
+            f"Target run {run.run_id} scores each item apart. Run target with one --item, or name another "
+            "run with --target-run."
+        )
+    scores = target_scores(session, run.run_id)
+    values = RowIndex(people["person_key"]).spread(scores["person_key"], scores["score"].to_numpy(), np.nan)
+    unscored = int(np.isnan(values).sum())
+    if unscored == people.height:
+        raise DataError(f"Target run {run.run_id} scored nobody in this network. Give --intrinsic or --category.")
+    rest = f"; they are 0 for {words.people(unscored)} without one" if unscored else ""
+    return Chances(np.nan_to_num(values), f"Chances of buying are the scores of target run {run.run_id}{rest}.")
+
+
+def _from_category(session: Session, people: pl.DataFrame, category: str, seed: int) -> Callable[[], Chances]:
+    if not category_names(session):
+        raise DataError("--category needs purchases with categories. Import transactions or items that have them.")
+    Outcome(category=category).require_known(session)
+    index, history = RowIndex(people["person_key"]), category_history(session, category, MOST_CATEGORIES)
+    has_bought, items, categories = (
+        index.spread(history["person_key"], history[name].to_numpy(), 0)
+        for name in ("has_bought", "other_items", "other_categories")
+    )
+    if min(buyers := int(has_bought.sum()), people.height - buyers) < _FEWEST_OF_EACH or not items.any():
+        raise DataError(
+            f"An estimate needs purchases in other categories, {_FEWEST_OF_EACH} buyers and {_FEWEST_OF_EACH} others, "
+            f"and {buyers:,} of {words.people(people.height)} bought in {category!r}. Give --intrinsic instead."
+        )
+    drawn = read_lottery(session, seed)
+    lottery = index.spread(drawn["person_key"], drawn["lottery"].to_numpy(), 0)
+    return partial(fit_chances, has_bought, items, categories, lottery, category)
+
+
+def _per_person(session: Session, people: pl.DataFrame, flag: str, given: str) -> Floats:
+    """A share for each person, from a number or a column of `people`."""
+    if (number := as_number(given)) is not None:
+        return np.full(people.height, number)
+    try:
+        [column] = choose_traits(session, "people", [given])
+    except DataError as unknown:
+        raise DataError(f"{flag} takes a number or a column. {unknown}") from None
+    stored = read_traits(session, "people", [column], people["person_id"])[column]
+    values = stored.cast(pl.Float64, strict=False).to_numpy()
+    if len(bad := np.flatnonzero(~((values >= 0) & (values <= 1)))):
+        person, value = people["person_id"][int(bad[0])], stored[int(bad[0])]
+        has = "no value" if value is None else repr(str(value))
+        others = f", and {words.counted(len(bad) - 1, 'other')} cannot be used either" if len(bad) > 1 else ""
+        raise DataError(
+            f"{flag} must be from 0 to 1, but person {person!r} has {has} in {column!r}{others}. "
+            f"Import people with corrected values, or give {flag} a number."
+        )
+    return values

@@ -1,0 +1,93 @@
+"""New items in their cohorts, with their first customers and those customers' records."""
+
+from __future__ import annotations
+
+from datetime import date
+from functools import cache
+from typing import TYPE_CHECKING
+
+from workbench.errors import UsageError
+from workbench.store.quoting import identifier, literal
+from workbench.store.session import Session
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MOST_SEGMENTS = 100
+
+
+class Cohorts:
+    """Judges items in temporary tables, each made once however often it is asked for.
+
+    A segment is the items with one value in the column `by`. Making the tables needs no library but DuckDB.
+    """
+
+    def __init__(self, session: Session, by: str | None, min_customers: int, tail_months: int) -> None:
+        self._session, self._by = session, by
+        self._min_customers, self._tail_months = min_customers, tail_months
+        self.judge, self._counts = cache(self._judge), cache(self._count)
+        self.segments = self._list_segments()
+
+    def find_first_customers(self, most: int, born_from: date, until: date) -> None:
+        """Make the table that `first_customers` reads."""
+        sql = f"CREATE TEMP TABLE first_customers AS FROM store.earliest_customers({most:d}, ?, ?)"
+        self._session.execute(sql, [born_from, until])
+
+    def first_customers(self) -> pl.DataFrame:
+        """item_key, position, person_key and adopted_at."""
+        return self._session.frame("FROM first_customers")
+
+    def items(self, start: date, until: date, percent: float) -> pl.DataFrame:
+        """The items born since `start`, in the order of their ids."""
+        return self._session.frame(
+            f"""SELECT item_key, item_id, category, born_at, customers, segment
+            FROM {self.judge(start, until, percent)} WHERE born_at >= ? ORDER BY item_id""",
+            [start],
+        )
+
+    def standings(self, start: date, until: date, percent: float) -> pl.DataFrame:
+        """How each new item stood at `until`, where success is the top `percent` of a cohort."""
+        return self._session.frame(
+            f"""SELECT item_key, is_new, is_counted, is_success, customers, coalesce(cohort_size, 0) AS cohort_size,
+                dense_rank() OVER (ORDER BY item_group, category, cohort_month) AS cohort
+            FROM {self.judge(start, until, percent)} WHERE is_new"""
+        )
+
+    def records(self, start: date, until: date, percent: float, discovery_days: int) -> pl.DataFrame:
+        """segment, person_key, visited and discoveries, as in the macro `surprisal_inputs`."""
+        return self._session.frame(
+            f"FROM store.surprisal_inputs('{self.judge(start, until, percent)}', {len(self.segments)}, ?, ?, ?, ?)",
+            [start, until, discovery_days, self._tail_months],
+        )
+
+    def _list_segments(self) -> list[str | None]:
+        if self._by is None:
+            return [None]
+        self._session.execute(
+            f"""CREATE TEMP TABLE item_segments AS
+            SELECT item_group, (row_number() OVER (ORDER BY item_group) - 1)::INTEGER AS segment
+            FROM (SELECT DISTINCT {identifier(self._by)}::VARCHAR AS item_group FROM items)"""
+        )
+        segments = self._session.column("SELECT coalesce(item_group, '(blank)') FROM item_segments ORDER BY segment")
+        if len(segments) > MOST_SEGMENTS:
+            raise UsageError(
+                f"The column {self._by!r} has {len(segments):,} values, and --by takes at most {MOST_SEGMENTS}. "
+                "Choose a coarser column."
+            )
+        return segments
+
+    def _count(self, until: date) -> str:
+        name = f"item_counts_{until.toordinal()}"
+        self._session.execute(f"CREATE TEMP TABLE {name} AS FROM store.item_customers(?)", [until])
+        return name
+
+    def _judge(self, start: date, until: date, percent: float) -> str:
+        name = f"judged_items_{self.judge.cache_info().misses}"
+        segment = "SELECT segment FROM item_segments WHERE item_group IS NOT DISTINCT FROM cohorts.item_group"
+        self._session.execute(
+            f"""CREATE TEMP TABLE {name} AS SELECT *, ({segment if self._by else 0}) AS segment
+            FROM store.item_cohorts('{self._counts(until)}', ?, ?, ?, ?, ?, {literal(self._by or "category")})
+                AS cohorts""",
+            [start, until, percent, self._min_customers, self._tail_months],
+        )
+        return name

@@ -1,0 +1,1 @@
+"""Statements, named queries, analysts' views and stored runs."""

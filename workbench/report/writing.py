@@ -1,0 +1,107 @@
+"""Writes runs, views and named queries as a report that can be sent on."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from workbench import progress
+from workbench.analyses.registry import all_analyses
+from workbench.errors import DataError, UsageError, describe_unknown
+from workbench.querying.named_queries import find_named_query
+from workbench.querying.statements import explained
+from workbench.render.output import replacing
+from workbench.render.report import Report
+from workbench.report.excerpts import Excerpts
+from workbench.report.sections import Sections
+from workbench.store.database import Database
+from workbench.store.runs import Run, find_run, list_runs
+from workbench.store.session import Session
+from workbench.version import VERSION
+
+DEFAULT_TITLE = "Adoption report"
+MOST_ROWS = 10_000
+_FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown", ".xlsx": "xlsx"}
+
+
+def write_report(
+    database: Database,
+    output: str | Path,
+    runs: Sequence[str | int] = (),
+    *,
+    views: Sequence[str] = (),
+    queries: Sequence[str] = (),
+    parameters: Mapping[str, str] | None = None,
+    include_people: bool = False,
+    not_people: Collection[str] = (),
+    rows: int | None = None,
+    title: str = DEFAULT_TITLE,
+) -> Report:
+    """Write `output`, in the format of its extension. `runs` are ids or labels; by default, each analysis's newest."""
+    output = Path(output).expanduser()
+    format = _format_of(output)
+    if rows is not None and not 1 <= rows <= MOST_ROWS:
+        raise UsageError(f"--rows must be from 1 to {MOST_ROWS:,}. For more, use `workbench query --output`.")
+    database.refuse_as_output(output)
+    named = list(map(find_named_query, queries))
+    values = {name.lower(): value for name, value in (parameters or {}).items()}
+    wanted = sorted({parameter.name for query in named for parameter in query.parameters})
+    if unknown := sorted(values.keys() - wanted):
+        raise UsageError(describe_unknown("query parameter", unknown[0], wanted))
+    # Several threads deliver the rows of a join in any order, and add up floats in any order.
+    database = replace(database, limits=replace(database.limits, threads=1))
+    with progress.task("Writing the report"), replacing(output) as stream:
+        with database.read() as session, explained():
+            is_workbook, excerpts = format == "xlsx", Excerpts(session, database.path, include_people)
+            make = Sections(
+                session, excerpts, rows or (1000 if is_workbook else 30), include_people, not_people, is_workbook
+            )
+            sections = [*map(make.of_run, _chosen(session, runs)), *map(make.of_view, views)]
+            sections += [make.of_query(query, values) for query in named]
+            if not sections:
+                raise DataError("There is nothing to report yet. Run an analysis first, or add --view or --query.")
+            report = Report(title, sections, VERSION, include_people)
+            if is_workbook:
+                from workbench.render.report_workbook import write_report_workbook
+
+                write_report_workbook(session, report, stream)
+        if not is_workbook:
+            stream.write(_page(report, output, format).encode())
+    return report
+
+
+def is_report(path: Path) -> bool:
+    """Whether `path` is a page that `write_report` wrote."""
+    with path.open("rb") as page:
+        return b'<meta name="generator" content="workbench">' in page.read(300)
+
+
+def _format_of(output: Path) -> str:
+    if output.suffix.lower() not in _FORMATS:
+        raise UsageError(f"The format follows the extension, so --output must be an .html, .md or .xlsx file: {output}")
+    return _FORMATS[output.suffix.lower()]
+
+
+def _chosen(session: Session, references: Sequence[str | int]) -> list[Run]:
+    if references:
+        return list({run.run_id: run for run in (find_run(session, each) for each in references)}.values())
+    newest = {run.command: run for run in reversed(list_runs(session))}
+    return [newest[analysis.command] for analysis in all_analyses() if analysis.command in newest]
+
+
+def _page(report: Report, output: Path, format: str) -> str:
+    """The page's text. Markdown's figures go to a folder beside it, in place of an earlier report's."""
+    from workbench.render.report_pages import html_page, markdown_page
+
+    if format == "html":
+        return html_page(report)
+    folder = output.with_name(f"{output.stem}-figures")
+    page, figures = markdown_page(report, folder.name)
+    for name, svg in figures.items():
+        folder.mkdir(exist_ok=True)
+        with replacing(folder / name) as stream:
+            stream.write(svg.encode())
+    for earlier in folder.glob("*.svg"):
+        if re.fullmatch(r"figure-\d+-\d+", earlier.stem) and earlier.name not in figures:
+            earlier.unlink()
+    return page

@@ -1,0 +1,1 @@
+"""The spreading models and the search for seeds, on arrays."""

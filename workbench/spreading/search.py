@@ -1,0 +1,205 @@
+"""The search for seeds: greedy over people and small clusters, then improved by swaps.
+
+Threshold cascades are not submodular, so there is no guarantee, and lazy evaluation is a heuristic. Gains are
+therefore looked at again wherever a new seed may have raised them.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.graph.ties import Ties
+from workbench.spreading.moves import singles, small_clusters
+from workbench.spreading.objectives import Objective
+from workbench.stats.arrays import Flags, Floats, Integers
+
+# Stands in for a cost of zero, so that free plans outrank paid ones, and each other by adopters.
+_FREE = 1e-9
+_LAZY_BATCH = 4
+_NOBODY = np.zeros(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """With a budget, the most adopters within it. Without, the most adopters per unit spent on `count` seeds."""
+
+    count: int
+    costs: Floats
+    budget: float | None = None
+
+    def worth(self, adopters: Floats | float, spend: Floats | float) -> Floats:
+        return np.asarray(adopters / (spend + _FREE) if self.budget is None else adopters - _FREE * spend)
+
+    def affordable(self, seeds: Integers) -> Integers:
+        """As many of `seeds`, from the first, as the budget allows."""
+        return seeds if self.budget is None else seeds[self.costs[seeds].cumsum() <= self.budget * (1 + 1e-12)]
+
+
+class Effort(NamedTuple):
+    # How many moves a greedy pass keeps after a first look, and how many of those near a new seed it looks at again.
+    moves: int
+    rechecks: int
+    # The most swaps, and how many moves each tries.
+    swaps: int
+    swap_moves: int
+    # The steps of the objective after which swaps end. Half as many are shared by the moves of any one look.
+    work: int
+
+
+QUICK = Effort(moves=2000, rechecks=100, swaps=20, swap_moves=60, work=4_000_000)
+THOROUGH = Effort(moves=6000, rechecks=300, swaps=300, swap_moves=300, work=100_000_000)
+
+
+class _Plan(NamedTuple):
+    seeds: Integers
+    adopters: float
+    # The last known gain of each move on top of these seeds.
+    gains: Floats
+
+
+class Search:
+    def __init__(self, ties: Ties, objective: Objective, candidates: Integers, effort: Effort) -> None:
+        self._ties, self._objective, self._candidates, self._effort = ties, objective, candidates, effort
+        objective.restart()
+        self._singles = singles(candidates)
+        self._single_gains = self._gains(self._singles)
+
+    def best(self, goal: Goal, random: np.random.Generator) -> Integers:
+        price = None if goal.budget is not None else self._first_price(goal)
+        moves, first_gains = self._moves(goal, price)
+        plan = self._fill(_NOBODY, moves, goal, price, first_gains.copy())
+        if np.ptp(goal.costs) > 0:
+            # Under a budget, cheap seeds can assigned out a dear one that is worth more than all of them.
+            # Without, a better plan sets a higher price on cost (Dinkelbach).
+            second_price = 0.0 if price is None else self._worth(plan, goal)
+            plan = self._better(plan, self._fill(_NOBODY, moves, goal, second_price, first_gains.copy()), goal)
+        promise = _promise(np.maximum(plan.gains, first_gains / 4), moves, goal, price and self._worth(plan, goal))
+        shortlist = moves[np.argsort(-promise, kind="stable")[: self._effort.swap_moves]]
+        work_limit = self._objective.work + self._effort.work
+        # The dearest seeds are tried first, and among equals the latest.
+        suspects = plan.seeds[::-1][np.argsort(-goal.costs[plan.seeds[::-1]], kind="stable")]
+        for turn in range(self._effort.swaps):
+            if self._objective.work > work_limit or not len(plan.seeds):
+                break
+            plan = self._better(plan, self._swap(plan, suspects[turn : turn + 1], shortlist, goal, random), goal)
+        return plan.seeds
+
+    def in_order(self, seeds: Integers, costs: Floats, reserves: int) -> Integers:
+        """`seeds` from the most to the least useful for their cost, and then the best people to add."""
+        ordered = self._fill(_NOBODY, singles(seeds), Goal(len(seeds), costs), None).seeds
+        return self._fill(ordered, self._singles, Goal(len(seeds) + reserves, costs), None).seeds
+
+    def _gains(self, moves: Integers) -> Floats:
+        return self._objective.gains(moves, self._effort.work // 2)
+
+    def _first_price(self, goal: Goal) -> float:
+        """Adopters per unit spent that are surely within reach: from the best person, and the cheapest others."""
+        costs = goal.costs[self._candidates]
+        others = np.sort(costs)[: goal.count - 1].sum()
+        return float(goal.worth(self._single_gains + goal.count - 1, costs + others).max())
+
+    def _moves(self, goal: Goal, price: float | None) -> tuple[Integers, Floats]:
+        """The most promising people, for their cost or outright, and clusters around the best of them."""
+        most = max(self._effort.moves, 2 * goal.count)
+        promise = _promise(self._single_gains, self._singles, goal, price)
+        ranks = np.minimum(_ranks(promise), 4 * _ranks(self._single_gains))
+        if len(ranks) > most:
+            # Many may promise the same large cascade. A second look, once it has happened, finds who adds to it.
+            self._objective.restart()
+            self._objective.add(self._candidates[[promise.argmax()]])
+            ranks = np.minimum(ranks, _ranks(_promise(self._gains(self._singles), self._singles, goal, price)))
+        best = np.argsort(ranks, kind="stable")[:most]
+        moves, gains = self._singles[best], self._single_gains[best]
+        if not self._objective.has_synergy:
+            return moves, gains
+        eligible = np.zeros(self._ties.size, bool)
+        eligible[self._candidates] = True
+        groups = small_clusters(self._ties, moves[: self._effort.moves // 8, 0], eligible)
+        self._objective.restart()
+        return np.concatenate([moves, groups]), np.concatenate([gains, self._gains(groups)])
+
+    def _swap(self, plan: _Plan, drop: Integers, moves: Integers, goal: Goal, random: np.random.Generator) -> _Plan:
+        """Drop a seed, and refill. With none named, drop a few at random, and often force in a random move."""
+        seeds = plan.seeds
+        if len(drop):
+            kept = seeds[seeds != drop[0]]
+        else:
+            kept = random.permutation(seeds)[random.integers(1, 6) :]
+            move = moves[random.integers(len(moves))]
+            forced = np.union1d(kept, move[move >= 0]).astype(np.int32)
+            if random.integers(3) and len(goal.affordable(forced)) == len(forced) <= goal.count:
+                kept = forced
+        price = self._worth(plan, goal) if goal.budget is None else (None, 0.0)[random.integers(2)]
+        return self._fill(kept, moves, goal, price)
+
+    def _better(self, plan: _Plan, other: _Plan, goal: Goal) -> _Plan:
+        is_whole = goal.budget is not None or len(other.seeds) == len(plan.seeds)
+        return other if is_whole and self._worth(other, goal) > self._worth(plan, goal) * (1 + 1e-12) else plan
+
+    def _fill(
+        self, kept: Integers, moves: Integers, goal: Goal, price: float | None, gains: Floats | None = None
+    ) -> _Plan:
+        """Add the best moves to `kept`: by gain per cost, or, given a `price` in adopters, by net gain per seed."""
+        objective = self._objective
+        adopters = objective.restart() + objective.add(kept)[0]
+        gains = self._gains(moves) if gains is None else gains
+        is_fresh = np.ones(len(moves), bool)
+        # The extra last place is what a move's padding of −1 looks up.
+        is_open, is_near = np.ones(self._ties.size + 1), np.zeros(self._ties.size + 1, bool)
+        is_open[kept] = is_open[-1] = 0
+        seeds, columns = list(kept), np.ascontiguousarray(moves.T, np.intp)
+        member_costs = goal.costs[columns]
+        while len(seeds) < goal.count:
+            open_members = is_open[columns]
+            sizes, costs = open_members.sum(axis=0), (open_members * member_costs).sum(axis=0)
+            fits = (sizes > 0) & (sizes <= goal.count - len(seeds))
+            if goal.budget is not None:
+                fits &= costs <= goal.budget * (1 + 1e-12) - goal.costs[seeds].sum()
+            if not fits.any():
+                break
+            scale = 1 / (costs + _FREE * np.maximum(sizes, 1) if price is None else np.maximum(sizes, 1))
+            offset = np.where(fits, _FREE if price is None else -price * costs, -np.inf)
+            best = self._best_move(moves, gains, is_fresh, scale, offset)
+            if goal.budget is not None and gains[best] <= 0:
+                break
+            added = moves[best][open_members[:, best] > 0]
+            seeds.extend(added)
+            is_open[added] = 0
+            gain, is_near[:-1] = objective.add(added)
+            adopters += gain
+            is_fresh[:] = False
+            if len(seeds) < goal.count:
+                near = np.flatnonzero(is_near[columns].any(axis=0) & fits)
+                self._recheck(near, self._effort.rechecks, moves, gains, is_fresh, (gains + offset) * scale)
+        return _Plan(np.array(seeds, np.int32), adopters, gains)
+
+    def _best_move(self, moves: Integers, gains: Floats, is_fresh: Flags, scale: Floats, offset: Floats) -> int:
+        batch = _LAZY_BATCH
+        while True:
+            scores = (gains + offset) * scale
+            best = int(scores.argmax())
+            if is_fresh[best]:
+                return best
+            self._recheck(np.flatnonzero(~is_fresh), batch, moves, gains, is_fresh, scores)
+            batch *= 2
+
+    def _recheck(
+        self, rows: Integers, most: int, moves: Integers, gains: Floats, is_fresh: Flags, scores: Floats
+    ) -> None:
+        rows = rows[np.argsort(-scores[rows], kind="stable")[:most]]
+        gains[rows], is_fresh[rows] = self._gains(moves[rows]), True
+
+    @staticmethod
+    def _worth(plan: _Plan, goal: Goal) -> float:
+        return float(goal.worth(plan.adopters, float(goal.costs[plan.seeds].sum())))
+
+
+def _ranks(scores: Floats) -> Integers:
+    return np.argsort(np.argsort(-scores, kind="stable"))
+
+
+def _promise(gains: Floats, moves: Integers, goal: Goal, price: float | None) -> Floats:
+    """Gain per cost or, at a price, net gain per seed."""
+    sizes, costs = (moves >= 0).sum(axis=1), np.where(moves >= 0, goal.costs[moves], 0).sum(axis=1)
+    return np.asarray((gains + _FREE) / (costs + _FREE * sizes) if price is None else (gains - price * costs) / sizes)

@@ -1,0 +1,1 @@
+"""The hierarchical Bayes multinomial logit."""
