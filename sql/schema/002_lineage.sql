@@ -58,3 +58,22 @@ FROM store.runs;
 CREATE TABLE store.daily_transactions (day DATE NOT NULL, transactions BIGINT NOT NULL);
 INSERT INTO store.daily_transactions
 SELECT occurred_at::DATE, count(*) FROM store.transactions WHERE NOT is_return GROUP BY ALL;
+
+-- When a tie began. Null means that it was always there.
+ALTER TABLE store.edges ADD COLUMN formed_at TIMESTAMP;
+ALTER TABLE store.contacts ADD COLUMN formed_at TIMESTAMP;
+
+-- The standard error of a person's threshold.
+ALTER TABLE store.thresholds ADD COLUMN error DOUBLE;
+
+-- Who is in which arm of a trial. The import is null for a trial that was drawn in this file.
+CREATE TABLE store.assignments (
+    import_id INTEGER,
+    experiment VARCHAR NOT NULL,
+    person_id VARCHAR NOT NULL,
+    arm VARCHAR NOT NULL,
+    probability DOUBLE,
+    block VARCHAR,
+    cluster VARCHAR,
+    starts_at TIMESTAMP
+);

@@ -2,4 +2,5 @@
 -- source_id: The one whose id sorts first.
 -- target_id: The other.
 -- weight: The calls between them, in both directions.
-SELECT source_id, target_id, weight FROM mutual_calls_between('-infinity', 'infinity')
+-- formed_at: When each had first called the other.
+SELECT source_id, target_id, weight, formed_at FROM mutual_calls_between('-infinity', 'infinity')

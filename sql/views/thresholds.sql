@@ -4,4 +4,5 @@
 -- product: The product.
 -- threshold: The share of contacts who must adopt first. Above 1, the person never adopts.
 -- resistance: The utility that the product lacks with no social signal.
-SELECT study, person_id, product, threshold, resistance FROM store.thresholds
+-- error: The threshold's standard error, where one was given.
+SELECT study, person_id, product, threshold, resistance, error FROM store.thresholds

@@ -1,7 +1,10 @@
 import io
+from datetime import datetime
 
 import networkx as nx
 import pytest
+
+FEBRUARY = datetime(2024, 2, 1)
 
 
 def pajek(graph):
@@ -62,9 +65,9 @@ def test_a_bare_matrix_numbers_its_people(load):
 def test_calls_give_mutual_contacts(load, shell):
     load("calls", "from,to,date\nb,a,2024-01-01\na,b,2024-02-01\na,b,2024-02-02\na,c,2024-01-01\nc,c,2024-01-01\n")
     assert load.rows("FROM mutual_calls_between('2024-01-01', '2024-02-01')") == []
-    assert load.rows("FROM mutual_calls_between('2024-01-01', '2024-02-02')") == [("a", "b", 2)]
+    assert load.rows("FROM mutual_calls_between('2024-01-01', '2024-02-02')") == [("a", "b", 2, FEBRUARY)]
     shell("import", "edges", "--query", "mutual_calls")
-    assert load.rows("FROM edges") == [("mutual_calls", "a", "b", 3)]
+    assert load.rows("FROM edges") == [("mutual_calls", "a", "b", 3, FEBRUARY)]
     assert "one SELECT" in shell.fails("import", "edges", "--query", "DELETE FROM store.calls", code=2)
 
 

@@ -21,6 +21,7 @@ _TABLES = {
     "transactions": ("occurred_at", None),
     "choices": (None, ("study", "studies", "SELECT DISTINCT study FROM store.choices")),
     "thresholds": (None, ("study", "studies", "SELECT DISTINCT study FROM store.thresholds")),
+    "assignments": (None, ("experiment", "experiments", "SELECT DISTINCT experiment FROM store.assignments")),
     "query_logs": ("occurred_at", None),
     "outcomes": ("period", ("series", "series", "SELECT DISTINCT series FROM store.outcomes")),
 }

@@ -24,7 +24,7 @@ from workbench.store.session import Session
 from workbench.version import VERSION
 from workbench.words import counted
 
-_PLURALS = {"network": "networks", "study": "studies", "series": "series"}
+_PLURALS = {"network": "networks", "study": "studies", "series": "series", "experiment": "experiments"}
 # These say what to do with the content, not how to read it.
 _NOT_CONTENT = ("on_overlap", "replace", "skip_bad", "query", "encoding", "id_map", "design")
 

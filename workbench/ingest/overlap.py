@@ -32,7 +32,11 @@ def settle_overlap(
     if choice is None or (choice == "append" and is_unique):
         raise job.error(
             f"{repeats}. Nothing was stored. Add --on-overlap skip to keep the stored rows, or replace to take the "
-            + ("new ones. For another study, give --name." if is_unique else "new ones, or append to keep both.")
+            + (
+                f"new ones. For another {job.kind.subject}, give --name."
+                if is_unique
+                else "new ones, or append to keep both."
+            )
         )
     if choice == "append":
         job.note(f"{repeats}, and {'was' if count == 1 else 'were'} added again.")

@@ -14,11 +14,13 @@ from workbench.ingest.staging import stage
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.table import Table, cell
 from workbench.ingest.values.inference import Typed, infer, note_oddities
-from workbench.ingest.writers.choices import check_choices, check_thresholds, write_choices, write_thresholds
+from workbench.ingest.writers.assignments import check_assignments, write_assignments
+from workbench.ingest.writers.choices import check_choices, write_choices
 from workbench.ingest.writers.edges import write_edges
 from workbench.ingest.writers.events import write_calls, write_transactions
 from workbench.ingest.writers.outcomes import check_outcomes, write_outcomes
 from workbench.ingest.writers.searches import check_searches, write_searches
+from workbench.ingest.writers.thresholds import check_thresholds, write_thresholds
 from workbench.ingest.writers.traits import check_items, check_people, write_items, write_people, write_table
 from workbench.store.traits import TRAIT_TYPES
 
@@ -40,6 +42,7 @@ STEPS = {
     "transactions": Steps(write_transactions),
     "choices": Steps(write_choices, check_choices, arrange_survey),
     "thresholds": Steps(write_thresholds, check_thresholds),
+    "assignments": Steps(write_assignments, check_assignments),
     "searches": Steps(write_searches, check_searches, arrange_series),
     "outcomes": Steps(write_outcomes, check_outcomes, arrange_series),
     "table": Steps(write_table),

@@ -24,10 +24,10 @@ _ONLY_FOR = {
     "design": ("choices",),
     "as_of": ("outcomes",),
     "dated": ("outcomes", "searches"),
-    "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "searches"),
+    "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "assignments", "searches"),
     "columns": ("people", "items", "choices", "searches", "outcomes", "table"),
-    "id_prefix": ("people", "edges", "calls", "transactions", "choices", "thresholds"),
-    "id_map": ("people", "edges", "calls", "transactions", "choices", "thresholds"),
+    "id_prefix": ("people", "edges", "calls", "transactions", "choices", "thresholds", "assignments"),
+    "id_map": ("people", "edges", "calls", "transactions", "choices", "thresholds", "assignments"),
 }
 
 

@@ -13,7 +13,7 @@ from workbench.store.tokens import Name, functions_called, name_at, tokens_of
 _EVERYONE = ("people", "edges", "calls", "transactions")
 # The revisions that move when a table in `store` does. Any other table moves with all data.
 _REVISIONS = {
-    **{table: (table,) for table in ("calls", "choices", "thresholds", "query_logs", "outcomes")},
+    **{table: (table,) for table in ("calls", "choices", "thresholds", "assignments", "query_logs", "outcomes")},
     **dict.fromkeys(("edges", "members", "contacts", "networks"), ("edges",)),
     **dict.fromkeys(("transactions", "adoptions"), ("transactions",)),
     "listed_people": ("people",),

@@ -62,20 +62,29 @@ def _has_changed(session: Session, entity: str) -> bool:
 def _rebuild_contacts(session: Session, network_key: int) -> None:
     where = f"WHERE network_key = {network_key:d}"
     session.execute(f"DELETE FROM store.contacts {where}; DELETE FROM store.centralities {where}")
-    ties = f"SELECT source_key, target_key, weight FROM store.edges {where} AND source_key <> target_key"
-    if session.value(f"SELECT count(weight) FROM store.edges {where}"):
-        ties = f"SELECT source_key, target_key, sum(weight) AS weight FROM ({ties}) GROUP BY ALL"
+    # In order of person, which halves the work of counting each one's contacts.
+    session.execute(f"INSERT INTO store.contacts {contacts_from_edges(session, network_key)} ORDER BY 2")
+
+
+def contacts_from_edges(session: Session, network_key: int) -> str:
+    """The query for a network's rows of `store.contacts`."""
+    where = f"WHERE network_key = {network_key:d}"
+    [(has_weights, has_dates)] = session.rows(f"SELECT count(weight), count(formed_at) FROM store.edges {where}")
+    # A tie is as old as its oldest edge, and an edge without a date was always there.
+    earliest = "if(count(formed_at) = count(*), min(formed_at), NULL)" if has_dates else "NULL::TIMESTAMP"
+    ties = f"FROM store.edges {where} AND source_key <> target_key"
+    if has_weights:
+        ties = f"""SELECT source_key, target_key, sum(weight) AS weight, {earliest} AS formed_at {ties}
+            GROUP BY source_key, target_key"""
     if session.value(f"SELECT is_directed FROM store.networks {where}"):
         ends, both_ways = "source_key AS one, target_key AS other", ""
     else:
         ends = "least(source_key, target_key) AS one, greatest(source_key, target_key) AS other"
-        both_ways = f"UNION ALL SELECT {network_key:d}, other, one, weight FROM pairs"
-    # In order of person, which halves the work of counting each one's contacts.
-    session.execute(
-        f"""INSERT INTO store.contacts
-        WITH pairs AS (SELECT {ends}, coalesce(max(weight), 1) AS weight FROM ({ties}) GROUP BY one, other)
-        SELECT {network_key:d}, one, other, weight FROM pairs {both_ways} ORDER BY 2"""
-    )
+        both_ways = f"UNION ALL SELECT {network_key:d}, other, one, weight, formed_at FROM pairs"
+    return f"""WITH pairs AS (
+            SELECT {ends}, coalesce(max(weight), 1) AS weight, {earliest} AS formed_at FROM ({ties})
+            GROUP BY one, other)
+        SELECT {network_key:d}, one, other, weight, formed_at FROM pairs {both_ways}"""
 
 
 def _rebuild_adoptions(session: Session) -> None:

@@ -18,7 +18,7 @@ def write_edges(job: Job, staged: Staged) -> Changes:
     keys = ", ".join(map(str, changes.network_keys))
     add_keys(job, "people", "source_id", "target_id", declared=declared)
     keyed = f"""SELECT staged.rowid AS id, network_key, sources.person_key AS source_key,
-            targets.person_key AS target_key, weight
+            targets.person_key AS target_key, weight, formed_at
         FROM {STAGED} AS staged JOIN store.networks USING (network)
         JOIN store.people AS sources ON sources.person_id = source_id
         JOIN store.people AS targets ON targets.person_id = target_id"""

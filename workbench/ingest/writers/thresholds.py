@@ -1,0 +1,37 @@
+"""Adoption thresholds that were measured elsewhere."""
+
+from statistics import NormalDist
+
+from workbench.ingest import rejects
+from workbench.ingest.job import STAGED, Job
+from workbench.ingest.overlap import settle_overlap
+from workbench.ingest.steps import Changes, Staged
+from workbench.ingest.writers.traits import check_repeats
+from workbench.store.quoting import literal
+from workbench.words import counted
+
+_KEY = ["study", "person_id", "product"]
+# The width of a 95% interval, in standard errors.
+_WIDTH = 2 * NormalDist().inv_cdf(0.975)
+
+
+def check_thresholds(job: Job, staged: Staged) -> None:
+    """A person has one threshold for each product, and perhaps its error or both ends of its interval."""
+    if ("lower" in staged.fields) != ("upper" in staged.fields):
+        raise job.error("an interval needs both `lower` and `upper`. Name the other with --map, or rename this one.")
+    rejects.reject(job, "error < 0", literal("is negative, and a standard error cannot be"), value="error")
+    rejects.reject(job, "lower > upper", literal("is a lower end above its upper end"), value="lower")
+    check_repeats(job, _KEY, ["threshold", "resistance", "error", "lower", "upper"], "person and product")
+
+
+def write_thresholds(job: Job, staged: Staged) -> Changes:
+    """Store the thresholds. Without an `error`, the standard error is (upper - lower) / (2 * 1.96)."""
+    rows = f"""SELECT rowid AS id, {", ".join(_KEY)}, threshold, resistance,
+        coalesce(error, (upper - lower) / {_WIDTH}) AS error FROM {STAGED}"""
+    changes = settle_overlap(job, "thresholds", rows, _KEY, tiebreak="threshold", is_unique=True)
+    job.session.execute(
+        f"INSERT INTO store.thresholds BY NAME SELECT {job.import_id} AS import_id, * EXCLUDE (id) FROM ({rows})"
+    )
+    [(people, products)] = job.session.rows(f"SELECT count(DISTINCT person_id), count(DISTINCT product) FROM {STAGED}")
+    job.note(f"{counted(people, 'person', 'people')}, {counted(products, 'product')}.")
+    return changes
