@@ -77,3 +77,9 @@ CREATE TABLE store.assignments (
     cluster VARCHAR,
     starts_at TIMESTAMP
 );
+
+-- What each place holds, as store/roles.py defines it. A place is in lower case, as in `tickets.buyer`.
+CREATE TABLE store.roles (place VARCHAR NOT NULL, role VARCHAR NOT NULL);
+
+-- A row for each person erased, so that imports leave them out. All rows have the same salt.
+CREATE TABLE store.erasures (salt VARCHAR NOT NULL, id_hash VARCHAR NOT NULL, detail_hashes VARCHAR[] NOT NULL);

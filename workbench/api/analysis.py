@@ -9,6 +9,7 @@ from workbench.analyses.declaration import Analysis
 from workbench.data.runs import data_cut_off
 from workbench.errors import DataError, UsageError
 from workbench.parallel import serial_blas, thread_limit
+from workbench.store import erasures
 from workbench.store.database import Database
 from workbench.store.results import insert_rows
 from workbench.store.runs import Run, find_run, insert_run
@@ -28,6 +29,15 @@ def run_analysis(
     options = analysis.parse(values)
     if label is not None and (label.isdigit() or not label.strip()):
         raise UsageError(f"The label {label!r} would be taken for a run's id. Give --label a word.")
+    while (run := _attempt(database, analysis, options, label, repeats)) is None:
+        progress.note("Someone was erased while this ran, so it starts again without them.")
+    return run
+
+
+def _attempt(
+    database: Database, analysis: Analysis, options: object, label: str | None, repeats: int | None
+) -> Run | None:
+    """The stored run, or None if it may describe someone who was erased meanwhile."""
     started_at, clock = datetime.now(UTC).replace(tzinfo=None, microsecond=0), time.perf_counter()
 
     with thread_limit(database.limits.threads):
@@ -36,6 +46,7 @@ def run_analysis(
             _require_data(session, analysis)
             data = read(session, options)
             inputs, cut_off = session.inputs, data_cut_off(session)
+            erased = session.counter(erasures.REVISION)
             is_synthetic = bool(session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
         compute = analysis.load_compute()
         with serial_blas():
@@ -44,6 +55,8 @@ def run_analysis(
 
     warnings = list(dict.fromkeys([*inputs.warnings, *result.warnings]))
     with progress.task("Storing"), database.write() as session:
+        if session.counter(erasures.REVISION) != erased:
+            return None
         has_changed = any(session.counter(name) != revision for name, revision in inputs.revisions.items())
         run = Run(
             run_id=session.bump("run_id"),

@@ -40,6 +40,9 @@ def import_(
     columns: Annotated[
         list[str] | None, _option(_FIELDS, "The traits, attributes, terms or series to keep.", "NAMES")
     ] = None,
+    person_ids: Annotated[
+        list[str] | None, _option(_FIELDS, "A column of your own that holds person ids. Repeat it for more.", "COLUMN")
+    ] = None,
     where: Annotated[str | None, _option(_FIELDS, "Keep the rows whose columns meet this condition.", "SQL")] = None,
     id_prefix: Annotated[str | None, _option(_FIELDS, "Put this before every person's id.", "TEXT")] = None,
     id_map: Annotated[
@@ -86,7 +89,7 @@ def import_(
 ) -> None:
     """Load CSV, TSV, Parquet, JSON, xlsx, network and survey files."""
     options = {option: value for option, value in locals().items() if option != "database"}
-    options |= {"files": tuple(files or ()), "columns": tuple(columns or ())}
+    options |= {"files": tuple(files or ()), "columns": tuple(columns or ()), "person_ids": tuple(person_ids or ())}
     options |= {"map": field_pairs("--map", map), "set": field_pairs("--set", set)}
     for summary in import_files(database, ImportRequest(**options)):
         say_paragraphs(summary)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench import progress
-from workbench.ingest import rejects, removal
+from workbench.ingest import erased, rejects, removal
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
@@ -64,8 +64,11 @@ def import_table(job: Job, file: Table) -> Imported:
     steps = STEPS[job.request.kind]
     with progress.task(f"Checking {job.label}"):
         staged = _stage(job, steps.arrange(job, apply_options(job, file)))
+        erased.declare_person_ids(job, staged)
+        staged = erased.leave_out_erased(job, staged)
         steps.check(job, staged)
         rejected = rejects.settle(job, file)
+        erased.drop_erased_rejects(job)
 
     rows = job.session.value(f"SELECT count(*) FROM {STAGED}")
     if not rows and not staged.facts.members:

@@ -26,6 +26,7 @@ _ONLY_FOR = {
     "dated": ("outcomes", "searches"),
     "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "assignments", "searches"),
     "columns": ("people", "items", "choices", "searches", "outcomes", "table"),
+    "person_ids": ("people", "items", "table"),
     "id_prefix": ("people", "edges", "calls", "transactions", "choices", "thresholds", "assignments"),
     "id_map": ("people", "edges", "calls", "transactions", "choices", "thresholds", "assignments"),
 }
@@ -44,6 +45,7 @@ class ImportRequest:
     map: Mapping[str, str] = field(default_factory=dict)
     set: Mapping[str, str] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
+    person_ids: tuple[str, ...] = ()
     where: str | None = None
     id_prefix: str | None = None
     id_map: Path | None = None
@@ -91,7 +93,7 @@ class ImportRequest:
         for name, value in values.items():
             if name not in types:
                 raise UsageError(describe_unknown("option of import called", name, types, shown=5))
-            if name == "columns":
+            if name in ("columns", "person_ids"):
                 values[name] = (value,) if isinstance(value, str) else tuple(value)
             elif name in ("map", "set"):
                 if not isinstance(value, Mapping):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from workbench.store.definitions import comment_on
 from workbench.store.quoting import identifier, literal
+from workbench.store.roles import Role, declare
 from workbench.store.session import Session
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ def ensure_result_table(session: Session, result: ResultTable) -> None:
             (SELECT max(run_id) FROM store.runs WHERE analysis = {literal(result.analysis)})
         )"""
     )
+    # Kept in the file, for a release that does not know the analysis.
+    declare(session, {f"results.{name}.{each.name}": Role.PERSON_IDS for each in columns if each.names == "person"})
     helps = {column.name: column.help for column in columns}
     comment_on(session, "VIEW", f"latest.{name}", result.table.help, helps)
     comment_on(session, "TABLE", f"results.{name}", result.table.help, {"run_id": "The run.", **helps})
