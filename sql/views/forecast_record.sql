@@ -1,10 +1,10 @@
--- Every real forecast of a stored run whose outcome has since arrived.
+-- Every real forecast of a stored run whose outcome has since arrived: one per run, item, period and model.
 -- run_id: The run that made it.
 -- command: That run's command.
 -- series: The series.
 -- item_id: The item, where the series has one line per item.
 -- period: The period's first day, or the day of the launch.
--- lead: How far ahead it was made.
+-- lead: How far ahead of the period the run stood, whichever lead's fit it used. For a launch, the lead in days.
 -- model: The model.
 -- is_recommended: Whether the run recommended this model.
 -- forecast: The forecast.
@@ -14,32 +14,48 @@
 -- error: The forecast minus the outcome.
 -- is_covered: Whether the interval held the outcome.
 WITH made AS (
-    SELECT runs.command, runs.subject AS series, forecasts.*
+    SELECT
+        runs.command,
+        runs.subject AS series,
+        forecasts.*,
+        -- A lead's fit also fills in the nearer periods, but only its last is forecast from that far ahead.
+        max(forecasts.period) OVER (PARTITION BY run_id, forecasts.lead) AS furthest_period
     FROM results.forecast_next AS forecasts
     JOIN store.runs AS runs USING (run_id)
+    QUALIFY row_number() OVER (
+        PARTITION BY run_id, forecasts.item_id, forecasts.period, forecasts.model
+        ORDER BY forecasts.is_recommended DESC, forecasts.lead
+    ) = 1
 ),
 openings AS (
     SELECT series, item_id, arg_min(value, period) AS value FROM outcomes GROUP BY ALL
 ),
-charts AS (
-    SELECT series, period, max(value) + 1 AS off_chart FROM outcomes GROUP BY ALL
+periods AS (
+    SELECT series, period, min(frequency) AS frequency, max(value) + 1 AS off_chart FROM outcomes GROUP BY ALL
 ),
 scored AS (
     SELECT
         made.*,
+        CASE
+            WHEN command = 'forecast launch' THEN 0
+            WHEN periods.frequency = 'day' THEN furthest_period - made.period
+            WHEN periods.frequency = 'week' THEN (furthest_period - made.period) // 7
+            ELSE date_diff(periods.frequency, made.period, furthest_period)
+        END::INTEGER AS periods_nearer,
         CASE command
             WHEN 'forecast launch' THEN openings.value
-            WHEN 'forecast chart' THEN coalesce(figures.value, charts.off_chart)
+            WHEN 'forecast chart' THEN coalesce(figures.value, periods.off_chart)
             ELSE figures.value
         END AS actual
     FROM made
     LEFT JOIN outcomes AS figures
         ON figures.series = made.series AND figures.period = made.period AND figures.item_id IS NOT DISTINCT FROM made.item_id
     LEFT JOIN openings ON openings.series = made.series AND openings.item_id = made.item_id
-    LEFT JOIN charts ON charts.series = made.series AND charts.period = made.period
+    LEFT JOIN periods ON periods.series = made.series AND periods.period = made.period
 )
 SELECT
-    run_id, command, series, item_id, period, lead, model, is_recommended, forecast, lower, upper, actual,
+    run_id, command, series, item_id, period, lead - periods_nearer AS lead, model, is_recommended,
+    forecast, lower, upper, actual,
     forecast - actual AS error,
     actual BETWEEN lower AND upper AS is_covered
 FROM scored
