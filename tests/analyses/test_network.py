@@ -95,3 +95,24 @@ def test_transitivity_with_hubs_and_dense_corners_agrees_with_networkx(shell, se
     load_graph(shell, graph)
     shell("network", "--pivots", 2)
     assert shell.query("from latest.network_summary")[0]["transitivity"] == pytest.approx(nx.transitivity(graph))
+
+
+@pytest.mark.parametrize("is_directed", [False, True])
+def test_planted_communities_are_found_with_their_bridges(shell, is_directed):
+    graph = nx.random_partition_graph([40, 30, 20], 0.4, 0.01, seed=1, directed=is_directed)
+    graph.add_nodes_from([90, 91])
+    load_graph(shell, graph)
+    assert "3 communities of 20 to 40 people" in shell("network").err
+    planted = dict(enumerate([1] * 40 + [2] * 30 + [3] * 20 + [4, 5]))
+    assert measured(shell, "community") == planted
+    plain = nx.Graph(graph)
+    apart = {
+        person: np.mean([planted[one] != planted[other] for one in plain[person] for other in plain[person]] or 0)
+        for person in plain
+    }
+    assert measured(shell, "bridging") == pytest.approx(apart)
+    [summary] = shell.query("from latest.network_summary")
+    assert summary["modularity"] == pytest.approx(
+        nx.community.modularity(plain, [*graph.graph["partition"], {90}, {91}])
+    )
+    assert summary["communities"] == 5

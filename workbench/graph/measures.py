@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 import rustworkx as rx
 
+from workbench.graph.communities import communities
 from workbench.graph.ties import Ties
 from workbench.graph.triangles import transitivity
 from workbench.stats.arrays import Floats, Integers
@@ -84,6 +85,10 @@ class Measures:
         for number, part in enumerate(parts, 1):
             numbers[list(part)] = number
         return numbers
+
+    def community(self) -> Floats:
+        """The person's Leiden community, numbered from 1 by size."""
+        return communities(self._ties).astype(float)
 
     def transitivity(self) -> Floats:
         """The share of two-step paths that a third tie closes, whatever the ties' direction."""

@@ -10,12 +10,14 @@ from workbench.analyses.declaration import Result
 from workbench.analyses.network.declaration import Options
 from workbench.analyses.network.verdict import findings, notes, verdict
 from workbench.data.centralities import Centralities, keep_all
+from workbench.graph.communities import modularity, participation
 from workbench.graph.measures import collective_influence
 
-_KEPT = ("betweenness", "closeness", "pagerank", "eigenvector", "core_number", "component")
+_KEPT = ("betweenness", "closeness", "pagerank", "eigenvector", "core_number", "component", "community")
 
 
 def compute(networks: list[Centralities], options: Options) -> Result:
+    """Measure each network, reusing what the file has kept."""
     people = pl.concat(map(_people, networks))
     summary = pl.DataFrame(list(map(_summary, networks)), infer_schema_length=None)
     degrees = people.group_by("network", "degree").len("people").sort("network", "degree")
@@ -37,6 +39,7 @@ def _people(measured: Centralities) -> pl.DataFrame:
         "person_id": network.person_ids,
         "degree": network.ties.audiences.lengths,
         "collective_influence": collective_influence(network.ties),
+        "bridging": participation(network.ties, measured["community"].astype(int)),
     }
     people = pl.DataFrame(columns | {name: measured[name] for name in _KEPT})
     return people.sort("degree", descending=True, maintain_order=True)
@@ -54,6 +57,8 @@ def _summary(measured: Centralities) -> dict[str, Any]:
         "mean_degree": float(ties.audiences.lengths.mean()),
         "max_degree": int(ties.audiences.lengths.max()),
         "pivots": measured.pivots,
+        "communities": int(measured["community"].max()),
+        "modularity": modularity(ties, measured["community"].astype(int)),
     }
 
 

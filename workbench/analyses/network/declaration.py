@@ -34,6 +34,8 @@ SUMMARY = Table(
         Column("mean_degree", "DOUBLE", "The mean degree."),
         Column("max_degree", "INTEGER", "The highest degree."),
         Column("pivots", "INTEGER", "The sample behind betweenness and closeness. Null where they are exact."),
+        Column("communities", "INTEGER", "Groups with many ties among them. Someone without ties is their own."),
+        Column("modularity", "DOUBLE", "The share of ties within communities, less the share expected by chance."),
     ),
 )
 DEGREES = Table(
@@ -59,16 +61,21 @@ PEOPLE = Table(
             "(k − 1) times the sum of (k − 1) over those they can influence.",
         ),
         Column("component", "INTEGER", "Their part of the network, numbered from the largest."),
+        Column("community", "INTEGER", "Their community, numbered from the largest."),
+        Column(
+            "bridging", "DOUBLE", "The chance that two of their ties, drawn at random, go to different communities."
+        ),
     ),
 )
 
 ANALYSES = (
     Analysis(
         command="network",
-        summary="Describe a network, and find who is central in it.",
+        summary="Describe a network, and find its communities and central people.",
         method=(
             "Ties are counted once, without loops or weights. In a directed network, centralities follow "
             "influence, from target to source, while components, cores and transitivity ignore direction. "
+            "So do communities, which maximise modularity by the Leiden method. "
             "On large networks, betweenness and closeness are estimated from a random sample of people."
         ),
         options=Options,

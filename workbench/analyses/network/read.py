@@ -8,5 +8,6 @@ from workbench.data.networks import network_names, read_network
 
 
 def read(session: Session, options: Options) -> list[Centralities]:
+    """The networks asked for, or all."""
     names = choose_some("network", options.network, network_names(session))
     return [Centralities(session, read_network(session, name), options.pivots) for name in names]

@@ -7,6 +7,7 @@ from workbench.analyses.findings import Estimate, Finding
 
 
 def verdict(summary: pl.DataFrame) -> str:
+    """The networks' size, and how close-knit they are."""
     size, ties = int(summary["people"].sum()), int(summary["ties"].sum())
     counts = f"{words.people(size)} and {words.counted(ties, 'tie')}"
     joined = words.share(int(summary["largest_component"].sum()) / size)
@@ -28,7 +29,15 @@ def verdict(summary: pl.DataFrame) -> str:
 
 
 def notes(summary: pl.DataFrame, people: pl.DataFrame) -> list[str]:
-    notes = [
+    """The communities, and which measures are estimates or missing."""
+    grouped = people.group_by("network", "community").len().filter(pl.col("len") > 1)["len"]
+    notes = []
+    if len(grouped) > summary.height:
+        notes.append(
+            f"There are {len(grouped):,} communities of {min(grouped):,} to {max(grouped):,} people. "
+            "Even random ties fall into communities, so check these against what you know."
+        )
+    notes += [
         f"In {name}, betweenness and closeness are estimates from {pivots:,} sampled pivots."
         for name, pivots in summary.drop_nulls("pivots").select("network", "pivots").head(3).rows()
     ]
