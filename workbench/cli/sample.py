@@ -1,5 +1,6 @@
 """`workbench sample`."""
 
+import math
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from workbench.api.sample import generate_sample
 from workbench.cli.common import new_app, with_database
 from workbench.cli.terminal import say
+from workbench.errors import UsageError
 from workbench.store.database import Database
 
 app = new_app()
@@ -20,5 +22,7 @@ def sample(
     random_seed: Annotated[int, typer.Option(min=0, help="Fixes every random draw.")] = 0,
 ) -> None:
     """Write a synthetic world with planted effects to a new file."""
+    if math.isnan(scale):
+        raise UsageError("--scale takes a number from 0.1 to 5,000, not nan.")
     generate_sample(database, scale, random_seed)
     say(f"Wrote a synthetic world to {database.path}. See what it holds with `workbench status`.")

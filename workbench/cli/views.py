@@ -63,9 +63,14 @@ def drop(
 
 @app.command()
 @with_database
-def export(database: Database, folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder.")]) -> None:
+def export(
+    database: Database,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that hold other SQL.")] = False,
+) -> None:
     """Write each view and macro to a file, to keep in git."""
-    say(f"Wrote {counted(len(views.export_views(database, folder)), 'file')} to {folder}.")
+    files = views.export_views(database, folder, overwrite=overwrite)
+    say(f"Wrote {counted(len(files), 'file')} to {folder}.")
 
 
 @app.command()

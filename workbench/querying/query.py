@@ -82,7 +82,10 @@ def export_query(database: Database, sql: str | Query, path: Path, format: Forma
 
     database.refuse_as_output(path)
     format = format or format_of(path)
-    with replacing(path) as stream, _running(database, sql, direct_paths(stream), needs_rows=True) as rows:
+    with (
+        replacing(path, database.path) as stream,
+        _running(database, sql, direct_paths(stream), needs_rows=True) as rows,
+    ):
         assert rows is not None
         return write_rows(rows.session, rows.select, format, rows.bindings, to=stream)
 

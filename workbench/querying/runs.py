@@ -81,7 +81,7 @@ def export_run(database: Database, reference: str | int, target: Path, format: F
                 for name, value in record.items()
             ]
             sheets = [Sheet("run", ("field", "value"), about), *(sheet_of(session, *each) for each in tables.items())]
-            with replacing(target) as stream:
+            with replacing(target, database.path) as stream:
                 write_workbook(stream, sheets)
             return [target]
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
@@ -90,9 +90,9 @@ def export_run(database: Database, reference: str | int, target: Path, format: F
         format = format or Format.CSV
         files = {target / f"{name}{suffix_of(format)}": select for name, select in tables.items()}
         for path, select in files.items():
-            with replacing(path) as stream:
+            with replacing(path, database.path) as stream:
                 write_rows(session, select, format, to=stream)
         # Last, so that its presence says that the export is whole.
-        with replacing(target / "run.json") as stream:
+        with replacing(target / "run.json", database.path) as stream:
             stream.write((json.dumps(record, indent=2, default=str, ensure_ascii=False) + "\n").encode())
         return [*files, target / "run.json"]

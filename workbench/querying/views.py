@@ -99,11 +99,10 @@ def drop_views(database: Database, names: Sequence[str]) -> list[str]:
     return [*session.dropped_hazards, *(each.full_name for each in doomed)]
 
 
-def export_views(database: Database, folder: Path) -> list[Path]:
+def export_views(database: Database, folder: Path, *, overwrite: bool = False) -> list[Path]:
     """Write a file per view, from which `add_views` makes the same views again."""
     views = list_views(database)
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = []
+    files: dict[Path, str] = {}
     for view in views:
         # A name from someone else's file may hold slashes or dots, and must not choose the place.
         stem = "".join(
@@ -112,12 +111,20 @@ def export_views(database: Database, folder: Path) -> list[Path]:
         source = view.source
         if stem != view.name and tokens_of(source)[0].text != "create":
             source = f"CREATE VIEW {identifier(view.name)} AS\n{source}"
-        paths.append(path := folder / f"{stem}.sql")
-        if path in paths[:-1]:
+        if (path := folder / f"{stem}.sql") in files:
             raise DataError(f"A view and a macro share the name {view.name}. Rename one of them.")
-        with replacing(path) as stream:
-            stream.write(f"{source}\n".encode())
-    return paths
+        files[path] = f"{source}\n"
+    differing = [str(path) for path in files if path.is_file() and read_sql(path).strip() != files[path].strip()]
+    if differing and not overwrite:
+        raise DataError(
+            f"Other SQL stands in {listed(differing)}, so nothing was written. "
+            "Keep it with `workbench views add`, or replace it with --overwrite."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        with replacing(path, database.path) as stream:
+            stream.write(text.encode())
+    return list(files)
 
 
 def _add(session: Session, drafts: Sequence[Draft]) -> list[Added]:

@@ -11,8 +11,8 @@ from workbench.errors import DataError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write `path`. On any failure, what was there before stays."""
+def replacing(path: Path, source: Path | None = None) -> Iterator[BinaryIO]:
+    """Write `path`, no more readable than the database `source`. On any failure, what was there before stays."""
     if path.is_dir():
         raise DataError(f"{path} is a folder. Name a file.")
     if path.exists() and not path.is_file():
@@ -27,9 +27,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise DataError(f"{path} cannot be written, since it or its folder is read-only. Name another file.")
     draft = target.with_name(f".workbench-{os.urandom(6).hex()}.part")
     try:
-        with draft.open("xb") as stream:
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        # A missing database is for the reader to report.
+        origin = source.stat() if source and source.exists() else None
+        most = origin.st_mode | stat.S_IRWXU if origin else 0o777
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, most & 0o666)) as stream:
+            if origin and origin.st_gid != draft.stat().st_gid and not most & stat.S_IROTH:
+                most &= ~stat.S_IRWXG
+            draft.chmod(stat.S_IMODE((target if target.exists() else draft).stat().st_mode) & most)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

@@ -50,7 +50,7 @@ def write_report(
         raise UsageError(describe_unknown("query parameter", unknown[0], wanted))
     # Several threads deliver the rows of a join in any order, and add up floats in any order.
     database = replace(database, limits=replace(database.limits, threads=1))
-    with progress.task("Writing the report"), replacing(output) as stream:
+    with progress.task("Writing the report"), replacing(output, database.path) as stream:
         with database.read() as session, explained():
             is_workbook, excerpts = format == "xlsx", Excerpts(session, database.path, include_people)
             make = Sections(
@@ -66,7 +66,7 @@ def write_report(
 
                 write_report_workbook(session, report, stream)
         if not is_workbook:
-            stream.write(_page(report, output, format).encode())
+            stream.write(_page(report, output, format, database.path).encode())
     return report
 
 
@@ -89,7 +89,7 @@ def _chosen(session: Session, references: Sequence[str | int]) -> list[Run]:
     return [newest[analysis.command] for analysis in all_analyses() if analysis.command in newest]
 
 
-def _page(report: Report, output: Path, format: str) -> str:
+def _page(report: Report, output: Path, format: str, source: Path) -> str:
     """The page's text. Markdown's figures go to a folder beside it, in place of an earlier report's."""
     from workbench.render.report_pages import html_page, markdown_page
 
@@ -99,7 +99,7 @@ def _page(report: Report, output: Path, format: str) -> str:
     page, figures = markdown_page(report, folder.name)
     for name, svg in figures.items():
         folder.mkdir(exist_ok=True)
-        with replacing(folder / name) as stream:
+        with replacing(folder / name, source) as stream:
             stream.write(svg.encode())
     for earlier in folder.glob("*.svg"):
         if re.fullmatch(r"figure-\d+-\d+", earlier.stem) and earlier.name not in figures:

@@ -19,6 +19,8 @@ _NOTHING_ELSE = Reach()
 
 @dataclass(frozen=True)
 class Database:
+    """Names a file. Nothing is opened until `read` or `write`."""
+
     path: Path
     # Called only when the file is made or upgraded, so that a plain query loads no analysis.
     result_tables: Callable[[], Sequence[ResultTable]]
@@ -114,7 +116,7 @@ class Database:
 
     def refuse_as_output(self, path: Path) -> None:
         """No export may take the place of the file, or of the files beside it that belong to it."""
-        own = {Path(f"{self.path}{suffix}") for suffix in ("", ".wal", ".lock", ".new", ".history")}
+        own = {Path(f"{self.path}{suffix}") for suffix in ("", ".wal", ".lock", ".history")}
         if path.resolve() in own or (path.exists() and self.path.exists() and path.samefile(self.path)):
             raise UsageError(f"{path} is the workbench file, or belongs to it. Name another file to write.")
 
@@ -144,13 +146,20 @@ class Database:
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A new file takes its name only once it is whole."""
-        draft = self.path.with_name(self.path.name + ".new")
-        leftovers = (draft, Path(f"{draft}.wal"))
-        for leftover in (*leftovers, Path(f"{self.path}.wal")):
+        Path(f"{self.path}.wal").unlink(missing_ok=True)
+        with self.draft_path() as draft:
+            yield draft
+            draft.rename(self.path)
+
+    @contextmanager
+    def draft_path(self) -> Iterator[Path]:
+        """A free name beside the file. It is always the same, so that the next draft clears away what a kill left."""
+        draft = self.path.with_name(f".workbench-draft-{self.path.name}")
+        leftovers = [Path(f"{draft}{ending}") for ending in ("", ".wal", ".wal.checkpoint", ".wal.recovery")]
+        for leftover in leftovers:
             leftover.unlink(missing_ok=True)
         try:
             yield draft
-            draft.rename(self.path)
         finally:
             for leftover in leftovers:
                 leftover.unlink(missing_ok=True)
@@ -164,6 +173,9 @@ class Database:
 
     def _require_writable(self, reason: str = "") -> None:
         folder = self.path.parent
+        if "?" in str(self.path):
+            # DuckDB takes the rest for a URL's query, and puts `.wal` before it.
+            raise DataError(f"{reason}DuckDB cannot write to a path with a ? in it. Rename or move {self.path}.")
         if not folder.is_dir():
             raise DataError(f"The folder {folder} does not exist. Make it, or name another file with --db.")
         for place in (folder, self.path):
