@@ -83,3 +83,16 @@ CREATE TABLE store.roles (place VARCHAR NOT NULL, role VARCHAR NOT NULL);
 
 -- A row for each person erased, so that imports leave them out. All rows have the same salt.
 CREATE TABLE store.erasures (salt VARCHAR NOT NULL, id_hash VARCHAR NOT NULL, detail_hashes VARCHAR[] NOT NULL);
+
+-- Fixed hold-out tasks, dual response and respondents' weights. The view `choices` describes these columns.
+ALTER TABLE store.choices ADD COLUMN is_holdout BOOLEAN;
+ALTER TABLE store.choices ADD COLUMN would_buy BOOLEAN;
+ALTER TABLE store.choices ADD COLUMN respondent_weight DOUBLE;
+
+-- Each study has a revision of its own, kept by store/refresh.py. Fits that are up to date move over to it.
+INSERT INTO store.counters
+SELECT 'choices of ' || study, (max(import_id)::BIGINT << 32) + count(*) FROM store.choices GROUP BY study;
+UPDATE store.run_inputs AS inputs SET name = own.name, revision = own.value
+FROM store.runs JOIN store.counters AS own ON own.name = 'choices of ' || runs.subject
+WHERE runs.run_id = inputs.run_id AND runs.analysis = 'conjoint' AND inputs.name = 'choices'
+    AND inputs.revision = (SELECT value FROM store.counters WHERE name = 'choices');

@@ -26,8 +26,10 @@ __all__ = ["Analysis", "Column", "Need", "Result", "Table", "Want"]
 class Need:
     """Data without which an analysis cannot run: an import of any one of these kinds."""
 
-    def __init__(self, *kinds: str) -> None:
+    def __init__(self, *kinds: str, is_read_whole: bool = True) -> None:
         self.kinds = kinds
+        # If not, `read` names the part that a run depends on.
+        self.is_read_whole = is_read_whole
 
     @property
     def tables(self) -> list[str]:

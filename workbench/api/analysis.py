@@ -92,5 +92,5 @@ def _require_data(session: Session, analysis: Analysis) -> None:
     for need in analysis.needs:
         if not need.is_met(session):
             raise DataError(f"{analysis.command} has no data to work on yet. Run {need.fix} first.")
-        if len(need.tables) == 1:
+        if len(need.tables) == 1 and need.is_read_whole:
             session.depend_on(*need.tables)

@@ -65,7 +65,13 @@ def import_(
     ] = None,
     sheet: Annotated[str | None, _option(_READING, "The workbook's sheet.", "NAME")] = None,
     layout: Annotated[Layout | None, _option(_READING, "Whether edges are a list or a matrix. Default: found.")] = None,
-    design: Annotated[Path | None, _option(_READING, "The design that Sawtooth's answers refer to.", "FILE")] = None,
+    design: Annotated[Path | None, _option(_READING, "The design that a survey's answers refer to.", "FILE")] = None,
+    answers: Annotated[
+        str | None, _option(_READING, "With a row per respondent: the columns of answers, in order of task.", "NAMES")
+    ] = None,
+    alternatives: Annotated[
+        str | None, _option(_READING, "With a row per task: the alternatives, in order of their numbers.", "NAMES")
+    ] = None,
     decimal: Annotated[DecimalMark | None, _option(_READING, "The decimal mark, where it is unclear.")] = None,
     date_format: Annotated[str | None, _option(_TIMES, "Such as %d/%m/%Y, where it is unclear.", "PATTERN")] = None,
     time_origin: Annotated[str | None, _option(_TIMES, "The moment that numeric times count from.", "DATE")] = None,

@@ -27,6 +27,12 @@ class Fit:
     # What it takes to survey again: the coding and prior, and the resistance weights of all that can be asked about.
     model: Model
     survey_weights: Floats
+    # Like the two kinds of weights above, so that γ = partworths @ signal_weights.T. Where the signal interacts with
+    # an attribute, γ differs from product to product, and `signal_index` gives only its average.
+    signal_weights: Floats
+    survey_signal_weights: Floats
+    # Each product in words, such as "mobile, encrypted, price 0".
+    descriptions: list[str]
 
 
 def fitted_studies(session: Session) -> list[str]:
@@ -48,6 +54,11 @@ def read_fit(session: Session, study: str) -> Fit | None:
         return None
     size = len(stored["parameters"])
     draws = rows["draws"].list.to_array(len(rows["draws"][0])).to_numpy()
+    plain = np.arange(size) == stored["signal_index"]
+
+    def signal_weights(key: str, count: int) -> Floats:
+        return np.array(stored.get(key, [plain] * count), float)
+
     return Fit(
         respondent_ids=rows["respondent_id"].gather_every(size),
         products=stored["products"],
@@ -57,6 +68,9 @@ def read_fit(session: Session, study: str) -> Fit | None:
         signal_index=stored["signal_index"],
         model=Model.from_json(stored),
         survey_weights=np.array(stored["survey_weights"]),
+        signal_weights=signal_weights("signal_weights", len(stored["products"])),
+        survey_signal_weights=signal_weights("survey_signal_weights", len(stored["survey_weights"])),
+        descriptions=stored.get("descriptions", stored["products"]),
     )
 
 

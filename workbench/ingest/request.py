@@ -22,6 +22,8 @@ _ONLY_FOR = {
     "directed": ("edges",),
     "layout": ("edges",),
     "design": ("choices",),
+    "answers": ("choices",),
+    "alternatives": ("choices",),
     "as_of": ("outcomes",),
     "dated": ("outcomes", "searches"),
     "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "assignments", "searches"),
@@ -55,6 +57,9 @@ class ImportRequest:
     sheet: str | None = None
     layout: Layout | None = None
     design: Path | None = None
+    # Names, with commas between.
+    answers: str | None = None
+    alternatives: str | None = None
     decimal: DecimalMark | None = None
     date_format: str | None = None
     time_origin: str | None = None
@@ -103,6 +108,7 @@ class ImportRequest:
                 if not isinstance(value, bool):
                     raise UsageError(f"{name} is True or False, not {value!r}.")
             else:
+                value = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
                 values[name] = Path(value) if "Path" in types[name] else str(value)
         return cls(kind, tuple(map(Path, files)), **values)
 

@@ -29,12 +29,30 @@ def refresh(session: Session, tables: Collection[str], network_keys: Collection[
         rebuild_traits(session, "people")
     if "items" in tables or "transactions" in tables:
         rebuild_traits(session, "items")
+    if "choices" in tables:
+        _revise_studies(session)
     changed = {*tables, "data"}
     for entity, sources in _NAMED_BY.items():
         if not changed.isdisjoint(sources) and _has_changed(session, entity):
             changed.add(entity)
     for name in sorted(changed):
         session.bump(name)
+
+
+def study_revision(study: str) -> str:
+    """Moves when this study's answers change, and not when another's do."""
+    return f"choices of {study}"
+
+
+def _revise_studies(session: Session) -> None:
+    # Rows are only removed, or added by a newer import, so the newest import and the count identify them.
+    prefix = study_revision("")
+    session.execute("DELETE FROM store.counters WHERE starts_with(name, ?)", [prefix])
+    session.execute(
+        """INSERT INTO store.counters
+        SELECT ? || study, (max(import_id)::BIGINT << 32) + count(*) FROM store.choices GROUP BY study""",
+        [prefix],
+    )
 
 
 def drop_unused(session: Session) -> dict[tuple[str, str], int]:

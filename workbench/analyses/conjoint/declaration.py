@@ -89,7 +89,7 @@ ANALYSES = (
             "Predictions are scored on tasks that a separate fit did not see. Intervals are 95%."
         ),
         options=Options,
-        needs=(Need("choices"),),
+        needs=(Need("choices", is_read_whole=False),),
         tables=TABLES,
         headline="population",
         action="products",

@@ -6,6 +6,7 @@ import polars as pl
 
 from workbench.analyses.conjoint.declaration import Options
 from workbench.data import Session
+from workbench.data.choices import depend_on_study
 from workbench.data.choosing import choose_one, choose_some
 from workbench.data.traits import choose_traits, read_traits, trait_types
 from workbench.errors import DataError
@@ -32,6 +33,7 @@ def read(session: Session, options: Options) -> Study:
     name = choose_one(
         "study", "--study", options.study, session.column("SELECT DISTINCT study FROM choices ORDER BY 1")
     )
+    depend_on_study(session, name)
     keys = session.column("SELECT DISTINCT map_keys(attributes) FROM choices WHERE study = ? ORDER BY 1", [name])
     known = list(dict.fromkeys(key for each in keys for key in each))
     choose_some("attribute", [*options.categorical, *options.ignore, *filter(None, [options.price])], known)

@@ -57,7 +57,8 @@ def write_choices(job: Job, staged: Staged) -> Changes:
     attributes = _informative(job, dict(zip(names, [*(["alternative"] if has_labels else []), *values], strict=True)))
     levels = ", ".join(f"CASE WHEN NOT is_none THEN {sql} END" for sql in attributes.values())
     rows = f"""SELECT rowid AS id, study, respondent_id, task::BIGINT AS task, place, coalesce(picked, false), is_none,
-        signal, map([{", ".join(map(literal, attributes))}]::VARCHAR[], [{levels}]::VARCHAR[]) FROM {STAGED}"""
+        signal, map([{", ".join(map(literal, attributes))}]::VARCHAR[], [{levels}]::VARCHAR[]),
+        is_holdout, would_buy, respondent_weight FROM {STAGED}"""
     changes = settle_overlap(job, "choices", rows, ["study", "respondent_id", "task"], is_unique=True)
     order = "min(_row) OVER (PARTITION BY study, respondent_id), task::BIGINT, place"
     session.execute(f"INSERT INTO store.choices SELECT {job.import_id}, * EXCLUDE (id) FROM ({rows} ORDER BY {order})")
