@@ -73,6 +73,10 @@ class Result:
     headline: str | None = None
     # Saves reusable work in the run's transaction. It is skipped if the data changed meanwhile.
     keep: Callable[[Session], None] | None = None
+    # Stores data that the run made, such as a trial's arms, in its transaction.
+    write: Callable[[Session], None] | None = None
+    # Nothing is stored, and the run gets the id 0.
+    is_dry_run: bool = False
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Estimate:
     @property
     def interval_name(self) -> str:
         """What a sentence calls the interval. A range of simulated runs says nothing of confidence."""
-        return f"{self.level:.0%} {'of runs:' if self.kind == 'range of runs' else 'interval'}"
+        return f"{words.percent(self.level)} {'of runs:' if self.kind == 'range of runs' else 'interval'}"
 
     def spelled(self, style: Style, unit: str = "", *, is_first: bool = False, null: float | None = None) -> str:
         """`1.52× (95% interval 1.03 to 2.18)`, or the value alone where nothing was left to chance.
@@ -78,7 +78,7 @@ class Estimate:
     ) -> Finding:
         """The claim to store. `baseline` names what the estimate is compared with."""
         value, lower, upper = (None if math.isnan(each) else float(each) for each in self.numbers)
-        kind = None if lower is None else f"{self.level:.0%} {self.kind}"
+        kind = None if lower is None else f"{words.percent(self.level)} {self.kind}"
         return Finding(name, evidence, value, lower, upper, kind, baseline, conclusion)
 
 

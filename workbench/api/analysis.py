@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from workbench import progress
@@ -54,31 +55,36 @@ def _attempt(
     del data
 
     warnings = list(dict.fromkeys([*inputs.warnings, *result.warnings]))
+    run = Run(
+        run_id=0,
+        analysis=analysis.name,
+        command=analysis.command,
+        subject=result.subject,
+        label=label,
+        parameters=analysis.to_json(options),
+        verdict=result.verdict,
+        notes=list(dict.fromkeys([*(each for each in warnings if each not in result.verdict), *result.notes])),
+        headline=result.headline or analysis.headline,
+        charts=[chart.to_json() for chart in result.charts],
+        is_synthetic=is_synthetic,
+        started_at=started_at,
+        seconds=round(time.perf_counter() - clock, 3),
+        version=VERSION,
+        parents=sorted(inputs.parents),
+        repeats=repeats,
+        dates={name: str(day) for name, day in inputs.dates.items()},
+        cut_off=cut_off,
+        warnings=warnings,
+    )
+    if result.is_dry_run:
+        return run
     with progress.task("Storing"), database.write() as session:
         if session.counter(erasures.REVISION) != erased:
             return None
         has_changed = any(session.counter(name) != revision for name, revision in inputs.revisions.items())
-        run = Run(
-            run_id=session.bump("run_id"),
-            analysis=analysis.name,
-            command=analysis.command,
-            subject=result.subject,
-            label=label,
-            parameters=analysis.to_json(options),
-            verdict=result.verdict,
-            notes=list(dict.fromkeys([*(each for each in warnings if each not in result.verdict), *result.notes])),
-            headline=result.headline or analysis.headline,
-            charts=[chart.to_json() for chart in result.charts],
-            is_synthetic=is_synthetic,
-            started_at=started_at,
-            seconds=round(time.perf_counter() - clock, 3),
-            version=VERSION,
-            parents=sorted(inputs.parents),
-            repeats=repeats,
-            dates={name: str(day) for name, day in inputs.dates.items()},
-            cut_off=cut_off,
-            warnings=warnings,
-        )
+        if result.write:
+            result.write(session)
+        run = replace(run, run_id=session.bump("run_id"))
         insert_run(session, run, inputs, result.findings)
         for name, rows in result.tables.items():
             if rows.height:

@@ -21,6 +21,9 @@ def show_run(database: Database, run: Run, table: str, format: Format | None) ->
     find_analysis(run.command).table(table)
     say_paragraphs(("Synthetic data. " if run.is_synthetic else "") + run.verdict)
     say_notes(run.notes)
+    if not run.run_id:
+        say("This was a dry run: nothing was stored.")
+        return
     others = print_table(database, run, table, format, skip_empty_columns=is_for_reading(format))
     if run.charts and table == run.headline and sys.stderr.isatty() and sys.stderr.encoding.lower().startswith("utf"):
         _draw(Chart.from_json(run.charts[0]))

@@ -28,6 +28,10 @@ class RunInputs:
     dates: dict[str, date] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    def forget_sources(self) -> None:
+        """For a run that no later change can make stale."""
+        self.revisions, self.checksums, self.parents = {}, {}, set()
+
 
 class Session:
     """A connection that can reach only the file, with shorthands for running SQL on it."""

@@ -52,4 +52,9 @@ def run_in_background(
     failed: Callable[[str], object] | None = None,
 ) -> Job[Run]:
     work = partial(run_analysis, bench.writable, analysis, values, label)
-    return start_job(bench, analysis.command, work, then, failed)
+
+    def done(run: Run) -> object:
+        """A dry run stores nothing to show."""
+        return then(run) if run.run_id else bench.tell(" ".join([run.verdict, *run.notes]))
+
+    return start_job(bench, analysis.command, work, done, failed)
