@@ -96,3 +96,9 @@ UPDATE store.run_inputs AS inputs SET name = own.name, revision = own.value
 FROM store.runs JOIN store.counters AS own ON own.name = 'choices of ' || runs.subject
 WHERE runs.run_id = inputs.run_id AND runs.analysis = 'conjoint' AND inputs.name = 'choices'
     AND inputs.revision = (SELECT value FROM store.counters WHERE name = 'choices');
+
+-- What an undo needs in order to settle the later imports again: how many rows the file gave, what was to be done
+-- with an overlap, and the first import of the same command. That is null once what the import did is final.
+ALTER TABLE store.imports ADD COLUMN rows_read BIGINT;
+ALTER TABLE store.imports ADD COLUMN on_overlap VARCHAR;
+ALTER TABLE store.imports ADD COLUMN first_import_id INTEGER;

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
+from workbench.store import replaced
 from workbench.store.connection import CATALOG
 from workbench.store.quoting import identifier
 from workbench.store.refresh import contacts_from_edges
@@ -97,6 +98,8 @@ def _stand_in(schema: str, table: str, day: date) -> str:
         return sql.replace("$file", f"{_WHOLE}.store").replace("$day", f"DATE '{day}'")
 
     condition = {"store": _KNOWN.get(table), "results": _IS_PAST_RUN}.get(schema) or "true"
+    if schema == "store" and table.startswith(replaced.PREFIX):
+        condition = "false"
     rows = f"FROM {_WHOLE}.{name} WHERE {filled(condition)}"
     if (schema, table) == ("store", "items_traits"):
         rows = filled(_ITEM_TRAITS)

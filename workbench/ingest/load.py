@@ -86,7 +86,7 @@ def _import(job: Job, path: Path | None, readable: Path | None) -> tuple[str, Ch
     has_path = path is not None and path == readable and not request.is_synthetic
     session.bump("import_id")
     session.execute(
-        "INSERT INTO store.imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, now(), ?, ?, ?, ?)",
+        "INSERT INTO store.imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, now(), ?, ?, ?, ?, NULL, NULL, NULL)",
         [
             *(job.import_id, request.kind, subjects[0] if len(subjects) == 1 else job.name, job.label),
             *(str(path.absolute()) if path and has_path else None, content_hash, json.dumps(request.options())),
