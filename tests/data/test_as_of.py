@@ -19,6 +19,7 @@ CALLS = {
     "matched_searches": "title := 'item_id'",
     "mutual_calls_between": PERIOD,
     "outcome_lags": "'sales', [-4, 1]",
+    "person_periods": PERIOD,
     "pre_release_volume": "[1]",
     "query_matches": "title := 'item_id'",
     "search_ranks": "'sales', 'week', '2024-01-01'",

@@ -10,6 +10,7 @@ from workbench.store.results import ResultTable
 FOLDERS = (
     "network",
     "conjoint",
+    "diffusion",
     "spread",
     "seed",
     "target",

@@ -73,14 +73,16 @@ def fit_logistic(
     logits = design @ beta
     fitted = expit(logits)
     curvature = information(fitted)
-    if not _independent(curvature).all():
+    if not independent_columns(curvature).all():
         # Asked again without the start's weights. A penalised column is always identified.
-        is_estimated[penalty == 0] = _independent(_cross_products(design, trials)[np.ix_(penalty == 0, penalty == 0)])
+        is_estimated[penalty == 0] = independent_columns(
+            _cross_products(design, trials)[np.ix_(penalty == 0, penalty == 0)]
+        )
         design, penalty, beta = design[:, is_estimated], penalty[is_estimated], beta[is_estimated]
         logits = design @ beta
         fitted = expit(logits)
         curvature = information(fitted)
-    inverse, drift, is_counted = _invert(curvature), 0.0, (trials > 0).astype(float)
+    inverse, drift, is_counted = invert_information(curvature), 0.0, (trials > 0).astype(float)
     for _ in range(_MOST_STEPS):
         gradient = (successes - trials * fitted) @ design - penalty * beta
         step = inverse @ gradient
@@ -98,7 +100,7 @@ def fit_logistic(
             break
         fitted = expit(logits)
         if with_covariance or drift > _MOST_DRIFT:
-            inverse, drift = _invert(information(fitted)), 0.0
+            inverse, drift = invert_information(information(fitted)), 0.0
     coefficients, covariance = np.zeros(len(is_estimated)), np.full((len(is_estimated),) * 2, np.nan)
     coefficients[is_estimated] = beta
     if with_covariance:
@@ -117,7 +119,7 @@ def _cross_products(design: Floats, weights: Floats) -> Floats:
     return total
 
 
-def _independent(products: Floats) -> Flags:
+def independent_columns(products: Floats) -> Flags:
     """Which columns the earlier ones do not explain, by Gaussian elimination in column order."""
     left, is_kept = products.copy(), np.zeros(len(products), dtype=bool)
     for column in range(len(products)):
@@ -127,7 +129,7 @@ def _independent(products: Floats) -> Flags:
     return is_kept
 
 
-def _invert(information: Floats) -> Floats:
+def invert_information(information: Floats) -> Floats:
     """The inverse, whatever the columns' units, and finite even when separation makes the matrix singular."""
     scale = np.sqrt(np.maximum(np.diag(information), 1e-150))
     scales = np.outer(scale, scale)

@@ -1,0 +1,1 @@
+"""How an item really spread, learnt from who adopted when."""

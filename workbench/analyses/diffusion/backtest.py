@@ -1,0 +1,118 @@
+"""Fits on the earlier periods, and scores forms of exposure and forecasts on the later ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from workbench.analyses.diffusion.curves import bass_curve, counts_by_period
+from workbench.analyses.diffusion.model import Model, Term, all_controls, informative, personal_terms
+from workbench.analyses.diffusion.panel import Panel, RiskSet, contacts_in
+from workbench.parallel import map_tasks
+from workbench.spreading.hazard import NOBODY, affordable_runs
+from workbench.stats.arrays import Flags, Floats, round_for_ranking
+from workbench.stats.intervals import percentile_interval
+from workbench.stats.stratified_logistic import fit_intercept
+
+FEWEST_ADOPTIONS = 10
+_SHAPES: dict[str, list[Term]] = {
+    "share": ["share"],
+    "count": ["count"],
+    "steps": ["at_least_one", "at_least_two", "each_further"],
+}
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """The tables `shapes` and `backtest`."""
+
+    shapes: pl.DataFrame
+    forecasts: pl.DataFrame
+
+
+def backtest(panel: Panel, cut: int, seed: int) -> Backtest | None:
+    """Hold out the periods from `cut` on. None if too few adopted on either side of it."""
+    earlier = informative([each for each in panel.risk_sets if each.period < cut])
+    later = informative([each for each in panel.risk_sets if each.period >= cut])
+    items = {each.item for each in earlier}
+    states = [each for each in panel.risk_sets if each.period == cut and each.item in items]
+    if not states or min(sum(each.adopts.sum() for each in part) for part in (earlier, later)) < FEWEST_ADOPTIONS:
+        return None
+    controls = all_controls(panel)
+    unexposed = Model.of(panel, earlier, controls)
+    models = {shape: Model.of(panel, earlier, controls + terms, unexposed) for shape, terms in _SHAPES.items()}
+    rows = [
+        {"shape": shape, "term": term, **model.row(term), **gain}
+        for (shape, model), gain in zip(models.items(), _gains(list(models.values()), unexposed, later), strict=True)
+        for term in _SHAPES[shape]
+    ]
+    # Where the earlier periods cannot tell the effect of exposure, the network's forecast goes without it.
+    network = unexposed if np.isnan(models["share"].error("share")) else models["share"]
+    rivals = {"network": network, "no_network": Model.of(panel, earlier, personal_terms(panel), unexposed)}
+    return Backtest(pl.DataFrame(rows), _forecasts(panel, rivals, states, seed))
+
+
+def _gains(models: Sequence[Model], baseline: Model, later: Sequence[RiskSet]) -> list[dict[str, float]]:
+    """Each model's log likelihood less the baseline's. Every period gets its own intercept, so only "who" is scored."""
+
+    def likelihoods(model: Model, risk_set: RiskSet) -> Floats:
+        logits = model.offsets(risk_set)
+        logits += fit_intercept(logits, int(risk_set.adopts.sum()))
+        logits[risk_set.adopts] *= -1
+        return -np.log1p(np.exp(np.minimum(logits, 30)))
+
+    def moments(risk_set: RiskSet) -> list[tuple[float, float]]:
+        floor = likelihoods(baseline, risk_set)
+        return [(gains.sum(), gains.var() * len(gains)) for gains in (likelihoods(m, risk_set) - floor for m in models)]
+
+    totals = np.sum(map_tasks(moments, later), axis=0)
+    return [{"gain": gain, "gain_error": variance**0.5} for gain, variance in totals.tolist()]
+
+
+def _forecasts(panel: Panel, models: dict[str, Model], states: Sequence[RiskSet], seed: int) -> pl.DataFrame:
+    """Nothing from the cut on is known, not even new ties."""
+    history, cut = panel.history, states[0].period
+    periods, contacts = history.periods.count - cut, contacts_in(history, cut)
+    outcomes = [history.adopted[each.item, each.people] < history.periods.count for each in states]
+    runs = affordable_runs(len(history.person_ids) * len(states) * periods)
+
+    rows: list[dict[str, Any]] = []
+    for name, model in models.items():
+        totals, chances = np.zeros(runs), []
+        for state in states:
+            hazard = model.hazard(state, contacts)
+            assert hazard is not None
+            [simulated] = hazard.simulate([NOBODY], periods, runs, seed, history.item_ids[state.item])
+            totals += simulated.curves[:, -1]
+            chances.append(simulated.chances[state.people])
+        lower, upper = map(float, percentile_interval(totals))
+        rows.append({"model": name, "predicted": totals.mean(), "lower": lower, "upper": upper})
+        rows[-1] |= _ranking_scores(chances, outcomes)
+
+    known = replace(history, periods=replace(history.periods, count=cut))
+    curves = [bass_curve(known, each.item, periods)[1][-periods:] for each in states]
+    last_period = [min(counts_by_period(known, each.item)[-1] * periods, len(each.people)) for each in states]
+    rows += [
+        {"model": "bass", "predicted": float(np.sum(curves))},
+        {"model": "last_period", "predicted": float(sum(last_period))},
+        {"model": "exposure", **_ranking_scores([each.columns["share"] for each in states], outcomes)},
+        {"model": "contacts", **_ranking_scores([each.columns["contacts"] for each in states], outcomes)},
+    ]
+    actual = int(sum(each.sum() for each in outcomes))
+    return pl.DataFrame(rows).with_columns(cut_off=history.periods.start(cut), actual=actual)
+
+
+def _ranking_scores(scores: Sequence[Floats], outcomes: Sequence[Flags]) -> dict[str, float]:
+    """The AUC and the top tenth's lift, over the lists of all items. People who tie share their places."""
+    wins = pairs = hits = adoptions = 0.0
+    for score, adopts in zip(scores, outcomes, strict=True):
+        _, groups, sizes = np.unique(-round_for_ranking(score), return_inverse=True, return_counts=True)
+        adopters = np.bincount(groups, adopts)
+        others = sizes - adopters
+        wins += adopters @ (others.sum() - others.cumsum() + others / 2)
+        pairs += adopters.sum() * others.sum()
+        hits += float(np.interp(len(score) / 10, np.r_[0, sizes.cumsum()], np.r_[0, adopters.cumsum()]))
+        adoptions += adopters.sum()
+    return {"auc": wins / pairs if pairs else np.nan, "lift": 10 * hits / adoptions if adoptions else np.nan}

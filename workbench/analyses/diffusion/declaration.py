@@ -1,0 +1,81 @@
+"""`workbench diffusion`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.analyses.declaration import Analysis, Need
+from workbench.analyses.diffusion.tables import TABLES
+from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.data.periods import When
+from workbench.data.traits import TRAIT_NAMES
+from workbench.errors import UsageError
+
+Period = Literal["day", "week", "month", "quarter", "year"]
+MOST_PERIODS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    item: tuple[str, ...] = option(
+        "The items, which are pooled. Default: the most adopted.", (), suggestions="SELECT item_id FROM items"
+    )
+    category: str | None = option(
+        "Pool the most adopted items of this category.",
+        None,
+        suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL",
+    )
+    most_items: int | None = option(
+        "How many of the most adopted items to pool. Default: 20, or as many as fit.", None, minimum=1, maximum=1000
+    )
+    network: str | None = option(
+        "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
+    )
+    period: Period | None = option(
+        "The step of time. Default: the shortest of which 48 hold nine adoptions in ten.", None
+    )
+    from_: When | None = option(
+        "The first period's first day. Default: that of the calendar period with the first adoption.", None
+    )
+    until: When | None = option("The day after the last period. Default: the end of the last complete one.", None)
+    traits: tuple[str, ...] = option(
+        "Columns of `people` to allow for. Name only those that adopting cannot change.",
+        (),
+        suggestions=TRAIT_NAMES.format("people"),
+    )
+    horizon: int | None = option(
+        "How many periods to forecast, and to hold out for the backtest. Default: a third of them, up to 12.",
+        None,
+        minimum=1,
+        maximum=MOST_PERIODS,
+    )
+    allow_holes: bool = allow_holes_option()
+    random_seed: int = random_seed_option()
+
+    def __post_init__(self) -> None:
+        if self.item and self.category is not None:
+            raise UsageError("--item and --category both choose the items. Give one of them.")
+        if self.item and self.most_items is not None:
+            raise UsageError("--most-items limits a category, and --item names the items itself. Give one of them.")
+
+
+ANALYSES = (
+    Analysis(
+        command="diffusion",
+        summary="Tell from who adopted when whether an item spread from person to person, and how strongly.",
+        method=(
+            "A discrete-time hazard model, as in Valente, “Network Models of the Diffusion of Innovations”: the log "
+            "odds of adopting in a period rise with the share of a person's contacts who adopted before it. Friends "
+            "also adopt together because they are alike, so the effect is estimated again given traits, and given "
+            "how far adoption has gone two and three ties away. What remains is consistent with contagion, but only "
+            "an experiment can prove it."
+        ),
+        options=Options,
+        needs=(Need("edges"), Need("transactions")),
+        tables=TABLES,
+        headline="effects",
+        action="people",
+        read="diffusion.read:read",
+        compute="diffusion.compute:compute",
+        example={"item": ["meal_kit"], "traits": ["age"]},
+    ),
+)

@@ -1,0 +1,135 @@
+"""The discrete-time hazard model: logit P(i adopts in t) = α_item,t + β·exposure + controls."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from workbench.analyses.diffusion.panel import Panel, RiskSet
+from workbench.analyses.findings import Estimate
+from workbench.graph.likeness import Matrix
+from workbench.spreading.hazard import Hazard, Level
+from workbench.stats.arrays import Flags, Floats
+from workbench.stats.intervals import normal_margin
+from workbench.stats.logistic import expit
+from workbench.stats.stratified_logistic import StratifiedFit, Stratum, fit_intercept, fit_stratified
+
+# A column of the risk sets, a form of their count, or a trait with the place of one of its columns.
+Term = str | tuple[str, int]
+
+LIKENESS = ["likeness_1", "likeness_2"]
+_RECENT_PERIODS = 3
+_FORMS_OF_COUNT: dict[Term, Callable[[Floats], Floats | Flags]] = {
+    "at_least_one": lambda count: count >= 1,
+    "at_least_two": lambda count: count >= 2,
+    "each_further": lambda count: np.maximum(count - 2, 0),
+}
+
+
+def personal_terms(panel: Panel) -> list[Term]:
+    """What is known without a network: traits and, with several items, the person's adoption of the others."""
+    traits: list[Term] = [(name, place) for name, columns in panel.traits.items() for place in range(len(columns))]
+    return [*traits, "other_items"] if len(panel.ends) > 1 else traits
+
+
+def all_controls(panel: Panel) -> list[Term]:
+    """The terms of the `likeness` control."""
+    return ["contacts", *personal_terms(panel), *LIKENESS]
+
+
+def informative(risk_sets: Sequence[RiskSet]) -> list[RiskSet]:
+    """Those in which some adopted and some did not. The others' intercepts explain them wholly."""
+    return [each for each in risk_sets if each.adopts.any() and not each.adopts.all()]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A fit. Exposure comes last among the terms, so that it is the one left out if the others explain it."""
+
+    panel: Panel
+    terms: list[Term]
+    fit: StratifiedFit
+
+    @classmethod
+    def of(cls, panel: Panel, risk_sets: Sequence[RiskSet], terms: list[Term], like: "Model | None" = None) -> "Model":
+        """Fit to some risk sets. Starting from a model that it is `like` saves steps."""
+        strata = [
+            Stratum(each.adopts, partial(_values, panel, terms, each), each.people) for each in informative(risk_sets)
+        ]
+        start = np.array([like.coefficient(term) if like and not like.fit.is_unbounded.any() else 0 for term in terms])
+        # A person's rows for different items are not independent.
+        clusters = len(panel.history.person_ids) if len(panel.ends) > 1 else None
+        return cls(panel, terms, fit_stratified(strata, start.astype(float), clusters=clusters))
+
+    def coefficient(self, term: Term) -> float:
+        """0 for a term that the model lacks."""
+        return float(self.fit.coefficients[self.terms.index(term)]) if term in self.terms else 0.0
+
+    def error(self, term: Term) -> float:
+        """The standard error. NaN where the data cannot give the coefficient."""
+        place = self.terms.index(term)
+        return np.nan if self.fit.is_unbounded[place] else float(self.fit.standard_errors[place])
+
+    def estimate(self, term: Term) -> Estimate:
+        """The coefficient, with Wald's interval."""
+        margin = normal_margin() * self.error(term)
+        value = np.nan if np.isnan(margin) else self.coefficient(term)
+        return Estimate(value, value - margin, value + margin)
+
+    def row(self, term: Term) -> dict[str, float]:
+        """The coefficient, as the tables give it."""
+        value, lower, upper = self.estimate(term).numbers
+        return {"estimate": value, "standard_error": self.error(term), "lower": lower, "upper": upper}
+
+    def offsets(self, risk_set: RiskSet) -> Floats:
+        """Each row's log odds, apart from the intercept."""
+        total = np.zeros(len(risk_set.people))
+        for coefficient, term in zip(self.fit.coefficients, self.terms, strict=True):
+            total += coefficient * _values(self.panel, [term], risk_set, slice(None))[0]
+        return total
+
+    def propensities(self, risk_set: RiskSet) -> Floats:
+        """For everyone, what all but exposure adds to the log odds. It is 0 for those outside the risk set."""
+        values = np.zeros(len(self.panel.history.person_ids))
+        values[risk_set.people] = self.offsets(risk_set) - self.coefficient("share") * _shares(risk_set)
+        return values
+
+    def level(self, risk_sets: Sequence[RiskSet], propensities: Floats | None = None) -> Level:
+        """The one intercept that suits these periods, with their own propensities unless others are given."""
+        shares = np.concatenate([_shares(each) for each in risk_sets])
+        if propensities is None:
+            offsets = np.concatenate([self.offsets(each) for each in risk_sets])
+        else:
+            people = np.concatenate([each.people for each in risk_sets])
+            offsets = propensities[people] + self.coefficient("share") * shares
+        intercept = fit_intercept(offsets, sum(int(each.adopts.sum()) for each in risk_sets))
+        chances = expit(intercept + offsets)
+        weights = chances * (1 - chances)
+        information = max(float(weights.sum()), 0.25)
+        return Level(intercept, information**-0.5, float(weights @ shares / information))
+
+    def hazard(self, state: RiskSet, contacts: Matrix) -> Hazard | None:
+        """The process from the start of `state`'s period on, at the level of the periods just before, if any."""
+        earlier = [each for each in self.panel.risk_sets if each.item == state.item and each.period < state.period]
+        if not earlier:
+            return None
+        error = float(np.nan_to_num(self.error("share"))) if "share" in self.terms else 0.0
+        has_adopted = self.panel.history.adopted[state.item] < state.period
+        level = self.level(earlier[-_RECENT_PERIODS:])
+        return Hazard(contacts, has_adopted, self.propensities(state), level, self.coefficient("share"), error)
+
+
+def _shares(risk_set: RiskSet) -> Floats:
+    return risk_set.columns["share"].astype(float)
+
+
+def _values(panel: Panel, terms: Sequence[Term], risk_set: RiskSet, rows: slice) -> list[Floats | Flags]:
+    def of(term: Term) -> Floats | Flags:
+        if isinstance(term, tuple):
+            return panel.traits[term[0]][term[1]].take(risk_set.people[rows])
+        if term in _FORMS_OF_COUNT:
+            return _FORMS_OF_COUNT[term](risk_set.columns["count"][rows])
+        return risk_set.columns[term][rows]
+
+    return [of(term) for term in terms]
