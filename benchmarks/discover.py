@@ -1,4 +1,4 @@
-"""`workbench discover` on 10M transactions with text ids, against a polars script that gives two groups' folds."""
+"""`workbench discover` on 10M transactions with text ids, against a polars script for its watchlist and folds."""
 
 import io
 import subprocess
@@ -35,10 +35,13 @@ def main() -> None:
     timing = time_process(*ours, repeats=given.repeats)
     peer_timing = time_process(*peer, repeats=given.repeats)
 
-    expected = pl.read_csv(io.BytesIO(output(*peer).strip()))
+    expected, backtest, _ = (pl.read_csv(io.BytesIO(each)) for each in output(*peer).strip().split(b"\n\n"))
     found = pl.read_csv(io.BytesIO(output(*ours, "--show", "validation", "--format", "csv")))
     found = found.filter(pl.col("signal").is_in(["discoverers", "explorers"]), pl.col("flagged") > 0)
     assert_frame_equal(found.select(expected.columns), expected, rel_tol=1e-9)
+    found = pl.read_csv(io.BytesIO(output(*WORKBENCH, "query", "FROM latest.discover_backtest", "--db", imported)))
+    assert_frame_equal(*(each.select("cut_off", "successes", "rival_hits") for each in (found, backtest)))
+    print(f"Hits in the earlier watchlists: workbench {found['hits'].sum()}, the script {backtest['hits'].sum()}")
 
     rows = pl.scan_parquet(log).select(pl.len()).collect().item()
     compare(f"discover on {rows:,} transactions", timing, "polars", peer_timing, 2)

@@ -1,4 +1,7 @@
-"""The discoverers' and explorers' folds in polars: python discover_peer.py FILE TRAIN_FROM VALIDATE_FROM UNTIL."""
+"""`workbench discover` in polars and numpy: python discover_peer.py FILE TRAIN_FROM VALIDATE_FROM UNTIL.
+
+It prints the discoverers' and explorers' folds, the watchlist's backtest, and today's top 20, as three tables.
+"""
 
 import sys
 from datetime import datetime
@@ -6,6 +9,10 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 from scipy.special import gammaln
+
+HORIZON = 3
+COHORT = ("category", "month")
+at = pl.col("occurred_at")
 
 
 def two_months_before(day: datetime) -> pl.Expr:
@@ -30,22 +37,30 @@ def surprisal(k: int, d: int, total: int, marked: int) -> float:
     return -float(np.logaddexp.reduce(logs)) if d else 0.0
 
 
-def folds(path: str, train_from: datetime, validate_from: datetime, until: datetime) -> pl.DataFrame:
-    at = pl.col("occurred_at")
+def first_purchases(path: str, until: datetime) -> list[pl.DataFrame]:
+    """The first purchases, and each item's category."""
     log = pl.scan_parquet(path).filter(at < until)
-    first, categories = pl.collect_all(
+    return pl.collect_all(
         [
             log.group_by("person_id", "item_id").agg(at.min()),
             log.group_by("item_id").agg(pl.col("category").first()),
         ]
     )
-    items = (
+
+
+def count_customers(first: pl.DataFrame, categories: pl.DataFrame, validate_from: datetime) -> pl.DataFrame:
+    return (
         first.lazy()
         .group_by("item_id")
         .agg(born=at.min(), in_training=(at < validate_from).sum(), in_all=pl.len())
         .join(categories.lazy(), "item_id")
         .collect()
     )
+
+
+def folds(
+    first: pl.DataFrame, items: pl.DataFrame, train_from: datetime, validate_from: datetime, until: datetime
+) -> pl.DataFrame:
     is_discovery = pl.col("success") & (at <= pl.col("born") + pl.duration(days=90))
     people = (
         first.lazy()
@@ -85,5 +100,89 @@ def folds(path: str, train_from: datetime, validate_from: datetime, until: datet
     return pl.DataFrame(rows, ["signal", "earliest", "fold"], orient="row")
 
 
+def snapshots(first: pl.DataFrame, items: pl.DataFrame, train_from: datetime, until: datetime) -> pl.DataFrame:
+    """The young items at the start of each month, with their customers and success three months on."""
+    born, cut_off, customers = pl.col("born"), pl.col("cut_off"), pl.col("customers")
+    young = items.lazy().filter(born >= train_from).select("item_id", "category", "born", month=born.dt.truncate("1mo"))
+    ends = [pl.col("month").dt.offset_by(f"{months}mo") for months in (1, 2)]
+    lists = pl.concat(young.with_columns(cut_off=end) for end in ends).filter(cut_off <= until)
+    lists = lists.with_columns(due=cut_off.dt.offset_by(f"{HORIZON}mo"))
+    daily = first.lazy().filter(at >= train_from).group_by("item_id", day=at.dt.truncate("1d")).agg(new=pl.len())
+    is_past, is_counted = pl.col("day") < cut_off, pl.col("later") >= 10
+    return (
+        lists.join(daily, "item_id")
+        .filter(pl.col("day") < pl.col("due"))
+        .group_by("cut_off", "item_id")
+        .agg(
+            pl.col("born", "due", *COHORT).first(),
+            customers=(pl.col("new") * is_past).sum(),
+            recent=(pl.col("new") * (is_past & (pl.col("day") >= cut_off - pl.duration(days=14)))).sum(),
+            last=pl.when(is_past).then("day").max(),
+            later=pl.col("new").sum(),
+        )
+        .sort("cut_off", "item_id")
+        .with_columns(
+            age=(cut_off - born).dt.total_seconds() / 86400,
+            idle=(cut_off - pl.col("last")).dt.total_days(),
+            rival_rank=customers.rank("ordinal", descending=True).over("cut_off"),
+            is_hit=is_counted
+            & (pl.col("later").rank("min", descending=True) <= (is_counted.sum() + 9) // 10).over("cut_off", *COHORT),
+        )
+        .collect()
+    )
+
+
+def chances(past: pl.DataFrame, now: pl.DataFrame, draws: int = 500) -> np.ndarray:
+    """The product's method, from sales alone: a negative binomial fit, and a race of analogues in each cohort."""
+    size, time = pl.col("customers").log(), (pl.col("age") + 7).log()
+    terms = [pl.lit(1.0), size, time, (size * time).alias("both"), pl.col("recent", "idle").log1p()]
+    known, asked = (each.select(terms).to_numpy() for each in (past, now))
+    gains = (past["later"] - past["customers"]).to_numpy()
+    beta = np.linalg.lstsq(known, np.log(gains + 0.5))[0]
+    for _ in range(6):
+        fitted = np.exp(known @ beta)
+        weights = 1 / (1 + fitted / 2)
+        beta += np.linalg.solve((known.T * fitted * weights) @ known, known.T @ ((gains - fitted) * weights))
+    fitted, expected = np.exp(known @ beta), np.exp(asked @ beta)
+    random, ends = np.random.default_rng(0), np.zeros((now.height, draws))
+    past_bands, bands = (np.digitize(each["age"], [10, 30]) for each in (past, now))
+    for band in np.unique(bands):
+        pool, rows = np.flatnonzero(past_bands == band), bands == band
+        pool = pool[np.argsort(fitted[pool])]
+        place = np.searchsorted(fitted[pool], expected[rows])[:, None]
+        width = np.minimum(np.maximum((len(pool) - place) // 2, 60), len(pool))
+        picks = np.clip(place - width // 2, 0, len(pool) - width) + random.random((len(place), draws)) * width
+        gained = (gains / fitted)[pool][picks.astype(int)] * expected[rows, None] + picks % 1
+        ends[rows] = now["customers"].to_numpy()[rows, None] + np.floor(gained)
+    found = np.zeros(now.height)
+    for rows in now.with_row_index().group_by(COHORT).agg("index")["index"]:
+        own = ends[rows]
+        places = np.maximum(((own >= 10).sum(axis=0) + 9) // 10, 1)
+        found[rows] = (own >= np.maximum(np.sort(own, axis=0)[-places, np.arange(draws)], 10)).mean(axis=1)
+    return found
+
+
+def watchlist(rows: pl.DataFrame, cut_off: datetime) -> pl.DataFrame:
+    past = rows.filter(pl.col("due").is_between(pl.lit(cut_off).dt.offset_by("-11mo"), cut_off))
+    now = rows.filter(cut_off=cut_off)
+    return now.with_columns(chance=chances(past, now)).sort("chance", descending=True).with_row_index("rank", 1)
+
+
+def main(path: str, train_from: datetime, validate_from: datetime, until: datetime) -> None:
+    first, categories = first_purchases(path, until)
+    items = count_customers(first, categories, validate_from)
+    print(folds(first, items, train_from, validate_from, until).write_csv())
+    rows, is_hit = snapshots(first, items, train_from, until), pl.col("is_hit")
+    cut_offs = rows.filter(pl.col("cut_off") >= validate_from, pl.col("due") <= until)["cut_off"].unique().sort()
+    earlier = pl.concat(watchlist(rows, cut_off) for cut_off in cut_offs[::-2])
+    backtest = earlier.group_by(pl.col("cut_off").dt.date()).agg(
+        successes=is_hit.sum(),
+        rival_hits=is_hit.filter(pl.col("rival_rank") <= 20).sum(),
+        hits=is_hit.filter(pl.col("rank") <= 20).sum(),
+    )
+    print(backtest.sort("cut_off").write_csv())
+    print(watchlist(rows, until).head(20).select("item_id", "chance").write_csv())
+
+
 if __name__ == "__main__":
-    print(folds(sys.argv[1], *map(datetime.fromisoformat, sys.argv[2:])).write_csv())
+    main(sys.argv[1], *map(datetime.fromisoformat, sys.argv[2:]))

@@ -36,7 +36,10 @@ def findings(world: World, is_planted: bool) -> dict[str, float]:
             [(lower, upper)] = session.rows(
                 "SELECT lower, upper FROM latest.discover_comparison WHERE signal = 'model' AND earliest = 10"
             )
+            lead = session.value("SELECT conclusion FROM findings WHERE is_headline")
     return {
+        "the watchlist beats the sort": lead == "helps",
+        "the sort beats the watchlist": lead == "hurts",
         "some group is claimed": bool(claimed),
         "the discoverers are claimed": "discoverers" in claimed,
         "the model beats pace": lower > 0,

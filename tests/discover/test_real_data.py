@@ -10,8 +10,8 @@ def check_against_pace(shell, pace, discoverers):
     assert (round(folds["pace"], 2), round(folds["discoverers"], 2)) == (pace, discoverers)
     [gain] = shell.query("from latest.discover_comparison where signal = 'model' and earliest = 10")
     assert gain["upper"] >= 0
-    verdict = shell.query("from runs")[0]["verdict"]
-    assert "Discoverers are not shown to predict" in verdict and f"does better, at {pace}×" in verdict
+    notes = str(shell.query("from runs")[0]["notes"])
+    assert "Discoverers are not shown to predict" in notes and f"does better, at {pace}×" in notes
 
 
 def test_online_retail(shell, shared):
@@ -23,6 +23,8 @@ def test_online_retail(shell, shared):
         found = pl.DataFrame(shell.query(f"select {', '.join(expected.columns)} from latest.discover_{table} {where}"))
         assert_frame_equal(found, expected, check_row_order=False, abs_tol=1e-6, rel_tol=0)
     check_against_pace(shell, 1.82, 0.93)
+    [top] = shell.query("select max(chance) chance from latest.discover_past_watchlists where customers = 1")
+    assert top["chance"] < 0.5
 
 
 def test_ciao(shell, shared):

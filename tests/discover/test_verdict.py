@@ -1,6 +1,5 @@
 from datetime import datetime, timedelta
 
-import numpy as np
 import polars as pl
 import pytest
 
@@ -25,22 +24,6 @@ def test_planted_discoverers_are_found_and_the_model_beats_pace(sample):
     assert top["surprisal"] > top["upper"] > top["by_chance"]
 
 
-def test_the_watchlist_foretells_which_young_items_succeed(sample):
-    sample("discover", "--until", "2024-05-01", "--tail-months", 4)
-    rows = sample.query(
-        """select chance, is_success, reason from latest.discover_watchlist
-        join item_cohorts('2024-01-01', '2025-01-01') using (item_id) order by rank"""
-    )
-    [born] = sample.query(
-        "select count(*) n from item_cohorts('2024-01-01', '2024-05-01', tail_months := 0) where is_new"
-    )
-    chance, success = np.array([(row["chance"], row["is_success"]) for row in rows]).T
-    assert len(rows) == born["n"]
-    assert list(chance) == sorted(chance, reverse=True)
-    assert np.mean((chance - success) ** 2) < 0.75 * success.var()
-    assert "discoverer" in rows[0]["reason"]
-
-
 def test_a_group_that_only_favours_an_easy_category_is_not_said_to_predict(discover, shell):
     """Three regulars buy the one boutique item of each month, which succeeds for want of a rival."""
     rows = [
@@ -60,7 +43,7 @@ def test_a_group_that_only_favours_an_easy_category_is_not_said_to_predict(disco
     row = table("signals")[0]
     assert row["lower"] > 2
     assert not row["predicts"]
-    assert "Most cohorts have under 10 items" in shell.query("from runs")[0]["notes"][0]
+    assert "Most cohorts have under 10 items" in str(shell.query("from runs")[0]["notes"])
 
 
 def test_a_telling_trait_helps_the_model_only_when_named(discover, shell):
@@ -80,7 +63,7 @@ def test_without_discoverers_there_is_still_a_forecast(discover, shell):
     signals = {row["signal"]: row for row in discover(log)("signals")}
     assert signals["discoverers"]["fold"] is None
     assert signals["pace"]["flagged"] == signals["model"]["flagged"] > 0
-    assert "No discoverer was among" in shell.query("from runs")[0]["verdict"]
+    assert "No discoverer was among" in str(shell.query("from runs")[0]["notes"])
 
 
 def test_a_short_log_is_told_how_long_it_must_be(shell):

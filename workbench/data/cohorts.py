@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from datetime import date
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import date, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -37,6 +39,29 @@ class Cohorts:
         """item_key, position, person_key and adopted_at."""
         return self._session.frame("FROM first_customers")
 
+    def count_growth(self, days: Sequence[date], born_from: date, months: int) -> None:
+        """Make the table that `growth` reads, over each item's first `months`. The last of the sorted days ends it."""
+        calendar = (born_from + timedelta(days=day) for day in range((days[-1] - born_from).days))
+        periods = ",".join(str(bisect_right(days, day)) for day in calendar)
+        self._session.execute(
+            f"""CREATE TEMP TABLE item_growth AS
+            WITH launches AS (
+                SELECT item_key, least(born_at + to_months({months:d}), $until::TIMESTAMP) AS followed_until
+                FROM {self._counts(days[-1])} WHERE born_at >= $start
+            )
+            SELECT
+                item_key, ([{periods}]::SMALLINT[])[adopted_at::DATE - $start + 1] AS period,
+                count(*) AS customers, max(adopted_at) AS last_at
+            FROM store.adoptions JOIN launches USING (item_key)
+            WHERE adopted_at >= $start AND adopted_at < followed_until
+            GROUP BY ALL""",
+            {"start": born_from, "until": days[-1]},
+        )
+
+    def growth(self) -> pl.DataFrame:
+        """item_key, period, the customers gained in it, and last_at. Period n ends as the nth day, from 0, begins."""
+        return self._session.frame("FROM item_growth")
+
     def items(self, start: date, until: date, percent: float) -> pl.DataFrame:
         """The items born since `start`, in the order of their ids."""
         return self._session.frame(
@@ -44,6 +69,11 @@ class Cohorts:
             FROM {self.judge(start, until, percent)} WHERE born_at >= ? ORDER BY item_id""",
             [start],
         )
+
+    def names(self, column: str | None, item_ids: pl.Series) -> pl.Series:
+        """These items' values in a column, as text. All null without one."""
+        sql = f"SELECT item_id, {identifier(column) if column else 'NULL'}::VARCHAR AS name FROM items"
+        return item_ids.to_frame().join(self._session.frame(sql), "item_id", "left", maintain_order="left")["name"]
 
     def standings(self, start: date, until: date, percent: float) -> pl.DataFrame:
         """How each new item stood at `until`, where success is the top `percent` of a cohort."""

@@ -1,4 +1,4 @@
-"""The folds, and the surprisals against chance."""
+"""The watchlist's hits, the folds, and the surprisals against chance."""
 
 import polars as pl
 
@@ -9,7 +9,8 @@ _MOST_CHARTED = 3
 
 
 def charts(tables: Tables) -> list[Chart]:
-    drawn = []
+    """The watchlist's backtest, and two charts for each of the largest segments."""
+    drawn = [_backtest(tables["backtest"])] if "backtest" in tables else []
     for name, own in largest_segments(tables, _MOST_CHARTED):
         where = "" if name is None else f" in {name}"
         predicting = own["signals"].filter("predicts")["signal"]
@@ -20,7 +21,7 @@ def charts(tables: Tables) -> list[Chart]:
                 f"Success rate of flagged items{where}",
                 "line",
                 "first customers looked at",
-                "multiple of all new items' rate",
+                "multiple of all that got that far",
                 tuple(_folds(own["validation"].filter(signal=signal), signal) for signal in shown),
                 baseline=1,
                 baseline_label="chance",
@@ -38,6 +39,13 @@ def charts(tables: Tables) -> list[Chart]:
             ),
         ]
     return drawn
+
+
+def _backtest(rows: pl.DataFrame) -> Chart:
+    totals = rows.group_by("cut_off").agg(pl.col("hits", "rival_hits", "promised").sum().round(6)).sort("cut_off")
+    names = {"hits": "watchlist", "rival_hits": "sort by customers", "promised": "promised"}
+    series = (Series(name, totals["cut_off"].cast(pl.String), totals[column]) for column, name in names.items())
+    return Chart("Hits in earlier watchlists", "bar", "cut-off", "hits", tuple(series))
 
 
 def _folds(rows: pl.DataFrame, signal: str) -> Series:

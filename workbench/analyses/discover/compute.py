@@ -15,8 +15,8 @@ from workbench.analyses.discover.groups import Groups
 from workbench.analyses.discover.read import Inputs
 from workbench.analyses.discover.settings import WINDOWS
 from workbench.analyses.discover.validation import Validation
-from workbench.analyses.discover.verdict import findings, small_cohorts, verdict_and_notes
-from workbench.analyses.discover.watchlist import watchlist
+from workbench.analyses.discover.verdict import findings, signal_notes, small_cohorts, verdict, watchlist_notes
+from workbench.analyses.discover.watchlist import watchlist_tables
 from workbench.errors import DataError
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import random_stream
@@ -26,6 +26,7 @@ _MAIN_WINDOWS = (5, 10, 20, 30)
 
 
 def compute(inputs: Inputs, options: Options) -> Result:
+    """The watchlist with its backtest, and the test of each signal."""
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
     members, skipped = {}, []
     for segment, name in enumerate(inputs.segments):
@@ -34,13 +35,14 @@ def compute(inputs: Inputs, options: Options) -> Result:
             continue
         groups = Groups(inputs.trial, segment, len(inputs.person_ids))
         members[name] = groups.members
-        on_items, on_people = map_tasks(
-            lambda step: step(), [partial(each, inputs, options, groups) for each in (_item_tables, _people_tables)]
-        )
-        for table, rows in (on_items | on_people).items():
-            parts[table].append(rows.with_columns(item_group=pl.lit(name, pl.String)))
+        steps = [partial(each, inputs, options, groups) for each in (watchlist_tables, _item_tables, _people_tables)]
+        for found in map_tasks(lambda step: step(), steps):
+            for table, rows in found.items():
+                parts[table].append(
+                    rows if table == "promises" else rows.with_columns(item_group=pl.lit(name, pl.String))
+                )
+    settings = inputs.trial.settings
     if not members:
-        settings = inputs.trial.settings
         raise DataError(
             f"Nobody bought an item with {words.counted(options.min_customers, 'customer')} between "
             f"{settings.train_from} and {settings.tail_before(settings.validate_from)}, so there is nothing to learn "
@@ -49,11 +51,16 @@ def compute(inputs: Inputs, options: Options) -> Result:
     tables = {table: pl.concat(frames) for table, frames in parts.items()}
     tables["signals"] = _judged(tables["signals"])
     tables["overlap"] = profiles.overlap_table(members)
-    verdict, *further = verdict_and_notes(tables, inputs.trial.settings, options)
-    notes = [*small_cohorts(inputs.trial.outcome), *further, *inputs.notes]
+    notes = [
+        *watchlist_notes(tables, settings),
+        *small_cohorts(inputs.trial.outcome),
+        *signal_notes(tables, inputs.trial, options),
+        *inputs.notes,
+    ]
     if skipped:
         notes.append(f"Left out, with no item that counts in training: {words.listed(skipped)}.")
-    return Result(verdict, list(findings(tables, options)), tables, charts(tables), subject=options.by, notes=notes)
+    answer, claims = verdict(tables, settings, options), list(findings(tables, options))
+    return Result(answer, claims, tables, charts(tables), subject=options.by, notes=notes)
 
 
 def _item_tables(inputs: Inputs, options: Options, groups: Groups) -> dict[str, pl.DataFrame]:
@@ -70,9 +77,6 @@ def _item_tables(inputs: Inputs, options: Options, groups: Groups) -> dict[str, 
         "comparison": comparison,
         "pairs": validation.pairs(),
     }
-    if inputs.refit.judged.is_success[inputs.launches.items["segment"].to_numpy() == segment].any():
-        has_lost = comparison.filter(is_chosen, signal="model")["upper"].item() < 0
-        tables["watchlist"] = watchlist(inputs, segment, options.earliest, pace_only=has_lost)
     if options.sweep:
         tables["sweep"] = pl.concat(
             Validation(inputs, Groups(trial, segment, len(inputs.person_ids)), windows)

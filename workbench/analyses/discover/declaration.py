@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from workbench import words
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.discover.tables import TABLES
 from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
@@ -29,11 +30,14 @@ OptionalGroup = Literal[
     "explorers_by_mobility",
     "explorers_by_radius",
 ]
+NAME_COLUMNS = ("name", "item_name", "product_name", "title", "description")
 _ITEM_COLUMNS = TRAIT_NAMES.format("items")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `workbench discover`."""
+
     train_from: When | None = option(
         "The start of training. Items seen before it are old. Default: a sixth of the way into the log.", None
     )
@@ -58,6 +62,16 @@ class Options:
     min_customers: int = option("An item with fewer customers does not count, and is a failure.", 10, minimum=1)
     tail_months: int = option(
         "Items born in this many last months of a period are too young to judge.", 2, minimum=1, maximum=120
+    )
+    horizon_months: int = option(
+        "The watchlist gives the chance of being a success this many months later.", 3, minimum=1, maximum=120
+    )
+    item_name: str | None = option(
+        "The column of items that names them on the watchlist. Default: the one that is called "
+        f"{words.listed(NAME_COLUMNS, 'or')}.",
+        None,
+        metavar="COLUMN",
+        suggestions=_ITEM_COLUMNS,
     )
     network: str | None = option(
         "Find hubs in this network. Default: in the calls of the training period, or else the only network.",
@@ -86,13 +100,14 @@ ANALYSES = (
         command="discover",
         summary="Forecast which new items will be hits, and find whose purchases tell.",
         method=(
-            "An item succeeds if its customers rank in the top tenth of its category and month of birth. "
-            "Discoverers are the people who bought successes early far more often than chance would have it, in a "
-            "training period (Mariani and others, on the wisdom of the few). They and seven other groups flag the "
-            "later items whose first customers they are among. The fold is the success rate of flagged items over "
-            "that of all. The baseline is pace: how soon an item reached as many customers. A model of pace, "
-            "buyers and item traits, fitted on the training period alone, is judged the same way, and is then "
-            "refitted on everything to rank the youngest items."
+            "An item succeeds if its customers rank in the top tenth of its category and month of birth. The "
+            "watchlist predicts each young item's new customers from its sales, buyers and traits, and simulates the "
+            "race within its cohort. It is also made at earlier cut-offs, and its hits are counted against those of a "
+            "sort by customers so far. Discoverers are the people who bought successes early far more often than "
+            "chance would have it, in a training period (Mariani and others, on the wisdom of the few). They and "
+            "seven other groups flag the later items whose first customers they are among. The fold is the success "
+            "rate of flagged items over that of all that reached as many customers. Its baseline is pace: how soon "
+            "an item reached them."
         ),
         options=Options,
         needs=(Need("transactions"),),

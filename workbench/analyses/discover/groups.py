@@ -13,6 +13,7 @@ from workbench.stats.surprisal import Urn
 
 
 def top_count(size: int, percent: float) -> int:
+    """⌈size·percent/100⌉, without a float's rounding."""
     return ceil(size * Fraction(str(percent)) / 100)
 
 

@@ -57,6 +57,7 @@ class TraitCoding:
         self.penalties = [_NUMBER] * len(self._numbers) + [_LEVEL] * len(self._levels)
 
     def code(self, traits: Traits) -> Floats:
+        """A row per item, and a column for each of `names`."""
         coded = np.zeros((len(traits["category"]), len(self.names)))
         for place, (name, known) in enumerate(self._numbers.items()):
             values = traits[name].to_numpy()
@@ -78,9 +79,9 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Forecast:
+    """The new items' log odds of success, and the fit that gave them."""
+
     logits: Floats
-    # What each column adds to an item's logit, against the mean item: pace, two for the buyers, then the traits.
-    parts: Floats
     coefficients: Floats
 
 
@@ -101,5 +102,5 @@ def forecast(
     coefficients = fit_logistic(
         design, is_success.astype(float), ridge=ridge, start=start, with_covariance=False
     ).coefficients
-    parts = (asked - centre) / scale * coefficients[1:]
-    return Forecast(round_for_ranking(coefficients[0] + parts.sum(axis=1)), parts, coefficients)
+    logits = coefficients[0] + ((asked - centre) / scale * coefficients[1:]).sum(axis=1)
+    return Forecast(round_for_ranking(logits), coefficients)

@@ -25,6 +25,7 @@ _PROFILE = {
 
 
 def people_table(groups: Groups, person_ids: pl.Series) -> pl.DataFrame:
+    """The training period's buyers, the most surprising first."""
     records = groups.records
     order = pl.Series(records.surprisal).to_frame("surprisal").with_row_index()
     ranked = order.sort("surprisal", descending=True, maintain_order=True)
@@ -43,6 +44,7 @@ def people_table(groups: Groups, person_ids: pl.Series) -> pl.DataFrame:
 
 
 def members_table(groups: Groups, person_ids: pl.Series) -> pl.DataFrame:
+    """Each group's members, with their scores."""
     return pl.concat(
         pl.DataFrame(
             {"person_id": person_ids.gather(groups.members[group]), "score": groups.scores[GROUPS[group]][places]}
@@ -62,6 +64,7 @@ def bootstrap_table(records: Records, ranked: pl.Series, repeats: int, random: n
 
 
 def profiles_table(groups: Groups, traits: Traits) -> pl.DataFrame:
+    """Each group against all buyers: medians of numbers, and shares of text values."""
     rows = [row for name, values in groups.scores.items() for row in _medians(groups, name, values)]
     for name, column in traits.items():
         values = column.gather(groups.population)

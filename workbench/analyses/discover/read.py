@@ -8,11 +8,13 @@ from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
-from workbench.analyses.discover.declaration import GROUPS, Options
-from workbench.analyses.discover.settings import WINDOWS, Settings, resolve_settings, variations
+from workbench import words
+from workbench.analyses.discover.declaration import GROUPS, NAME_COLUMNS, Options
+from workbench.analyses.discover.settings import RECENT_DAYS, WINDOWS, Settings, resolve_settings, variations
 from workbench.data import Session
 from workbench.data.calls import has_calls, hubs_by_calls, hubs_by_ties, mobility_scores
 from workbench.data.cohorts import Cohorts
+from workbench.data.periods import end_of_complete_months
 from workbench.data.runs import has_rows, reduced_source
 from workbench.data.span import read_span, use_period
 from workbench.data.traits import choose_traits, read_traits, trait_types
@@ -46,12 +48,31 @@ def instant(day: date) -> int:
 class Launches:
     """The items born since training began, with a row of first customers for each."""
 
-    # item_id, category, born_at, customers, segment. A segment is a group of items under --by.
+    # item_id, category, born_at, customers, segment, name. A segment is a group of items under --by.
     items: pl.DataFrame
     traits: Traits
     # Past an item's last customer, the buyer is −1 and the time is NEVER.
     buyers: Integers
     times: Integers
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The launches' customers over time, with an entry for each launch and period in which it gained some."""
+
+    # The days that end the periods.
+    days: list[date]
+    # The launch's row times the number of periods, plus the period. In order.
+    cells: Integers
+    # The customers of all entries before this one, and the time of the last in the entry before it.
+    totals: Integers
+    last_times: Integers
+
+    def before(self, rows: Integers, day: date) -> tuple[Integers, Integers]:
+        """These launches' customers before one of the days and, where they had any, the time of the last."""
+        start = self.cells.searchsorted(rows * len(self.days))
+        end = self.cells.searchsorted(rows * len(self.days) + self.days.index(day), side="right")
+        return self.totals[end] - self.totals[start], self.last_times[end]
 
 
 @dataclass(frozen=True)
@@ -80,6 +101,8 @@ class Training:
 
 @dataclass(frozen=True)
 class Trial:
+    """A training period, and what became of the items born after it."""
+
     settings: Settings
     training: Training
     # Spending, centrality and mobility, where there is data: a value per person, NaN if unknown.
@@ -89,13 +112,17 @@ class Trial:
 
 @dataclass(frozen=True)
 class Inputs:
+    """All that `compute` works from."""
+
     person_ids: pl.Series
     people_traits: Traits
     # Each segment's value in the --by column.
     segments: list[str | None]
     launches: Launches
     trial: Trial
-    refit: Training
+    growth: Growth
+    # A list for today is scored on what follows the log. One for an earlier day is never scored.
+    unseen_from: date
     sweep: dict[tuple[str, str], Trial]
     # What the notes should say about the data.
     notes: list[str]
@@ -116,13 +143,19 @@ def read(session: Session, options: Options) -> Inputs:
         cohorts.find_first_customers(width, settings.train_from, settings.until)
         for end in (settings.until, settings.validate_from):
             cohorts.judge(settings.train_from, end, settings.success_percent)
+        days = sorted({*settings.cut_offs, *(day - RECENT_DAYS for day in settings.cut_offs)})
+        # One month more, since months differ in length.
+        cohorts.count_growth(days, settings.train_from, options.tail_months + options.horizon_months + 1)
 
     reader = _Reader(session, options, settings, cohorts)
     trial = reader.trial(settings)
     notes = list(reader.notes)
     if settings.train_from <= span.first_day:
         notes.append("Training starts with the log, so items that were already on sale count as new.")
-    unused = [name for name in trait_types(session, "items") if name not in ("category", "released_on", by)]
+    names = _name_columns(session, options)
+    if len(names) > 1:
+        notes.append(f"Items could be named by {words.listed(list(map(repr, names)), 'or')}. Choose with --item-name.")
+    unused = [name for name in trait_types(session, "items") if name not in ("category", "released_on", by, *names)]
     if unused and not traits:
         notes.append(f"If known at launch, columns of items such as {unused[0]!r} can join the model as traits.")
     people_traits = list(trait_types(session, "people"))
@@ -130,12 +163,19 @@ def read(session: Session, options: Options) -> Inputs:
         person_ids=reader.person_ids,
         people_traits=read_traits(session, "people", people_traits, reader.person_ids, numbers_only=True),
         segments=cohorts.segments,
-        launches=reader.launches(traits, width),
+        launches=reader.launches(traits, names[0] if len(names) == 1 else None, width),
         trial=trial,
-        refit=reader.training(settings, settings.until),
+        growth=reader.growth(days),
+        unseen_from=span.end if settings.until >= end_of_complete_months(span.last_day) else settings.until,
         sweep={name: reader.trial(each) for name, each in variations(settings).items()} if options.sweep else {},
         notes=notes,
     )
+
+
+def _name_columns(session: Session, options: Options) -> list[str]:
+    if options.item_name is not None:
+        return choose_traits(session, "items", [options.item_name])
+    return [name for name in trait_types(session, "items") if name.lower().replace(" ", "_") in NAME_COLUMNS]
 
 
 class _Reader:
@@ -153,7 +193,7 @@ class _Reader:
         self._item_rows = cohorts.items(settings.train_from, settings.until, settings.success_percent)
         self._items = RowIndex(self._item_rows.drop_in_place("item_key"))
 
-    def launches(self, traits: list[str], width: int) -> Launches:
+    def launches(self, traits: list[str], name_column: str | None, width: int) -> Launches:
         import numpy as np
 
         first = self._cohorts.first_customers()
@@ -163,20 +203,30 @@ class _Reader:
         buyers[cells], times[cells] = self._people.rows(first["person_key"]), first["adopted_at"].dt.epoch("us")
         names = list(dict.fromkeys(["category", *traits]))
         values = read_traits(self._session, "items", names, self._item_rows["item_id"], numbers_only=True)
-        return Launches(self._item_rows, values, buyers, times)
+        items = self._item_rows.with_columns(name=self._cohorts.names(name_column, self._item_rows["item_id"]))
+        return Launches(items, values, buyers, times)
+
+    def growth(self, days: list[date]) -> Growth:
+        import numpy as np
+
+        rows = self._cohorts.growth()
+        cells = self._items.rows(rows["item_key"]).astype(np.int64) * len(days) + rows["period"].to_numpy()
+        order = np.argsort(cells)
+        gains, times = (
+            np.append(0, each.to_numpy()[order]) for each in (rows["customers"], rows["last_at"].dt.epoch())
+        )
+        return Growth(days, cells[order], gains.cumsum(), times)
 
     def trial(self, settings: Settings) -> Trial:
         outcome = self._judgement(settings.validate_from, settings.until, settings.success_percent)
-        training = self.training(settings, settings.validate_from)
-        return Trial(settings, training, self._measures(settings.validate_from), outcome)
-
-    def training(self, settings: Settings, end: date) -> Training:
-        return Training(
+        end = settings.validate_from
+        training = Training(
             end,
             self._records(end, settings.discovery_percent, settings.discovery_days),
             self._judgement(self._start, end, settings.discovery_percent),
             self._judgement(self._start, end, settings.success_percent),
         )
+        return Trial(settings, training, self._measures(end), outcome)
 
     def _read_judgement(self, start: date, until: date, percent: float) -> Judgement:
         rows = self._cohorts.standings(start, until, percent)

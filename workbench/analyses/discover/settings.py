@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import count
+from functools import cached_property
+from itertools import count, takewhile
 
 from workbench import words
 from workbench.analyses.discover.declaration import Options
@@ -17,6 +18,8 @@ from workbench.errors import DataError, UsageError
 
 # The numbers of first customers that every signal is scored at.
 WINDOWS = range(5, 31)
+# The stretch before a cut-off that counts as recent.
+RECENT_DAYS = timedelta(days=14)
 # Online appendix E of the paper. The longest window stands for no limit.
 _GRID: dict[str, tuple[float, ...]] = {
     "discovery_days": (60, 90, 120, 100_000),
@@ -28,6 +31,8 @@ _GRID: dict[str, tuple[float, ...]] = {
 
 @dataclass(frozen=True)
 class Settings:
+    """One trial's dates, and the options of the same names."""
+
     train_from: date
     validate_from: date
     until: date
@@ -36,8 +41,20 @@ class Settings:
     success_percent: float
     group_percent: float
     tail_months: int
+    horizon_months: int
+
+    @cached_property
+    def cut_offs(self) -> list[date]:
+        """The days on which a watchlist could have been made: `until`, and each month back from it."""
+        return list(takewhile(lambda day: day > self.train_from, (add_months(self.until, -each) for each in count())))
+
+    @property
+    def due_on(self) -> date:
+        """When the watchlist's items are to be judged."""
+        return add_months(self.until, self.horizon_months)
 
     def tail_before(self, end: date) -> date:
+        """Items born from this day on are too young to judge at `end`."""
         return add_months(end, -self.tail_months)
 
     @property
@@ -69,6 +86,7 @@ def resolve_settings(options: Options, first_day: date, last_day: date) -> Setti
         options.success_percent,
         options.group_percent,
         options.tail_months,
+        options.horizon_months,
     )
     if not settings.has_room:
         raise _too_short(settings, options, first_day, last_day)

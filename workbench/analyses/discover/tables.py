@@ -1,6 +1,7 @@
 """The tables of `workbench discover`."""
 
 from workbench.analyses.declaration import Column, Table
+from workbench.analyses.promises import PROMISES
 
 _GROUP = Column("item_group", "VARCHAR", "The items' value in the --by column. Null without --by.")
 _PERSON = Column("person_id", "VARCHAR", "The person.", names="person")
@@ -15,7 +16,7 @@ _ITEMS = (
 _FOLD = (
     Column("flagged", "INTEGER", "The items that the signal picked."),
     Column("hits", "INTEGER", "The successes among them."),
-    Column("fold", "DOUBLE", "The success rate of flagged items over that of all. 1 is no better than chance."),
+    Column("fold", "DOUBLE", "The success rate of flagged items over that of all that reached as many customers."),
     Column("lower", "DOUBLE", "The fold's lower 95% bound."),
     Column("upper", "DOUBLE", "The fold's upper 95% bound."),
 )
@@ -29,6 +30,13 @@ _SCORES = (
     Column("customer_fold", "DOUBLE", "The flagged items' customers, as a mean multiple of their cohort's mean."),
     _GROUP,
 )
+_RANK = Column("rank", "INTEGER", "Its place among its group of items.")
+_ITEM = Column("item_id", "VARCHAR", "The item.", names="item")
+_CHANCE = Column("chance", "DOUBLE", "Its chance of being in the top of its cohort after --horizon-months.")
+_CUSTOMERS = Column("customers", "INTEGER", "Its customers so far.")
+_AGE = Column("age_days", "INTEGER", "The whole days since its first purchase.")
+_RIVAL_RANK = Column("rival_rank", "INTEGER", "Its place in a sort by customers so far.")
+_CUT_OFF = Column("cut_off", "DATE", "The list was made from the purchases before this day.")
 
 TABLES = (
     Table(
@@ -46,16 +54,51 @@ TABLES = (
         "watchlist",
         "The items too young to judge, the likeliest success first.",
         (
-            Column("rank", "INTEGER", "Its place among its group of items."),
-            Column("item_id", "VARCHAR", "The item.", names="item"),
-            Column("chance", "DOUBLE", "Its chance of ending in the top of its cohort."),
-            Column("customers", "INTEGER", "Its customers so far."),
+            _RANK,
+            _ITEM,
+            _CHANCE,
+            _CUSTOMERS,
             Column("reason", "VARCHAR", "What the chance rests on."),
             Column("category", "VARCHAR", "Its category."),
             Column("born_at", "TIMESTAMP", "Its first purchase."),
             _GROUP,
+            Column("name", "VARCHAR", "Its value in the --item-name column."),
+            Column("expected_customers", "DOUBLE", "The customers to expect in all after --horizon-months."),
+            _AGE,
+            _RIVAL_RANK,
         ),
     ),
+    Table(
+        "backtest",
+        "How the top 20 of the watchlist did at earlier cut-offs, against a sort by customers so far.",
+        (
+            _CUT_OFF,
+            Column("items", "INTEGER", "The young items then."),
+            Column("successes", "INTEGER", "Those in the top of their cohort after --horizon-months."),
+            Column("listed", "INTEGER", "The length of each list."),
+            Column("promised", "DOUBLE", "The sum of the listed items' chances."),
+            Column("hits", "INTEGER", "The successes on the watchlist."),
+            Column("rival_hits", "INTEGER", "The successes on the sort's list."),
+            Column("shared_hits", "INTEGER", "The successes on both."),
+            _GROUP,
+        ),
+    ),
+    Table(
+        "past_watchlists",
+        "The watchlists of those cut-offs in full, with what became of each item.",
+        (
+            _CUT_OFF,
+            _RANK,
+            _ITEM,
+            _CHANCE,
+            _CUSTOMERS,
+            _AGE,
+            _RIVAL_RANK,
+            Column("is_hit", "BOOLEAN", "Whether it was in the top of its cohort after --horizon-months."),
+            _GROUP,
+        ),
+    ),
+    PROMISES,
     Table("validation", "Each signal's scores, for 5 to 30 first customers.", (_SIGNAL, *_SCORES)),
     Table(
         "comparison",

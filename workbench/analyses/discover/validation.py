@@ -71,15 +71,18 @@ class Validation:
             self.flags["model"][place, items[order[:count]]] = True
 
     def scores(self) -> pl.DataFrame:
+        """Each signal's scores in each window."""
         return pl.concat(self._score(flags, signal=signal) for signal, flags in self.flags.items())
 
     def pairs(self) -> pl.DataFrame:
+        """The same, where two groups must both flag an item."""
         return pl.concat(
             self._score(self.flags[one] & self.flags[other], signal=one, other_signal=other)
             for one, other in combinations(self.groups.members, 2)
         )
 
     def comparison(self, windows: Sequence[int], seed: int) -> pl.DataFrame:
+        """The folds of the model and the discoverers, less that of pace."""
         rows = []
         for signal in ("model", "discoverers"):
             for window in windows:

@@ -1,6 +1,7 @@
 """The answer in words."""
 
 from collections.abc import Iterator, Mapping
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,18 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.discover.declaration import GROUPS, Options
-from workbench.analyses.discover.read import Judgement
+from workbench.analyses.discover.read import Judgement, Trial
 from workbench.analyses.discover.settings import Settings
+from workbench.analyses.discover.watchlist import LISTED, RIVAL
 from workbench.analyses.findings import Conclusion, Estimate, Finding
-from workbench.words import multiple
+from workbench.stats.intervals import normal_margin
+from workbench.words import multiple, whole
 
 Tables = Mapping[str, pl.DataFrame]
 Row = dict[str, Any]
 _MOST_TOLD = 3
 _SMALL_COHORT = 10
+_AS_OFTEN = "× as often as all that got that far"
 # With fewer flagged items, two lucky swaps can put a bootstrap interval above 0.
 _LEAST_FLAGGED = 20
 
@@ -25,28 +29,92 @@ def largest_segments(tables: Tables, most: int) -> list[tuple[str | None, dict[s
     """The segments with the most items to validate on, each with its own rows of the small tables."""
     sizes = tables["validation"].group_by("item_group").agg(pl.col("items").max())
     names = sizes.sort("items", "item_group", descending=[True, False])["item_group"].head(most)
-    small = {table: rows for table, rows in tables.items() if table not in ("people", "groups")}
+    small = {table: rows for table, rows in tables.items() if table not in ("people", "groups", "promises")}
     return [
         (name, {table: rows.filter(pl.col("item_group").eq_missing(name)) for table, rows in small.items()})
         for name in names
     ]
 
 
-def verdict_and_notes(tables: Tables, settings: Settings, options: Options) -> list[str]:
-    largest = largest_segments(tables, _MOST_TOLD)
+def verdict(tables: Tables, settings: Settings, options: Options) -> str:
+    """Whether the watchlist beat the plain sort at earlier cut-offs, and what to expect of today's."""
+    action = _action(tables, settings, options)
+    if "backtest" not in tables:
+        return (
+            "The watchlist could not be tested: no cut-off in the validation period has enough earlier items and "
+            f"{words.counted(options.horizon_months, 'month')} of purchases after it. {action}"
+        )
+    totals, lead = _totals(tables), _lead(tables)
+    outcome = {"helps": "beats", "hurts": "loses to", "not_shown": "is not shown to beat"}[lead.against(0)]
+    if lead.upper < 0:
+        action = "Use that sort: it is the list's rival rank."
+    return (
+        f"The watchlist {outcome} {RIVAL}: {words.counted(totals['hits'], 'hit')} against {totals['rival_hits']:,} in "
+        f"{words.counted(tables['backtest'].height, 'earlier list')}, a lead of "
+        f"{lead.spelled(whole, is_first=True)}. {action}"
+    )
+
+
+def _action(tables: Tables, settings: Settings, options: Options) -> str:
+    if not tables["watchlist"].height:
+        return f"No item was born since {settings.tail_before(settings.until)}, so there is none to watch."
+    if "promises" not in tables:
+        return "Too few items went before to give chances, so today's is sorted by customers."
+    listed, promised = tables["promises"]["listed"].sum(), float(tables["promises"]["promised"].sum())
+    top = f"top {listed}" if options.by is None else f"top {LISTED} in each {options.by}"
+    hits = words.counted(round(promised), "hit") if promised >= 0.5 else "no hit"
+    return f"Watch today's {top}, and expect about {hits} by {settings.due_on}."
+
+
+def _totals(tables: Tables) -> Row:
+    return tables["backtest"].drop("cut_off", "item_group").sum().row(0, named=True)
+
+
+def _lead(tables: Tables) -> Estimate:
+    """The hits that only one of the lists held decide it: ± z·√their number, as in McNemar's test, rounded up."""
+    totals = _totals(tables)
+    lead = totals["hits"] - totals["rival_hits"]
+    unshared = totals["hits"] + totals["rival_hits"] - 2 * totals["shared_hits"]
+    margin = max(ceil(normal_margin() * unshared**0.5), 1)
+    return Estimate(lead, lead - margin, lead + margin)
+
+
+def watchlist_notes(tables: Tables, settings: Settings) -> Iterator[str]:
+    """What the list holds, and how well the earlier ones kept their promises."""
+    if young := tables["watchlist"].height:
+        yield (
+            f"`workbench query watchlist` shows the best of the {words.counted(young, 'item')} born since "
+            f"{settings.tail_before(settings.until)}. A hit is in the top {settings.success_percent:g}% of its "
+            "category and month of birth."
+        )
+    if "backtest" in tables:
+        totals = _totals(tables)
+        yield (
+            f"The earlier lists promised {totals['promised']:,.0f} hits among {totals['listed']:,} items, "
+            f"and held {totals['hits']:,} of the {totals['successes']:,} that there were."
+        )
+
+
+def signal_notes(tables: Tables, trial: Trial, options: Options) -> Iterator[str]:
+    """Whether the discoverers, or any other group, foretell hits."""
+    largest, settings = largest_segments(tables, _MOST_TOLD), trial.settings
     if options.by is None:
-        told = list(_sentences(largest[0][1], options.earliest))
+        yield from _sentences(largest[0][1], options.earliest)
     else:
-        told = [_across_segments(tables["signals"], options.by)]
-        told += [f"Where {options.by} is {name}: {next(_sentences(own, options.earliest))}" for name, own in largest]
-    if "watchlist" in tables and tables["watchlist"].height:
-        young = words.counted(tables["watchlist"].height, "item")
-        told.append(f"The table watchlist ranks the {young} born since {settings.tail_before(settings.until)}.")
-    told.append(
+        yield _across_segments(tables["signals"], options.by)
+        yield from (f"Where {options.by} is {name}: {next(_sentences(own, options.earliest))}" for name, own in largest)
+    is_success = trial.outcome.is_success[trial.outcome.is_new]
+    has_reached = trial.outcome.customers[trial.outcome.is_new] >= options.earliest
+    if has_reached.any():
+        yield (
+            f"The signals are judged on the {has_reached.sum():,} of {words.counted(len(is_success), 'new item')} that "
+            f"reached {options.earliest} customers. Of those, {words.percent(is_success[has_reached].mean())} "
+            f"succeeded, and of all new items {words.percent(is_success.mean())}."
+        )
+    yield (
         f"Trained from {settings.train_from}, and tested on items born from {settings.validate_from} "
         f"with purchases until {settings.until}."
     )
-    return told
 
 
 def _across_segments(signals: pl.DataFrame, by: str) -> str:
@@ -61,7 +129,7 @@ def _across_segments(signals: pl.DataFrame, by: str) -> str:
 
 
 def _sentences(tables: Tables, earliest: int) -> Iterator[str]:
-    """One segment's verdict, and then its notes."""
+    """One segment's findings, those on the discoverers first."""
     scores = tables["validation"].filter(earliest=earliest).row(0, named=True)
     if not 0 < scores["successes"] < scores["items"]:
         yield (
@@ -77,7 +145,7 @@ def _sentences(tables: Tables, earliest: int) -> Iterator[str]:
         yield (
             f"Discoverers {'predict' if discoverers['predicts'] else 'are not shown to predict'} hits: new items with "
             f"one among their first {earliest} customers succeeded "
-            f"{_fold(discoverers, '× as often as all new items', is_first=True)}. "
+            f"{_fold(discoverers, _AS_OFTEN, is_first=True)}. "
             f"Picking as many by the pace of their early sales {_pace_against(discoverers, gains['discoverers'])} "
             f"{_fold(pace)}."
         )
@@ -86,7 +154,7 @@ def _sentences(tables: Tables, earliest: int) -> Iterator[str]:
     else:
         yield (
             f"No discoverer was among the first {earliest} customers of a new item, so they tell nothing. The new "
-            f"items that sold fastest at first succeeded {_fold(pace, '× as often as all', is_first=True)}."
+            f"items that sold fastest at first succeeded {_fold(pace, _AS_OFTEN, is_first=True)}."
         )
     yield _model_against_pace(model, gains["model"])
     if found := [f"{name.replace('_', ' ')} at {_fold(row)}" for name, row in signals.items() if row["predicts"]]:
@@ -112,7 +180,7 @@ def _model_against_pace(model: Row, gain: Row) -> str:
     opening = f"A model that adds who bought and item traits gives {model['fold']:.2f}×"
     interval = f"a gain of {Estimate.of(gain, 'difference').spelled(multiple, null=0)}"
     if gain["upper"] < 0:
-        return f"{opening}, which is worse than pace, with {interval}, so the watchlist uses pace alone."
+        return f"{opening}, which is worse than pace, with {interval}."
     if model["flagged"] < _LEAST_FLAGGED:
         return f"{opening}, but too few items were flagged to compare it with pace."
     return f"{opening}, which {'beats' if gain['lower'] > 0 else 'is not shown to beat'} pace: {interval}."
@@ -123,7 +191,9 @@ def _fold(row: Row, unit: str = "×", *, is_first: bool = False) -> str:
 
 
 def findings(tables: Tables, options: Options) -> Iterator[Finding]:
-    """How often flagged items succeed against all new ones, and against those that pace flags."""
+    """The watchlist's lead in hits over the sort, and then each signal against its base and against pace."""
+    lead = _lead(tables) if "backtest" in tables else Estimate(np.nan)
+    yield lead.finding("watchlist_lead", "predicted", RIVAL, lead.against(0))
     signals = tables["signals"]
     if options.by is not None:
         count = signals.filter("predicts", signal="discoverers").height
@@ -132,7 +202,8 @@ def findings(tables: Tables, options: Options) -> Iterator[Finding]:
     rows = {row["signal"]: row for row in signals.rows(named=True)}
     for signal in ("discoverers", "pace", "model"):
         conclusion: Conclusion = "helps" if rows[signal]["predicts"] else "not_shown"
-        yield Estimate.of(rows[signal], "fold").finding(f"{signal}_lift", "predicted", "all new items", conclusion)
+        base = f"new items that reached {options.earliest} customers"
+        yield Estimate.of(rows[signal], "fold").finding(f"{signal}_lift", "predicted", base, conclusion)
     for row in tables["comparison"].filter(earliest=options.earliest).rows(named=True):
         gain = Estimate.of(row, "difference")
         is_testable = rows[row["signal"]]["flagged"] >= _LEAST_FLAGGED or gain.upper < 0
@@ -148,5 +219,5 @@ def small_cohorts(outcome: Judgement) -> Iterator[str]:
     if 2 * (sizes < _SMALL_COHORT).sum() > len(sizes):
         yield (
             f"Most cohorts have under {_SMALL_COHORT} items, where success comes easily: "
-            f"the base rate is {outcome.is_success[counted].mean():.0%}."
+            f"{outcome.is_success[counted].mean():.0%} of the items with enough customers to count succeeded."
         )
