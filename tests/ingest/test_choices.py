@@ -1,6 +1,7 @@
 """One random survey, written in every layout."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -108,3 +109,113 @@ def test_attributes_that_say_nothing_are_named(load):
 def test_a_slip_does_not_turn_an_amount_into_labels(load):
     text = "id,task,price,chosen\na,1,5,1\na,1,6,0\na,1,#DIV/0!,0\n"
     assert "price holds numbers, but also '#DIV/0!'" in load.fails("choices", text)
+
+
+SURVEYS = Path(__file__).parent / "surveys"
+SHOWN = "SELECT attributes FROM choices WHERE respondent_id = '{}' AND task = 1 ORDER BY alternative"
+PICKED = "SELECT alternative FROM choices WHERE is_chosen ORDER BY respondent_id, task"
+
+
+def case(name):
+    return (SURVEYS / f"{name}.csv").read_text()
+
+
+def test_qualtrics_names_the_attributes_for_each_respondent(load):
+    text = case("qualtrics_display_name")
+    twice = text.replace("2,Noise,Comfort", "2,Noise,Noise")
+    assert "line 3: 'Noise, Noise' does not name one attribute for each line" in load.fails("choices", twice)
+    load("choices", text)
+    assert load.column(SHOWN.format("R_a"))[0] == {"Comfort": "High", "Noise": "Low"}
+    assert load.column(SHOWN.format("R_b"))[0] == {"Comfort": "Low", "Noise": "High"}
+    assert load.column(PICKED) == [1, 2, 2, 1, 1, 1, 1, 2]
+
+
+def test_qualtrics_by_the_design_tool(load):
+    text = case("qualtrics_f_columns")
+    load("choices", text)
+    assert load.column(SHOWN.format("R_b")) == [{"Colour": "Blue", "Size": "Small"}, {"Colour": "Red", "Size": "Big"}]
+    assert load.column(PICKED) == [1, 2, 2]
+    more = text.replace("\n", ",1\n").replace("Q1,1", "Q1,Q2")
+    assert "--answers Q1,Q2" in load.fails("choices", more, "--replace")
+    assert "no column 'Q3'" in load.fails("choices", more, "--answers", "Q3", code=2)
+    load("choices", more, "--answers", "Q2", "--replace")
+    assert load.column(PICKED) == [1, 1, 1]
+
+
+def test_lighthouse_with_a_fixed_task(load):
+    assert "--design" in load.fails("choices", case("sawtooth_answers"))
+    load("choices", case("sawtooth_answers"), "--design", SURVEYS / "sawtooth_design.csv")
+    assert load.rows("SELECT respondent_id, is_holdout, alternative FROM choices WHERE is_chosen ORDER BY 1, task") == [
+        *[("1", False, 1), ("1", False, 2), ("1", True, 1)],
+        *[("2", False, 2), ("2", False, 3), ("2", True, 2)],
+    ]
+    assert load.column(SHOWN.format(2))[0] == {"Brand": "level 2", "Price": "level 2"}
+
+
+@pytest.mark.parametrize(
+    ("answers", "problem"),
+    [
+        ("id,Version,a,b,c\n1,1,1,1,1", "--answers, the fixed tasks last"),
+        ("id,Version,A_Random1,B_Random1\n1,1,1,1", "the exercises A and B"),
+        ("id,Version,A_Random3\n1,1,1", "a task that the design lacks"),
+        ("id,Version,A_Random1\n1,1,1\n2,0,1", "line 3: '0' is not a version"),
+    ],
+)
+def test_answers_that_do_not_fit_their_design(load, answers, problem):
+    assert problem in load.fails("choices", answers, "--design", SURVEYS / "sawtooth_design.csv")
+
+
+@pytest.mark.parametrize("name", ["ID", "line"])
+def test_a_designs_own_numbering_is_no_attribute(load, name):
+    rows = [(number, *row[:5]) for number, row in enumerate(CONCEPTS, 1)]
+    design = load.file(table(f"{name},Version,Task,Concept,a,b", rows), "design.csv")
+    assert f"{name!r}: it numbers the design's rows" in load("choices", LAYOUTS["dual"](), "--design", design)
+    assert load.column("SELECT DISTINCT map_keys(attributes) FROM choices") == [["a", "b"]]
+
+
+def test_a_row_per_task(load):
+    assert "1 is car and 2 is bus" in load("choices", case("choices_wide"))
+    assert load.column(SHOWN.format(1)) == [
+        {"alternative": "car", "time": "20", "cost": "4"},
+        {"alternative": "bus", "time": "35", "cost": "2"},
+    ]
+    assert load.column(PICKED) == [1, 2, 1, 2]
+
+
+def test_what_was_not_available_was_not_shown(load):
+    header = "id,CAR_AV,BUS_AV,RAIL_AV,CAR_TT,RAIL_TT,BUS_TT,BUS_WAIT,income,choice"
+    text = f"{header}\n1,1,0,1,20,30,0,0,5,2\n1,1,1,1,25,15,40,5,5,3\n"
+    assert "--alternatives car,bus" in load.fails("choices", text)
+    assert "line 2: '2' is an alternative that was not available" in load.fails(
+        "choices", text, "--alternatives", "car,bus,rail"
+    )
+    load("choices", text, "--alternatives", "car,rail,bus")
+    assert load.column("SELECT map_values(attributes) FROM choices WHERE is_chosen ORDER BY task") == [
+        ["rail", "30", "0"],
+        ["bus", "40", "5"],
+    ]
+    assert load.column("SELECT count(*) FROM choices GROUP BY task ORDER BY task") == [2, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["id,time_car,time_bus,cost_car,cost_bus,choice\n1,1,2,3,4,2", "id,av_a,av_b,t_a,t_b,t_c,choice\n1,1,1,3,4,5,3"],
+)
+def test_unclear_alternatives_are_asked_for(load, text):
+    message = load.fails("choices", text)
+    assert "wide" in message and "--alternatives" in message
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "problem"),
+    [
+        ("would_buy", ["x", "", "", ""], "a blank could mean no"),
+        ("would_buy", ["no", "yes", "", "no"], "task 1 of respondent a says both yes and no"),
+        ("respondent_weight", [1, 1, 2, 2], "respondent a needs one weight"),
+        ("respondent_weight", [-1] * 4, "respondent a needs one weight"),
+    ],
+)
+def test_unclear_second_answers_and_weights(load, column, cells, problem):
+    rows = [("a", 1, 5, 1), ("a", 1, 6, 0), ("a", 2, 5, 0), ("a", 2, 6, 1)]
+    text = table(f"id,task,price,chosen,{column}", [(*row, each) for row, each in zip(rows, cells, strict=True)])
+    assert problem in load.fails("choices", text)

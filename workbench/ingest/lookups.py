@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import DataError
-from workbench.ingest.formats.surveys import DESIGN, DESIGN_NAMES
+from workbench.ingest.formats.survey_designs import DESIGN, DESIGN_NAMES, design_columns
 from workbench.ingest.job import Job, shown
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.side_files import read_table
@@ -29,14 +29,15 @@ def load_lookups(job: Job) -> str:
 
 def _load_design(job: Job, path: Path) -> str:
     rows = read_table(path)
-    keys = _named(rows, "version", "task", "concept")
-    attributes = [name for name in rows.columns if name not in keys]
-    if not keys or not attributes:
-        raise DataError(f"{path.name}: a design has the columns Version, Task, Concept and one per attribute.")
-    content_hash = _store(job, DESIGN, rows[[*keys, *attributes]])
-    job.session.execute(f"CREATE OR REPLACE TEMP TABLE {DESIGN_NAMES} AS SELECT ? AS attributes", [attributes])
+    keys, attributes, has_codes = design_columns(rows, path.name)
+    content_hash = _store(job, DESIGN, rows[[*keys, *attributes.values()]])
+    job.session.execute(
+        f"CREATE OR REPLACE TEMP TABLE {DESIGN_NAMES} AS SELECT ? AS attributes, ? AS has_codes",
+        [list(attributes), has_codes],
+    )
     incomplete = f"""SELECT concat_ws(', ', _c0, _c1, _c2) FROM {DESIGN}
-        WHERE coalesce(try_cast(_c1 AS UINTEGER), 0) = 0 OR _c0 IS NULL OR _c2 IS NULL ORDER BY ALL LIMIT 1"""
+        WHERE coalesce(try_cast(_c1 AS INTEGER), 0) NOT BETWEEN 1 AND 1000 OR _c0 IS NULL OR _c2 IS NULL
+        ORDER BY ALL LIMIT 1"""
     if (row := job.session.value(incomplete)) is not None:
         raise DataError(f"{path.name}: {shown(row)} is not a version, a task's number and a concept. Correct that row.")
     return content_hash

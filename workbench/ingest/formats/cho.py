@@ -9,10 +9,11 @@ from workbench.ingest.formats.text import table_of
 from workbench.ingest.job import Job, shown
 from workbench.ingest.table import Table
 
-_FIELDS = ("respondent_id", "task", "alternative", "is_chosen", "is_none")
+_FIELDS = ("respondent_id", "task", "alternative", "is_chosen", "is_none", "would_buy")
 
 
 def read_cho(job: Job, path: Path) -> Table:
+    """A row per concept, and for none. With dual response, a task ends in four numbers and not two."""
     with path.open(encoding="utf-8") as text:
         width = int(next(line for line in text if line.strip()).split()[2][:9])
         check_width(job, width)
@@ -44,7 +45,8 @@ def _rows(job: Job, tokens: Iterator[tuple[int, str]], width: int) -> Iterator[l
     for _, respondent in tokens:
         extras = number("a count of extra variables")
         number("the file's count of attributes", width, width)
-        tasks, has_none = number("a count of tasks"), number("the mark for a none option", 0, 1)
+        tasks, none_mark = number("a count of tasks"), number("the mark for a none option", 0, 2)
+        has_none, is_dual = none_mark == 1, none_mark == 2
         for _ in range(extras):
             take()
         for task in range(1, tasks + 1):
@@ -53,6 +55,10 @@ def _rows(job: Job, tokens: Iterator[tuple[int, str]], width: int) -> Iterator[l
             concepts = [([number("a level") for _ in range(width)], line) for _ in range(count)]
             choice = number("a choice", 0, count + has_none)
             take()
+            would_buy = None
+            if is_dual:
+                would_buy = {1: "yes", 2: "no"}.get(number("the answer to whether they would buy", 0, 2))
+                take()
             for place, (levels, where) in enumerate([*concepts, *[([], line)] * has_none], 1):
                 is_chosen = int(place == choice) if choice else None
                 yield [
@@ -62,6 +68,7 @@ def _rows(job: Job, tokens: Iterator[tuple[int, str]], width: int) -> Iterator[l
                     place,
                     is_chosen,
                     int(place > count),
+                    would_buy,
                     *levels,
                     *[None] * (width - len(levels)),
                 ]

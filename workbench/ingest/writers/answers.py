@@ -27,7 +27,8 @@ def settle_answers(job: Job, staged: Staged) -> None:
         f"coalesce({name}{''' = '0' ''' if staged.facts.has_level_codes else ' IS NULL'}, true)" for name in attributes
     )
     is_none = "coalesce(is_none, false)" if has_nones or not attributes else f"({blank})"
-    place = _whole("alternative") if is_numbered else f"row_number() OVER (PARTITION BY {TASK} ORDER BY _row)"
+    turn = f"row_number() OVER (PARTITION BY {TASK} ORDER BY _row, rowid)"
+    place = _whole("alternative") if is_numbered else turn
     session.execute(
         f"""CREATE OR REPLACE TEMP TABLE {STAGED} AS
         SELECT * REPLACE ({_ANSWER} AS is_chosen, {is_none} AS is_none), {flag(_ANSWER)} AS picked,
@@ -46,7 +47,41 @@ def settle_answers(job: Job, staged: Staged) -> None:
     _reject_tasks(job, f"{odd} IS NOT NULL", f"'has the answer ' || {odd} || ', where 1 or x marks the choice'")
     picks = f"count(*) FILTER (picked) {_OVER_TASK}"
     _reject_tasks(job, f"{picks} <> 1", f"if({picks} = 0, 'has no choice', 'has ' || {picks} || ' choices')")
-    _reject_tasks(job, f"count(*) {_OVER_TASK} = 1", "'has only one alternative'")
+    is_lone = f"count(*) {_OVER_TASK} = 1 AND would_buy IS NULL"
+    _reject_tasks(job, is_lone, "'has only one alternative'")
+    if "would_buy" in staged.fields:
+        _settle_purchases(job)
+    if "respondent_weight" in staged.fields:
+        _settle_weights(job)
+    if "is_holdout" in staged.fields:
+        _spread(job, "is_holdout", f"bool_or(is_holdout) {_OVER_TASK}")
+
+
+def _spread(job: Job, column: str, value: str) -> None:
+    job.session.execute(
+        f"CREATE OR REPLACE TEMP TABLE {STAGED} AS SELECT * REPLACE ({value} AS {column}) FROM {STAGED}"
+    )
+
+
+def _settle_purchases(job: Job) -> None:
+    """Dual response: keep the second answer on the chosen row, wherever in the task it was written."""
+    own, anywhere = f"bool_or(would_buy) FILTER (picked) {_OVER_TASK}", f"bool_or(would_buy) {_OVER_TASK}"
+    _reject_tasks(job, f"{own} <> {anywhere}", "'says both yes and no under would_buy'")
+    _spread(job, "would_buy", f"CASE WHEN picked AND NOT is_none THEN {anywhere} END")
+    [(yes, answered, asked)] = job.session.rows(
+        f"SELECT count(*) FILTER (would_buy), count(would_buy), count(*) FROM {STAGED} WHERE picked AND NOT is_none"
+    )
+    if 0 < yes == answered < asked:
+        raise job.error("would_buy is never no, so a blank could mean no, or no answer. Write 0 or no for no.")
+    if answered:
+        job.note(f"Dual response: {yes:,} of {counted(answered, 'choice')} would really be bought.")
+
+
+def _settle_weights(job: Job) -> None:
+    least, most = (f"{each}(respondent_weight) OVER (PARTITION BY study, respondent_id)" for each in ("min", "max"))
+    reason = "format('respondent {} needs one weight, of 0 or more', respondent_id)"
+    rejects.reject(job, f"({least} = {most} AND {least} >= 0) IS NOT TRUE", reason)
+    _spread(job, "respondent_weight", most)
 
 
 def _reject_tasks(job: Job, condition: str, problem: str) -> None:

@@ -1,17 +1,21 @@
-"""Survey answers and thresholds."""
+"""Survey answers."""
 
 from itertools import combinations
 
 from workbench.ingest import rejects
+from workbench.ingest.formats.long_choices import DESIGN_ID, NOT_SHOWN
 from workbench.ingest.job import STAGED, Job, shown, some
+from workbench.ingest.kinds import plain_name
 from workbench.ingest.matching import distinct_names
 from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.table import Facts
 from workbench.ingest.writers.answers import TASK, settle_answers
-from workbench.ingest.writers.traits import check_repeats
 from workbench.store.quoting import literal
 from workbench.words import counted
+
+# Fewer different whole numbers than this may well be an attribute's levels.
+_FEWEST_IDS = 30
 
 
 def check_choices(job: Job, staged: Staged) -> None:
@@ -73,7 +77,9 @@ def _level(facts: Facts, text: str, type_: str) -> str:
     """One spelling for each number, so that 7.5 and 7.50 are one level."""
     if type_ == "DOUBLE":
         return rf"regexp_replace({text}::DOUBLE::VARCHAR, '\.0$', '')"
-    return f"'level ' || {text}" if facts.has_level_codes and type_ == "BIGINT" else text
+    if facts.has_level_codes and type_ == "BIGINT":
+        return f"if({text} = '0', {literal(NOT_SHOWN)}, 'level ' || {text})"
+    return text
 
 
 def _informative(job: Job, attributes: dict[str, str]) -> dict[str, str]:
@@ -91,18 +97,42 @@ def _informative(job: Job, attributes: dict[str, str]) -> dict[str, str]:
     for name, fault in faults.items():
         if name not in kept:
             job.note(f"Left out the attribute {shown(name)}: it {fault}. --columns keeps those that it names.")
+            if plain_name(name) in ("weight", "weights", "wt"):
+                job.note(f"If it weighs respondents, import with --map 'respondent_weight={name}'.")
     return {name: attributes[name] for name in kept}
+
+
+def _identifiers(job: Job, attributes: dict[str, str]) -> list[str]:
+    """Columns that are named as a design's ids are, or that count up through the rows."""
+    numbers = [f"try_cast(replace({sql}, 'level ', '') AS DOUBLE)" for sql in attributes.values()]
+    # A design's rows come again with each respondent who saw that version, so each number must mean one place.
+    counts_up = ", ".join(
+        f"""CASE WHEN bool_and({number} % 1 = 0) AND count(DISTINCT {number}) >= {_FEWEST_IDS}
+            THEN count(DISTINCT {number}) = count(DISTINCT ({number}, task, place))
+                AND max({number}) - min({number}) < 2 * count(DISTINCT {number}) END"""
+        for number in numbers
+    )
+    [are_counts] = job.session.rows(
+        f"SELECT {counts_up} FROM (FROM {STAGED} WHERE NOT is_none ORDER BY _row LIMIT 5000)"
+    )
+    pairs = zip(attributes, are_counts, strict=True)
+    return [name for name, is_count in pairs if is_count or DESIGN_ID.fullmatch(plain_name(name))]
 
 
 def _faults(job: Job, attributes: dict[str, str]) -> dict[str, str]:
     session, real = job.session, f"{STAGED} WHERE NOT is_none"
     # Against a none option, a level that changes only from task to task still shows its effect.
-    unit = "study, respondent_id" if session.value(f"SELECT bool_or(is_none) FROM {STAGED}") else TASK
+    unit = (
+        "study, respondent_id"
+        if session.value(f"SELECT bool_or(is_none OR would_buy IS NOT NULL) FROM {STAGED}")
+        else TASK
+    )
     levels = {name: f"coalesce({sql}, '')" for name, sql in attributes.items()}
     varies = ", ".join(f"min({sql}) <> max({sql})" for sql in levels.values())
     [varying] = session.rows(f"SELECT bool_or(COLUMNS(*)) FROM (SELECT {varies} FROM {real} GROUP BY {unit})")
     fault = f"never varies within {'a task' if unit == TASK else 'a respondent'}"
     faults = {name: fault for name, does in zip(levels, varying, strict=True) if not does}
+    faults |= dict.fromkeys(_identifiers(job, attributes), "numbers the design's rows or tasks")
     # Duplicates split the rows into the same groups, whatever their levels are called.
     names = [name for name in levels if name not in faults]
     if len(names) < 2:
@@ -121,18 +151,3 @@ def _faults(job: Job, attributes: dict[str, str]) -> dict[str, str]:
         if grouping[one] == grouping[other]:
             faults.setdefault(other, f"duplicates {shown(one)}")
     return faults
-
-
-def check_thresholds(job: Job, staged: Staged) -> None:
-    """A person has one threshold for each product."""
-    check_repeats(job, ["study", "person_id", "product"], ["threshold", "resistance"], "person and product")
-
-
-def write_thresholds(job: Job, staged: Staged) -> Changes:
-    """Store the thresholds."""
-    rows = f"SELECT rowid AS id, study, person_id, product, threshold, resistance FROM {STAGED}"
-    changes = settle_overlap(job, "thresholds", rows, ["study", "person_id", "product"], is_unique=True)
-    job.session.execute(f"INSERT INTO store.thresholds SELECT {job.import_id}, * EXCLUDE (id) FROM ({rows})")
-    [(people, products)] = job.session.rows(f"SELECT count(DISTINCT person_id), count(DISTINCT product) FROM {STAGED}")
-    job.note(f"{counted(people, 'person', 'people')}, {counted(products, 'product')}.")
-    return changes
