@@ -7,16 +7,19 @@ from typing import Any
 
 import duckdb
 
+from workbench.api.holes import describe_holes
 from workbench.errors import UsageError
-from workbench.ingest import removal
+from workbench.ingest import earlier, undoing
 from workbench.ingest.kinds import KINDS
 from workbench.ingest.load import load
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.sources import readable
 from workbench.render.formats import Format, write_rows
 from workbench.scratch import private_folder
+from workbench.store import replaced
 from workbench.store.connection import Reach
 from workbench.store.database import Database
+from workbench.words import counted
 
 
 class _DryRunError(Exception):
@@ -28,8 +31,12 @@ def import_files(database: Database, request: ImportRequest, copies: dict[Path, 
     # A pipe is drained before the lock is taken, for the command that feeds it may be reading the same file.
     with nullcontext(copies) if copies else readable(request.files) as files:
         try:
-            with database.write(Reach(list(files.values())), create=not request.query) as session:
+            with database.write(
+                Reach(list(files.values())), create=not request.query and request.like is None
+            ) as session:
                 summaries = load(session, request, files)
+                if request.kind == "transactions" and (holes := describe_holes(session)):
+                    summaries.append(f"The log has {holes}. If an export is missing, import it.")
                 if request.dry_run:
                     raise _DryRunError
         except _DryRunError:
@@ -58,13 +65,27 @@ def import_frame(database: Database, kind: str, frame: Any, options: Mapping[str
         return "\n".join(import_files(database, request, {request.files[0]: file}))
 
 
+def kind_of_import(database: Database, import_id: int) -> str:
+    """What an earlier import held."""
+    with database.read() as session:
+        return earlier.recorded(session, import_id)[0]
+
+
+def purge_replaced(database: Database) -> str:
+    """Drop the rows that are kept for undoing, and say how many there were."""
+    with database.write() as session:
+        count = replaced.purge(session)
+    return f"Dropped {counted(count, 'row')} that imports had replaced or skipped. No undo brings them back."
+
+
 def undo_import(database: Database, import_id: int) -> str:
     """Take an import back, and say what went."""
     with database.write() as session:
-        return removal.undo(session, import_id)
+        return undoing.undo(session, import_id)
 
 
 def print_imports(database: Database, format: Format | None = None) -> None:
+    """Write the list of imports to standard output."""
     with database.read() as session:
         columns = "import_id, kind, name, source, rows, rejected, imported_at::TIMESTAMP_S AS imported_at"
         write_rows(session, f"SELECT {columns} FROM imports ORDER BY import_id", format)

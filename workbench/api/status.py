@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.analyses.declaration import Analysis
 from workbench.analyses.registry import all_analyses
+from workbench.api.holes import describe_holes
 from workbench.store.database import Database
 from workbench.store.objects import stored_objects
 from workbench.store.runs import Run, list_runs
@@ -104,6 +105,8 @@ def _holding(session: Session, table: str) -> Holding:
         details.append(f"{noun} {listed(parts)}" if len(parts) <= 3 else counted(len(parts), *naming[:2]))
     if first_day:
         details.append(f"{first_day} to {last_day}")
+    if table == "transactions" and (holes := describe_holes(session)):
+        details.append(f"but {holes}")
     return Holding(table, rows, parts, first_day, last_day, ", ".join(details))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from workbench.api.importing import import_files
+from workbench.api.importing import import_files, kind_of_import
 from workbench.cli.common import new_app, with_database
 from workbench.cli.field_pairs import field_pairs
 from workbench.cli.terminal import say_paragraphs
@@ -29,6 +29,9 @@ def import_(
     kind: Annotated[str, typer.Argument(help=f"What the files hold: {', '.join(KINDS)}.")],
     files: Annotated[list[Path] | None, typer.Argument(help="The files, or - for standard input.")] = None,
     *,
+    like: Annotated[
+        int | None, _option(_READING, "Use this earlier import's options. The kind may then be left out.", "ID")
+    ] = None,
     query: Annotated[str | None, _option(_READING, "A SELECT or a view to import, in place of files.", "SQL")] = None,
     name: Annotated[
         str | None, _option(_STORING, "The network, study, series or table. Default: the file's stem.", "TEXT")
@@ -84,7 +87,7 @@ def import_(
     on_overlap: Annotated[Overlap | None, _option(_STORING, "What to do with rows that are stored already.")] = None,
     replace: Annotated[
         bool,
-        _option(_STORING, "First remove the network, study or series, or else the table's rows.", None, "--replace"),
+        _option(_STORING, "First remove what is stored under this name, or else all of this kind.", None, "--replace"),
     ] = False,
     skip_bad: Annotated[
         bool, _option(_STORING, "Go on past bad rows, and keep them in rejected_rows.", None, "--skip-bad")
@@ -96,6 +99,8 @@ def import_(
     """Load CSV, TSV, Parquet, JSON, xlsx, network and survey files."""
     options = {option: value for option, value in locals().items() if option != "database"}
     options |= {"files": tuple(files or ()), "columns": tuple(columns or ()), "person_ids": tuple(person_ids or ())}
+    if like is not None and kind not in KINDS:
+        options |= {"kind": kind_of_import(database, like), "files": (Path(kind), *options["files"])}
     options |= {"map": field_pairs("--map", map), "set": field_pairs("--set", set)}
     for summary in import_files(database, ImportRequest(**options)):
         say_paragraphs(summary)

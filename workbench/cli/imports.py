@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.api.importing import print_imports, undo_import
+from workbench.api.importing import print_imports, purge_replaced, undo_import
 from workbench.cli.common import FormatOption, new_app, with_database
 from workbench.cli.terminal import say_paragraphs
 from workbench.store.database import Database
@@ -24,5 +24,12 @@ def list_(database: Database, format: FormatOption = None) -> None:
 def undo(
     database: Database, import_id: Annotated[int, typer.Argument(metavar="ID", help="From `imports list`.")]
 ) -> None:
-    """Remove an import's rows, and the people, items and networks that only it named."""
+    """Remove an import's rows and what only it named, and bring back the rows that it replaced."""
     say_paragraphs(undo_import(database, import_id))
+
+
+@app.command()
+@with_database
+def purge(database: Database) -> None:
+    """Drop the replaced and skipped rows that are kept for `imports undo`."""
+    say_paragraphs(purge_replaced(database))

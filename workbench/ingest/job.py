@@ -27,6 +27,8 @@ class Job:
     first_import_id: int = 0
     # Whether the user can give this file the options of `import`.
     has_options: bool = True
+    # Where the file is, unless it came through a pipe or from a query.
+    path: Path | None = None
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -54,6 +54,11 @@ class Kind:
     # It goes to a table of the analyst's, with every column and type that the file has.
     is_own_table: bool = False
 
+    @property
+    def tables(self) -> tuple[str, ...]:
+        """All of its tables in `store`."""
+        return () if self.is_own_table else self.stored_in or (self.table,)
+
 
 def _ids(nouns: str) -> str:
     return " ".join(f"{noun} {noun}id" for noun in nouns.split())

@@ -9,7 +9,7 @@ import duckdb
 
 from workbench import progress
 from workbench.errors import DataError, UsageError
-from workbench.ingest import rejects
+from workbench.ingest import earlier, rejects
 from workbench.ingest.formats.opening import default_name, open_file
 from workbench.ingest.formats.typed import read_query
 from workbench.ingest.job import STAGED, Job, some
@@ -19,6 +19,7 @@ from workbench.ingest.pipeline import import_table
 from workbench.ingest.request import STDIN, ImportRequest
 from workbench.ingest.sources import label_of
 from workbench.ingest.steps import Changes
+from workbench.store import replaced
 from workbench.store.refresh import drop_unused, refresh
 from workbench.store.session import Session
 from workbench.version import VERSION
@@ -34,21 +35,27 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
 
     `copies` gives the file to read in place of standard input or a pipe.
     """
+    request = earlier.with_options_of_earlier(session, request)
     require_known_timezone(session, request)
     summaries, first_id = [], session.counter("import_id") + 1
     changes = Changes()
     for path in request.files or (None,):
         label, name = _names(request, path)
         with TemporaryDirectory(dir=session.scratch) as scratch:
-            job = Job(session, request, Path(scratch), label, name, session.counter("import_id") + 1, first_id)
+            readable = (copies or {}).get(path, path) if path else None
+            place = path.resolve() if path and path == readable and not request.is_synthetic else None
+            import_id = session.counter("import_id") + 1
+            job = Job(session, request, Path(scratch), label, name, import_id, first_id, path=place)
             try:
-                summary, own_changes = _import(job, path, (copies or {}).get(path, path) if path else None)
+                summary, own_changes = _import(job, readable)
             except (duckdb.ConversionException, duckdb.InvalidInputException) as error:
                 raise DataError(f"{label}: {str(error).splitlines()[0]}") from error
             rejects.forget(job)
             session.execute(f"DROP TABLE IF EXISTS temp.{STAGED}")
         summaries.append(summary)
         changes += own_changes
+    if changes.replaced or changes.skipped:
+        replaced.remember_ids(session)
     if changes.replaced:
         drop_unused(session)
     if session.counter("import_id") >= first_id:
@@ -70,7 +77,7 @@ def _names(request: ImportRequest, path: Path | None) -> tuple[str, str]:
     return label_of(path), request.name or ("stdin" if path == STDIN else default_name(path))
 
 
-def _import(job: Job, path: Path | None, readable: Path | None) -> tuple[str, Changes]:
+def _import(job: Job, readable: Path | None) -> tuple[str, Changes]:
     session, request = job.session, job.request
     lookups_hash = load_lookups(job)
     table = open_file(job, readable) if readable else read_query(job, (request.query or "").strip())
@@ -78,22 +85,36 @@ def _import(job: Job, path: Path | None, readable: Path | None) -> tuple[str, Ch
     reading = {option: value for option, value in request.options().items() if option not in _NOT_CONTENT}
     facts = [table.facts.content_hash, lookups_hash, request.kind, job.name if is_named else request.name, reading]
     content_hash = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
-    twin = f"content_hash = '{content_hash}' AND import_id >= {job.first_import_id if request.replace else 0}"
-    if earlier := session.value(f"SELECT max(import_id) FROM store.imports WHERE {twin}"):
-        return f"{job.label}: the same content as import {earlier}, so nothing was added.", Changes()
+    if twin := earlier.same_content(job, content_hash):
+        return f"{job.label}: the same content as import {twin}, so nothing was added.", Changes()
     imported = import_table(job, table)
     subjects, changes = imported.subjects, imported.changes
-    has_path = path is not None and path == readable and not request.is_synthetic
-    session.bump("import_id")
-    session.execute(
-        "INSERT INTO store.imports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, now(), ?, ?, ?, ?, NULL, NULL, NULL)",
-        [
-            *(job.import_id, request.kind, subjects[0] if len(subjects) == 1 else job.name, job.label),
-            *(str(path.absolute()) if path and has_path else None, content_hash, json.dumps(request.options())),
-            *(imported.rows, imported.rejected, request.is_synthetic, VERSION),
-            *(changes.skipped, changes.replaced, table.facts.is_reduced),
-        ],
-    )
+    record = {
+        "import_id": session.bump("import_id"),
+        "kind": request.kind,
+        "name": subjects[0] if len(subjects) == 1 else job.name,
+        "source": job.label,
+        "path": str(job.path) if job.path else None,
+        "content_hash": content_hash,
+        "options": json.dumps(request.recorded_options()),
+        "rows": imported.rows,
+        "rejected": imported.rejected,
+        "is_synthetic": request.is_synthetic,
+        "version": VERSION,
+        "skipped": changes.skipped,
+        "replaced": changes.replaced,
+        "is_reduced": table.facts.is_reduced,
+        "rows_read": imported.rows + changes.skipped,
+        "on_overlap": changes.on_overlap,
+        "first_import_id": job.first_import_id,
+    }
+    values = ", ".join(f"${column} AS {column}" for column in record)
+    session.execute(f"INSERT INTO store.imports BY NAME SELECT now() AS imported_at, {values}", record)
+    if request.like is not None:
+        reused = [f"--{option.replace('_', '-')}" for option in request.recorded_options()]
+        job.note(f"Read like import {request.like}, with {some(reused) or 'no options'}.")
+    if changes.replaced and not request.dry_run:
+        job.note(f"`workbench imports undo {job.import_id}` brings back what it replaced.")
     noun = _PLURALS.get(job.kind.subject or "") if len(subjects) > 1 else job.kind.subject
     place = f"the {noun} {some(subjects)}" if subjects else job.kind.table
     place = f"the table {job.name}" if job.kind.is_own_table else place

@@ -1,68 +1,221 @@
-"""Rows that the file holds already, as when monthly exports overlap."""
+"""Rows that the file holds already, as when monthly exports overlap. They are settled once the new rows are stored."""
 
-from workbench.ingest.job import STAGED, Job
+from dataclasses import dataclass, replace
+
+from workbench.ingest import history
+from workbench.ingest.job import Job, some
+from workbench.ingest.request import Overlap
 from workbench.ingest.steps import Changes
+from workbench.store import replaced
+from workbench.store.quoting import identifier
 from workbench.words import counted
 
+_PAIRS = "_import_pairs"
+_GRAINS = ("microsecond", "second", "minute", "day")
+# Fewer stored rows than this may vanish from a restated period without raising doubt.
+_LEAST_DOUBTFUL = 10
 
-def settle_overlap(
-    job: Job,
-    table: str,
-    keyed: str,
-    key: list[str],
-    *,
-    tiebreak: str = "0",
-    is_unique: bool = False,
-    default: str | None = None,
-) -> Changes:
-    """Apply --on-overlap. `keyed` selects each staged row's rowid as `id`, with the columns of `store.<table>`.
 
-    Rows match on `key`, one for one. Where they could pair in several ways, those equal in `tiebreak` pair first.
-    """
-    session = job.session
-    if not session.value(f"SELECT 1 FROM store.{table} LIMIT 1"):
+@dataclass(frozen=True)
+class Sameness:
+    """What makes two rows of a table the same row. All entries are SQL on its columns."""
+
+    key: tuple[str, ...]
+    # What a later export may restate.
+    values: tuple[str, ...] = ()
+    # Whether `occurred_at` is part of the key.
+    is_timed: bool = False
+    # Whether a key stands for one thing, which cannot be there twice.
+    is_unique: bool = False
+
+
+_SAMENESS = {
+    "transactions": Sameness(("person_key", "item_key", "is_return"), ("amount",), is_timed=True),
+    "calls": Sameness(("caller_key", "callee_key"), ("antenna_id", "latitude", "longitude"), is_timed=True),
+    "searches": Sameness(("query", "url", "item_id"), ("volume",), is_timed=True),
+    "edges": Sameness(("network_key", "source_key", "target_key"), ("weight", "formed_at")),
+    "choices": Sameness(("study", "respondent_id", "task"), ("alternative", "is_chosen"), is_unique=True),
+    "thresholds": Sameness(("study", "person_id", "product"), ("threshold",), is_unique=True),
+    "assignments": Sameness(("experiment", "person_id"), ("arm",), is_unique=True),
+    "table": Sameness(()),
+}
+
+
+def applies(job: Job) -> bool:
+    """Whether rows of this kind can overlap. In the other kinds, a later value updates an earlier one."""
+    return job.request.kind in _SAMENESS
+
+
+def settle(job: Job, choice: Overlap | None, *, is_repeat: bool = False) -> Changes:
+    """Apply --on-overlap to the import's stored rows. `is_repeat` is for one that was accepted once already."""
+    if not applies(job):
         return Changes()
-    same = " AND ".join(f"new.{column} IS NOT DISTINCT FROM old.{column}" for column in key)
-    count = session.value(f"SELECT count(*) FROM ({keyed}) AS new SEMI JOIN store.{table} AS old ON {same}")
+    rows, import_id = history.home(job)
+    if not job.session.rows(f"SELECT 1 FROM {rows.origin} WHERE {import_id} < {job.import_id} LIMIT 1"):
+        return Changes()
+    sameness = _pair(job)
+    changes = _replace_period(job, is_repeat=is_repeat) if choice == "period" else _settle_pairs(job, sameness, choice)
+    job.session.execute(f"DROP TABLE {_PAIRS}")
+    return changes
+
+
+def _pair(job: Job) -> Sameness:
+    """List the rows that share their key with one on the other side, new or old.
+
+    They pair one for one, since a second purchase on the same day is no repeat. Those with equal values pair first.
+    """
+    rows, import_id = history.home(job)
+    is_new, scope = f"({import_id} = {job.import_id})", f"FROM {rows.origin} WHERE {import_id} <= {job.import_id}"
+    sameness = _SAMENESS[job.request.kind]
+    if sameness.is_timed:
+        scope += f" AND {_in_own_days(job)}"
+        sameness = replace(sameness, key=(*sameness.key, f"date_trunc('{_grain(job, scope)}', occurred_at)"))
+    elif job.kind.is_network:
+        sameness = replace(sameness, key=_ends(job))
+        scope += f" AND network_key IN (SELECT network_key FROM store.members WHERE import_id = {job.import_id})"
+    elif job.kind.is_own_table:
+        sameness = replace(sameness, key=_shared_columns(job, scope, is_new))
+    key = ", ".join(sameness.key)
+    content = ", ".join([key, *sameness.values])
+    order = ", ".join([*sameness.values, *["occurred_at"] * sameness.is_timed, "_id"])
+
+    def has_partner(columns: str, ranking: str) -> str:
+        new, old = (f"count(*) FILTER ({side}_is_new) OVER (PARTITION BY {columns})" for side in ("", "NOT "))
+        return f"row_number() OVER (PARTITION BY {columns}, _is_new ORDER BY {ranking}) <= least({new}, {old})"
+
+    is_paired = "true" if sameness.is_unique else has_partner(key, f"_is_same DESC, {order}")
+    job.session.execute(
+        f"""CREATE OR REPLACE TEMP TABLE {_PAIRS} AS
+        SELECT _id AS id, _is_new AS is_new, _is_same AS is_same, {is_paired} AS is_paired
+        FROM (SELECT *, {has_partner(content, order)} AS _is_same FROM (
+            SELECT rowid AS _id, {is_new} AS _is_new, * {scope} AND hash({key}) IN (
+                SELECT hash({key}) {scope} AND {is_new} INTERSECT SELECT hash({key}) {scope} AND NOT {is_new})
+            QUALIFY count(DISTINCT {is_new}) OVER (PARTITION BY {key}) = 2))"""
+    )
+    return sameness
+
+
+def _in_own_days(job: Job) -> str:
+    [(first, last)] = _own_times(job)
+    return f"occurred_at >= DATE '{first[:10]}' AND occurred_at < DATE '{last[:10]}' + 1" if first else "false"
+
+
+def _own_times(job: Job) -> list[tuple[str, str]]:
+    own = f"FROM store.{job.kind.table} WHERE import_id = {job.import_id}"
+    return job.session.rows(f"SELECT min(occurred_at)::VARCHAR, max(occurred_at)::VARCHAR {own}")
+
+
+def _grain(job: Job, scope: str) -> str:
+    """Times are compared as coarsely as the coarsest import has them: a spreadsheet drops their seconds."""
+    fits = " + ".join(f"bool_and(occurred_at = date_trunc('{grain}', occurred_at))::INTEGER" for grain in _GRAINS[1:])
+    near = f"FROM store.{job.kind.table} WHERE import_id IN (SELECT import_id {scope})"
+    return _GRAINS[job.session.value(f"SELECT max(fit) FROM (SELECT {fits} AS fit {near} GROUP BY import_id)") or 0]
+
+
+def _ends(job: Job) -> tuple[str, ...]:
+    """In an undirected network, an edge and its reverse are one."""
+    directed = job.session.column("SELECT network_key FROM store.networks WHERE is_directed")
+    keeps_order = f"list_contains({directed}::INTEGER[], network_key)"
+    ends = (("source_key", "least"), ("target_key", "greatest"))
+    return ("network_key", *(f"if({keeps_order}, {end}, {pick}(source_key, target_key))" for end, pick in ends))
+
+
+def _shared_columns(job: Job, scope: str, is_new: str) -> tuple[str, ...]:
+    """Rows of an analyst's table are the same if they agree in every column that both imports fill."""
+    names = [identifier(name) for name in job.session.connection.sql(scope).columns if name != "_import_id"]
+    filled = ", ".join(f"count(DISTINCT {is_new}) FILTER ({name} IS NOT NULL) = 2" for name in names)
+    [is_shared] = job.session.rows(f"SELECT {filled} {scope}")
+    return tuple(name for name, shared in zip(names, is_shared, strict=True) if shared) or ("_import_id",)
+
+
+def _settle_pairs(job: Job, sameness: Sameness, choice: Overlap | None) -> Changes:
+    session, (rows, import_id) = job.session, history.home(job)
+    [(count, differing)] = session.rows(
+        f"SELECT count(*), count(*) FILTER (is_paired AND NOT is_same) FROM {_PAIRS} WHERE is_new"
+    )
     if not count:
         return Changes()
-    choice = job.request.on_overlap or default
-    staged = session.value(f"SELECT count(*) FROM {STAGED}")
-    repeats = f"{counted(count, 'row')} of {staged:,} {'is' if count == 1 else 'are'} in the file already"
-    if choice is None or (choice == "append" and is_unique):
-        raise job.error(
-            f"{repeats}. Nothing was stored. Add --on-overlap skip to keep the stored rows, or replace to take the "
-            + (
-                f"new ones. For another {job.kind.subject}, give --name."
-                if is_unique
-                else "new ones, or append to keep both."
-            )
-        )
+    weighted = f"SELECT count(weight) FROM store.edges WHERE rowid IN (SELECT id FROM {_PAIRS})"
+    if choice is None and job.kind.is_network and not session.value(weighted):
+        # Without weights, a repeated edge changes no tie.
+        choice = "append"
+    total = session.value(f"SELECT count(*) FROM {rows.origin} WHERE {import_id} = {job.import_id}")
+    repeats = f"{counted(count, 'row')} of {total:,} {'is' if count == 1 else 'are'} in the file already"
+    if choice is None or (choice == "append" and sameness.is_unique):
+        raise job.error(f"{repeats}. Nothing was stored. {_choices(job, sameness)}")
     if choice == "append":
         job.note(f"{repeats}, and {'was' if count == 1 else 'were'} added again.")
         return Changes()
-    old = f"FROM (SELECT rowid AS id, * FROM store.{table}) AS old SEMI JOIN ({keyed}) AS new ON {same}"
-    new = f"FROM ({keyed}) AS new SEMI JOIN store.{table} AS old ON {same}"
-    losers, winners = (new, old) if choice == "skip" else (old, new)
-    paired = f"SELECT id FROM ({losers})" if is_unique else _paired(losers, winners, key, tiebreak)
-    target = STAGED if choice == "skip" else f"store.{table}"
-    gone = session.value(f"DELETE FROM {target} WHERE rowid IN ({paired})")
-    if choice == "skip":
-        job.note(f"Skipped {counted(gone, 'row')} that the file held already.")
-        return Changes(skipped=gone)
-    job.note(f"Replaced {counted(gone, 'stored row')}.")
+    losers = f"SELECT id FROM {_PAIRS} WHERE is_paired AND is_new = {choice == 'skip'}"
+    gone = replaced.set_aside(session, rows, f"rowid IN ({losers})")
+    if choice == "replace":
+        job.note(f"Replaced {counted(gone, 'stored row')}, {differing:,} with other values.")
+        return Changes(replaced=gone)
+    job.note(f"Skipped {counted(gone, 'row')} that the file held already.")
+    if differing:
+        job.note(
+            f"{differing:,} of them {'differs' if differing == 1 else 'differ'} in {some(list(sameness.values))}. "
+            "The stored values stay, unless you import the file again with --on-overlap replace."
+        )
+    return Changes(skipped=gone)
+
+
+def _choices(job: Job, sameness: Sameness) -> str:
+    text = "Add --on-overlap skip to keep the stored rows, or replace to take the new ones"
+    if sameness.is_unique:
+        return f"{text}. For another {job.kind.subject}, give --name."
+    text += ", or append to keep both."
+    if job.request.kind in ("transactions", "calls"):
+        return f"{text} With period, the file replaces all that is stored for its dates."
+    return text + " If this file is a newer version of the whole, add --replace." * (not sameness.is_timed)
+
+
+def _replace_period(job: Job, *, is_repeat: bool) -> Changes:
+    """Retire what earlier commands stored from the file's first moment to its last.
+
+    Not whole days: an export that is cut at another zone's midnight shares its first day with the one before.
+    """
+    session, table = job.session, job.kind.table
+    [(first, last)] = _own_times(job)
+    if not first:
+        return Changes()
+    covered = f"occurred_at BETWEEN TIMESTAMP '{first}' AND TIMESTAMP '{last}'"
+    restated = f"rowid IN (SELECT id FROM {_PAIRS} WHERE is_paired AND NOT is_new)"
+    doomed = f"import_id < {job.import_id} AND ({covered} OR {restated})"
+    [(newest, vanishing)] = session.rows(
+        f"SELECT max(import_id), count(*) FILTER (NOT {restated}) FROM store.{table} WHERE {doomed}"
+    )
+    if newest is None:
+        return Changes()
+    dates = f"from {first.removesuffix(' 00:00:00')} to {last.removesuffix(' 00:00:00')}"
+    if not is_repeat:
+        if newest >= job.first_import_id:
+            raise job.error("an earlier file of this command covers the same dates. Import them one at a time.")
+        _refuse_doubtful_period(job, doomed, restated, dates)
+    gone = history.retire(job, table, doomed)
+    job.note(f"Replaced {counted(gone, 'stored row')} {dates}. The file no longer has {vanishing:,} of them.")
+    beside = f"SELECT count(*) FROM store.{table} WHERE import_id < {job.import_id} AND {_in_own_days(job)}"
+    if count := session.value(beside):
+        job.note(f"Kept {counted(count, 'stored row')} from earlier on its first day, or later on its last.")
     return Changes(replaced=gone)
 
 
-def _paired(losers: str, winners: str, key: list[str], tiebreak: str) -> str:
-    """As many losers for each key as there are winners: a second purchase on the same day is not a repeat."""
-    columns = ", ".join(key)
-    same = " AND ".join(f"loser.{column} IS NOT DISTINCT FROM winner.{column}" for column in key)
-    return f"""SELECT id FROM (
-            SELECT *, row_number() OVER (PARTITION BY {columns}, tie ORDER BY id) AS copy
-            FROM (SELECT id, {columns}, {tiebreak} AS tie FROM ({losers}))) AS loser
-        JOIN (SELECT {columns}, list({tiebreak}) AS ties FROM ({winners}) GROUP BY {columns}) AS winner ON {same}
-        QUALIFY row_number() OVER (
-            PARTITION BY {", ".join(f"loser.{column}" for column in key)}
-            ORDER BY copy > len(list_filter(ties, lambda other: other IS NOT DISTINCT FROM tie)), tie, id
-        ) <= len(ties)"""
+def _refuse_doubtful_period(job: Job, doomed: str, restated: str, dates: str) -> None:
+    """One stray date, or another shop's export, would wipe out rows that the file does not restate at all."""
+    [(vanishing, matched, uncovered)] = job.session.rows(
+        f"""SELECT count(*) FILTER (NOT is_restated), count(*) FILTER (is_restated), count(*) FILTER (
+            NOT is_restated AND day NOT IN (
+                SELECT occurred_at::DATE FROM store.{job.kind.table} WHERE import_id = {job.import_id}))
+        FROM (SELECT occurred_at::DATE AS day, {restated} AS is_restated FROM store.{job.kind.table} WHERE {doomed})"""
+    )
+    if (vanishing >= _LEAST_DOUBTFUL and vanishing > matched) or uncovered >= max(_LEAST_DOUBTFUL, matched / 20):
+        raise job.error(
+            f"it runs {dates}, but lacks {counted(vanishing, 'stored row')} of that time, and repeats {matched:,}. "
+            "Nothing was stored. Drop a stray date with --where. If the file is only a part of that time's rows, use "
+            "--on-overlap replace. If the stored rows are wrong, undo their import."
+        )
+
+
+def settle_overlap(job: Job, *_: object, default: Overlap | None = None, **__: object) -> Changes:
+    """Pass on a writer's choice for an overlap that --on-overlap leaves open."""
+    return Changes(on_overlap=default)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench import progress
-from workbench.ingest import erased, rejects, removal
+from workbench.ingest import earlier, erased, history, overlap, rejects
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
@@ -75,13 +75,14 @@ def import_table(job: Job, file: Table) -> Imported:
         cause = "Every row is bad: drop --skip-bad to see why." if rejected else "Check the file and the options."
         raise job.error(" ".join(["there are no rows to import.", *(n for n in job.notes if "eft out " in n), cause]))
     subjects = _subjects(job, staged)
+    earlier.refuse_borrowed_name(job, subjects)
     with progress.task(f"Storing {job.label}"):
-        changes = Changes()
-        if job.request.replace and not job.kind.is_own_table:
-            changes = removal.replace_older(job, subjects)
+        changes = history.replace_older(job, subjects) if job.request.replace else Changes()
         changes += steps.write(job, replace(staged, subjects=subjects))
+        changes = replace(changes, on_overlap=job.request.on_overlap or changes.on_overlap)
+        changes += overlap.settle(job, changes.on_overlap)
         if changes.replaced:
-            removal.recount(job)
+            history.recount(job)
     return Imported(rows - changes.skipped, rejected, subjects, changes)
 
 

@@ -11,12 +11,19 @@ from workbench.ingest.kinds import KINDS
 
 STDIN = Path("-")
 
-Overlap = Literal["skip", "replace", "append"]
+Overlap = Literal["skip", "replace", "append", "period"]
 Dated = Literal["start", "end"]
 DecimalMark = Literal["point", "comma"]
 TimeUnit = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
 Layout = Literal["list", "matrix"]
 
+_KINDS_MEANT = {
+    **dict.fromkeys(
+        ("adoptions", "purchases", "orders"), "transactions: a person's first one of an item is an adoption"
+    ),
+    **dict.fromkeys(("contacts", "ties", "networks"), "edges"),
+    "query_logs": "searches",
+}
 _CHOICES = {"on_overlap": Overlap, "dated": Dated, "decimal": DecimalMark, "time_unit": TimeUnit, "layout": Layout}
 _ONLY_FOR = {
     "directed": ("edges",),
@@ -26,7 +33,7 @@ _ONLY_FOR = {
     "alternatives": ("choices",),
     "as_of": ("outcomes",),
     "dated": ("outcomes", "searches"),
-    "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "assignments", "searches"),
+    "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "assignments", "searches", "table"),
     "columns": ("people", "items", "choices", "searches", "outcomes", "table"),
     "person_ids": ("people", "items", "table"),
     "id_prefix": ("people", "edges", "calls", "transactions", "choices", "thresholds", "assignments"),
@@ -41,6 +48,7 @@ class ImportRequest:
     kind: str
     files: tuple[Path, ...] = ()
     name: str | None = None
+    like: int | None = None
     directed: bool | None = None
     is_synthetic: bool = False
     query: str | None = None
@@ -73,12 +81,16 @@ class ImportRequest:
     dry_run: bool = False
 
     def __post_init__(self) -> None:
+        if meant := _KINDS_MEANT.get(self.kind):
+            raise UsageError(f"There is no kind {self.kind!r}. Import them as {meant}.")
         if self.kind not in KINDS:
             raise UsageError(describe_unknown("kind", self.kind, KINDS, shown=20))
         if bool(self.files) == bool(self.query):
             raise UsageError("Name the files to import (- for standard input), or give --query, but not both.")
         if self.name is not None and not self.name.strip():
             raise UsageError("--name is empty. Give a name, or leave the option out.")
+        if self.on_overlap == "period" and self.kind not in ("transactions", "calls"):
+            raise UsageError(f"--on-overlap period is for transactions and calls, not for {self.kind}.")
         if self.time_unit and not self.time_origin:
             raise UsageError("--time-unit needs --time-origin, the moment that the numbers count from.")
         for option, value in self.options().items():
@@ -104,6 +116,9 @@ class ImportRequest:
                 if not isinstance(value, Mapping):
                     raise UsageError(f"{name} takes a dict from fields to text, such as {{'person': 'Email'}}.")
                 values[name] = {field: str(text) for field, text in value.items()}
+            elif name == "like":
+                if not isinstance(value, int):
+                    raise UsageError(f"like is the number of an import, not {value!r}.")
             elif "bool" in types[name]:
                 if not isinstance(value, bool):
                     raise UsageError(f"{name} is True or False, not {value!r}.")
@@ -115,13 +130,17 @@ class ImportRequest:
     def options(self) -> dict[str, Any]:
         """The options that were given and that bear on what is stored."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
-        for name in ("kind", "files", "name", "is_synthetic", "dry_run"):
+        for name in ("kind", "files", "name", "like", "is_synthetic", "dry_run"):
             del given[name]
         return {
             name: Path(str(value)).name if name in ("id_map", "design") else value
             for name, value in given.items()
             if value or (value is False and name in ("directed", "header"))
         }
+
+    def recorded_options(self) -> dict[str, Any]:
+        """The options that are kept with an import."""
+        return self.options() | ({"name": self.name} if self.name else {})
 
     def moment(self, option: Literal["time_origin", "as_of"]) -> datetime | None:
         """The option's date or time, in UTC."""

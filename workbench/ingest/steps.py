@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from workbench.ingest.request import Overlap
 from workbench.ingest.table import Facts
 
 # A staged column's name in SQL, the user's name for it, and its type.
@@ -34,7 +35,10 @@ class Changes:
     skipped: int = 0
     replaced: int = 0
     network_keys: frozenset[int] = frozenset()
+    # What to do with an overlap that --on-overlap leaves open, where the data makes that clear.
+    on_overlap: Overlap | None = None
 
     def __add__(self, other: "Changes") -> "Changes":
         keys = self.network_keys | other.network_keys
-        return Changes(self.skipped + other.skipped, self.replaced + other.replaced, keys)
+        on_overlap = self.on_overlap or other.on_overlap
+        return Changes(self.skipped + other.skipped, self.replaced + other.replaced, keys, on_overlap)

@@ -1,7 +1,7 @@
 """Edges, and the networks and members that they imply."""
 
+from workbench.ingest.history import retire
 from workbench.ingest.job import STAGED, Job
-from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.staging import ID_MAP
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.table import Facts
@@ -17,15 +17,11 @@ def write_edges(job: Job, staged: Staged) -> Changes:
     changes = Changes(network_keys=frozenset(_network_key(job, name, staged.facts) for name in staged.subjects))
     keys = ", ".join(map(str, changes.network_keys))
     add_keys(job, "people", "source_id", "target_id", declared=declared)
-    keyed = f"""SELECT staged.rowid AS id, network_key, sources.person_key AS source_key,
+    keyed = f"""SELECT network_key, sources.person_key AS source_key,
             targets.person_key AS target_key, weight, formed_at
         FROM {STAGED} AS staged JOIN store.networks USING (network)
         JOIN store.people AS sources ON sources.person_id = source_id
         JOIN store.people AS targets ON targets.person_id = target_id"""
-    if session.value(f"SELECT 1 FROM store.members WHERE network_key IN ({keys}) LIMIT 1"):
-        changes += settle_overlap(
-            job, "edges", keyed, ["network_key", "source_key", "target_key"], tiebreak="weight", default="append"
-        )
     own = f"FROM store.edges WHERE import_id = {job.import_id}"
     members = f"SELECT network_key, source_key {own} UNION ALL SELECT network_key, target_key {own}"
     if declared:
@@ -33,7 +29,7 @@ def write_edges(job: Job, staged: Staged) -> Changes:
             f" UNION ALL SELECT unnest([{keys}]), person_key FROM ({declared}) JOIN store.people ON person_id = id"
         )
     session.execute(
-        f"""INSERT INTO store.edges SELECT {job.import_id}, * EXCLUDE (id) FROM ({keyed});
+        f"""INSERT INTO store.edges SELECT {job.import_id}, * FROM ({keyed});
         INSERT INTO store.members SELECT DISTINCT {job.import_id}, * FROM ({members})"""
     )
     _describe(job, staged.facts)
@@ -65,7 +61,8 @@ def _network_key(job: Job, name: str, facts: Facts) -> int:
                     f"the network {name} is {_direction(is_directed)}, and these edges are not. "
                     f"Give another --name, or --replace, or --{_direction(is_directed)}."
                 )
-            session.execute("UPDATE store.networks SET is_directed = ? WHERE network_key = ?", [wanted, key])
+            retire(job, "networks", f"network_key = {key}")
+            session.execute("INSERT INTO store.networks VALUES (?, ?, ?)", [key, name, wanted])
     return int(key)
 
 

@@ -1,7 +1,6 @@
 """Transactions and calls."""
 
 from workbench.ingest.job import STAGED, Job
-from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.writers.keys import add_keys
 from workbench.words import counted
@@ -11,18 +10,16 @@ def write_transactions(job: Job, staged: Staged) -> Changes:
     """Store the transactions, and any categories that came with them."""
     add_keys(job, "people", "person_id")
     add_keys(job, "items", "item_id")
-    keyed = f"""SELECT staged.rowid AS id, person_key, item_key, occurred_at, amount,
+    keyed = f"""SELECT person_key, item_key, occurred_at, amount,
             coalesce(amount < 0 OR quantity < 0 OR is_return, false) AS is_return
         FROM {STAGED} AS staged JOIN store.people USING (person_id) JOIN store.items USING (item_id)"""
-    key = ["person_key", "item_key", "occurred_at", "is_return"]
-    changes = settle_overlap(job, "transactions", keyed, key, tiebreak="amount")
-    job.session.execute(f"INSERT INTO store.transactions SELECT {job.import_id}, * EXCLUDE (id) FROM ({keyed})")
+    job.session.execute(f"INSERT INTO store.transactions SELECT {job.import_id}, * FROM ({keyed})")
     if returns := job.session.value(f"SELECT count(*) FROM {STAGED} WHERE amount < 0 OR quantity < 0 OR is_return"):
         job.note(f"{counted(returns, 'return')}: stored, but never counted as an adoption.")
     _note_span(job)
     if "category" in staged.fields:
         _write_categories(job)
-    return changes
+    return Changes()
 
 
 def _write_categories(job: Job) -> None:
@@ -43,14 +40,13 @@ def _write_categories(job: Job) -> None:
 def write_calls(job: Job, staged: Staged) -> Changes:
     """Store the calls."""
     add_keys(job, "people", "caller_id", "callee_id")
-    keyed = f"""SELECT staged.rowid AS id, callers.person_key AS caller_key, callees.person_key AS callee_key,
+    keyed = f"""SELECT callers.person_key AS caller_key, callees.person_key AS callee_key,
             occurred_at, antenna_id, latitude, longitude
         FROM {STAGED} AS staged JOIN store.people AS callers ON callers.person_id = caller_id
         JOIN store.people AS callees ON callees.person_id = callee_id"""
-    changes = settle_overlap(job, "calls", keyed, ["caller_key", "callee_key", "occurred_at"], tiebreak="antenna_id")
-    job.session.execute(f"INSERT INTO store.calls SELECT {job.import_id}, * EXCLUDE (id) FROM ({keyed})")
+    job.session.execute(f"INSERT INTO store.calls SELECT {job.import_id}, * FROM ({keyed})")
     _note_span(job)
-    return changes
+    return Changes()
 
 
 def _note_span(job: Job) -> None:

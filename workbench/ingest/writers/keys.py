@@ -1,6 +1,7 @@
 """Gives people and items their integer keys."""
 
 from workbench.ingest.job import STAGED, Job
+from workbench.store.replaced import ever_known
 from workbench.store.traits import Entity
 from workbench.words import counted
 
@@ -9,14 +10,18 @@ NOUNS = {"people": "person", "items": "item"}
 
 def add_keys(job: Job, entity: Entity, *columns: str, declared: str | None = None) -> None:
     """Add the ids in the staged `columns`, and in the query `declared`, that are new, and say how many were known."""
-    noun = NOUNS[entity]
+    noun, known = NOUNS[entity], ever_known(job.session, entity)
     ids = [f"SELECT {column} AS id FROM {STAGED}" for column in columns] + ([declared] if declared else [])
     job.session.execute(
         f"""CREATE OR REPLACE TEMP TABLE _import_keys AS SELECT id, {noun}_key AS key
-        FROM (SELECT DISTINCT id FROM ({" UNION ALL ".join(ids)})) LEFT JOIN store.{entity} ON id = {noun}_id;
-        INSERT INTO store.{entity}
-        SELECT (SELECT coalesce(max({noun}_key), 0) FROM store.{entity}) + row_number() OVER (), id
-        FROM _import_keys WHERE key IS NULL"""
+        FROM (SELECT DISTINCT id FROM ({" UNION ALL ".join(ids)})) LEFT JOIN {known} ON id = {noun}_id"""
     )
-    [(total, known)] = job.session.rows("SELECT count(*), count(key) FROM _import_keys")
-    job.note(f"{counted(total, noun, entity)}: {total - known:,} new, {known:,} known already.")
+    # Someone whom only replaced rows name gets their key back.
+    new = job.session.value(
+        f"""INSERT INTO store.{entity}
+        SELECT (SELECT coalesce(max({noun}_key), 0) FROM {known}) + row_number() OVER (), id
+        FROM _import_keys WHERE key IS NULL
+        UNION ALL SELECT key, id FROM _import_keys ANTI JOIN store.{entity} ON key = {noun}_key WHERE key IS NOT NULL"""
+    )
+    total = job.session.value("SELECT count(*) FROM _import_keys")
+    job.note(f"{counted(total, noun, entity)}: {new:,} new, {total - new:,} known already.")

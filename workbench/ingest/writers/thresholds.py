@@ -4,7 +4,6 @@ from statistics import NormalDist
 
 from workbench.ingest import rejects
 from workbench.ingest.job import STAGED, Job
-from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.writers.traits import check_repeats
 from workbench.store.quoting import literal
@@ -26,12 +25,9 @@ def check_thresholds(job: Job, staged: Staged) -> None:
 
 def write_thresholds(job: Job, staged: Staged) -> Changes:
     """Store the thresholds. Without an `error`, the standard error is (upper - lower) / (2 * 1.96)."""
-    rows = f"""SELECT rowid AS id, {", ".join(_KEY)}, threshold, resistance,
+    rows = f"""SELECT {", ".join(_KEY)}, threshold, resistance,
         coalesce(error, (upper - lower) / {_WIDTH}) AS error FROM {STAGED}"""
-    changes = settle_overlap(job, "thresholds", rows, _KEY, tiebreak="threshold", is_unique=True)
-    job.session.execute(
-        f"INSERT INTO store.thresholds BY NAME SELECT {job.import_id} AS import_id, * EXCLUDE (id) FROM ({rows})"
-    )
+    job.session.execute(f"INSERT INTO store.thresholds BY NAME SELECT {job.import_id} AS import_id, * FROM ({rows})")
     [(people, products)] = job.session.rows(f"SELECT count(DISTINCT person_id), count(DISTINCT product) FROM {STAGED}")
     job.note(f"{counted(people, 'person', 'people')}, {counted(products, 'product')}.")
-    return changes
+    return Changes()

@@ -1,9 +1,9 @@
 """People and items with their traits, and tables of anything else."""
 
 from workbench.ingest import rejects
+from workbench.ingest.history import add_to_own_table, is_imported_table
 from workbench.ingest.job import STAGED, Job, some
 from workbench.ingest.matching import distinct_names
-from workbench.ingest.removal import is_imported_table
 from workbench.ingest.steps import Changes, Column, Staged
 from workbench.ingest.writers.keys import NOUNS, add_keys
 from workbench.store.quoting import identifier, literal
@@ -74,26 +74,19 @@ def _write_traits(job: Job, entity: Entity, columns: list[Column]) -> None:
 
 def write_table(job: Job, staged: Staged) -> Changes:
     """Make the analyst's table, or add to it."""
-    session, table, columns, replaced = job.session, f"main.{identifier(job.name)}", staged.columns, 0
+    session, columns = job.session, staged.columns
     names = distinct_names([name for _, name, _ in columns], ["_import_id"])
     selected = [f"{sql}::{type_} AS {identifier(name)}" for (sql, _, type_), name in zip(columns, names, strict=True)]
     rows = f"SELECT {', '.join(selected)}, {job.import_id} AS _import_id FROM {STAGED} ORDER BY _row"
-    if is_imported_table(session, job.name):
-        if job.request.replace:
-            replaced = session.value(f"DELETE FROM {table} WHERE _import_id < {job.first_import_id}")
-            job.note(f"Removed {counted(replaced, 'stored row')}.")
-        if session.value(f"SELECT count(*) FROM {table}"):
-            # The union widens a column where it must: an insert would round 2.75 into whole numbers.
-            rows = f"FROM {table} UNION ALL BY NAME ({rows})"
-    elif session.value(
+    if not is_imported_table(session, job.name) and session.value(
         """SELECT count(*) FROM information_schema.tables
         WHERE table_catalog = current_database() AND table_schema = 'main' AND lower(table_name) = lower(?)""",
         [job.name],
     ):
         raise job.error(f"the file has a view or table called {job.name} already. Give another --name.")
-    session.execute(f"CREATE OR REPLACE TABLE {table} AS {rows}")
+    add_to_own_table(session, job.name, rows)
     job.note(f"Columns: {_described(names, columns)}.")
-    return Changes(replaced=replaced)
+    return Changes()
 
 
 def _described(names: list[str], columns: list[Column]) -> str:
