@@ -13,6 +13,7 @@ FOLDERS = (
     "diffusion",
     "spread",
     "seed",
+    "experiment",
     "target",
     "homophily",
     "viral",

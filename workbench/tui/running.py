@@ -53,8 +53,11 @@ def run_in_background(
 ) -> Job[Run]:
     work = partial(run_analysis, bench.writable, analysis, values, label)
 
-    def done(run: Run) -> object:
-        """A dry run stores nothing to show."""
-        return then(run) if run.run_id else bench.tell(" ".join([run.verdict, *run.notes]))
+    def done(run: Run) -> None:
+        if run.run_id:
+            then(run)
+        else:
+            # A dry run stores nothing to show.
+            bench.tell(" ".join([run.verdict, *run.notes]))
 
     return start_job(bench, analysis.command, work, done, failed)

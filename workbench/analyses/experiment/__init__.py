@@ -1,0 +1,1 @@
+"""Randomised trials: designing one, and measuring what it added."""
