@@ -80,6 +80,6 @@ def test_redraws_stay_within_blocks():
     # Only the first block's order matters, and 2 of its 6 orders are as extreme.
     weights, blocks = np.array([1.0, 1, -1, -1, 50, 50, 50]), np.array([0, 0, 0, 0, 1, 1, 1])
     arms = np.array([[1.0, 1, 0, 0, 1, 1, 0]]).T
-    assert randomisation_p_values(weights, arms, blocks, 5000, np.random.default_rng(0)) == pytest.approx(
-        1 / 3, abs=0.02
-    )
+    assert randomisation_p_values(
+        np.array([2.0]), weights, arms, blocks, 5000, np.random.default_rng(0)
+    ) == pytest.approx(1 / 3, abs=0.02)

@@ -4,11 +4,11 @@ The recentring is Borusyak and Hull's (Nonrandom exposure to exogenous shocks), 
 Athey, Eckles and Imbens's (Exact p-values for network interference).
 """
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr
 
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, Integers
@@ -54,10 +54,12 @@ def spillovers(
     residuals = np.zeros(len(outcome))
     if is_focal.any():
         residuals[is_focal] = _regression(trial, outcome, treated, is_focal).residuals
-    # The statistic is Σ residual × exposure, which is a weighted sum of the redrawn units' arms.
+    # The statistic is Σ residual × exposure, of which redraws move only a weighted sum of the free units' arms.
     is_free = ~is_held[members]
     pulls = np.bincount(units, shares.T @ residuals).astype(float)[is_free]
-    p_values = randomisation_p_values(pulls, unit_arms[is_free], unit_blocks[is_free], redraws, random)
+    p_values = randomisation_p_values(
+        residuals @ exposure, pulls, unit_arms[is_free], unit_blocks[is_free], redraws, random
+    )
 
     found = []
     for arm, p_value in enumerate(p_values):
@@ -94,17 +96,20 @@ def spillovers_by_saturation(
 
 
 def randomisation_p_values(
-    weights: Floats, arms: Floats, blocks: Integers, redraws: int, random: np.random.Generator
+    observed: Floats, weights: Floats, arms: Floats, blocks: Integers, redraws: int, random: np.random.Generator
 ) -> Floats:
-    """For each column of `arms`, the two-sided p-value of Σ weights·arms, were its rows shuffled within blocks."""
+    """For each column of `arms`, the chance of a statistic as far from 0, were its rows shuffled within blocks.
+
+    The statistic is Σ weights·arms, plus whatever fixed part makes it equal to `observed`.
+    """
     if not len(weights):
         return np.ones(arms.shape[1])
     blocks = renumbered(blocks)
     weights = weights - block_means(weights[:, None], blocks)[blocks, 0]
-    observed = np.abs(weights @ arms)
+    fixed, observed = observed - weights @ arms, np.abs(observed)
     if len(weights) > _MOST_REDRAWN:
-        errors = np.sqrt([_permutation_variance(weights, column, blocks) for column in arms.T])
-        return np.array([math.erfc(z / 2**0.5) for z in observed / np.maximum(errors, 1e-300)])
+        errors = np.sqrt([max(_permutation_variance(weights, column, blocks), 1e-300) for column in arms.T])
+        return np.asarray(ndtr((fixed - observed) / errors) + ndtr((-fixed - observed) / errors))
 
     # Blocks of one size are shuffled together, as the last axis of an array.
     sizes, by_block = np.bincount(blocks)[blocks], np.argsort(blocks, kind="stable")
@@ -116,7 +121,7 @@ def randomisation_p_values(
         count, own = task
         shuffled = (own.permuted(np.broadcast_to(weights[rows], (count, *rows.shape)), axis=2) for rows in groups)
         sums = [each.reshape(count, -1) @ arms[rows.ravel()] for each, rows in zip(shuffled, groups, strict=True)]
-        totals: Floats = np.abs(np.sum(sums, axis=0))
+        totals: Floats = np.abs(fixed + np.sum(sums, axis=0))
         return totals
 
     drawn = np.concatenate(map_tasks(redraw, list(zip(counts, random.spawn(len(counts)), strict=True)), "Redrawing"))
