@@ -72,10 +72,34 @@ def test_the_newest_target_run_gives_the_chances(sample):
     run_analysis(sample.database, target, target.example)
     assert "target run 1" in sample("viral", "--network", "town").err
     rows = sample.query(
-        "SELECT intrinsic, score FROM latest.viral_people LEFT JOIN latest.target_people USING (person_id)"
+        """SELECT intrinsic, score, person_id IN (SELECT person_id FROM adoptions WHERE item_id = 'meal_kit') AS has_it
+        FROM latest.viral_people LEFT JOIN latest.target_people USING (person_id)"""
     )
-    assert [row["intrinsic"] for row in rows] == [row["score"] or 0 for row in rows]
-    assert any(row["score"] for row in rows)
+    assert [row["intrinsic"] for row in rows] == [1 if row["has_it"] else row["score"] or 0 for row in rows]
+    assert any(row["score"] for row in rows) and any(row["has_it"] for row in rows)
+
+
+def test_adopters_raise_their_friends_chances_and_are_no_longer_in_the_market(sample):
+    target = find_analysis("target")
+    run_analysis(sample.database, target, target.example)
+    sample("viral", "--network", "town", "--cost", 0.001)
+    people = sample.query("FROM latest.viral_people")
+    place = {row["person_id"]: number for number, row in enumerate(people)}
+    intrinsic, trust = np.array([row["intrinsic"] for row in people]), np.zeros((len(people),) * 2)
+    for row in sample.query("FROM edges WHERE network = 'town'"):
+        trust[place[row["source_id"]], place[row["target_id"]]] = trust[
+            place[row["target_id"]], place[row["source_id"]]
+        ] = 1
+    is_open, chances = intrinsic < 1, intrinsic
+    for _ in range(40):
+        mixed = (intrinsic + trust @ chances / np.maximum(trust.sum(axis=1), 1)) / 2
+        chances = np.where(is_open & trust.any(axis=1), mixed, intrinsic)
+    plans = {row["plan"]: row for row in sample.query("FROM latest.viral_plans")}
+    assert plans["none"]["profit"] == pytest.approx(chances[is_open].sum())
+    assert plans["mass"]["people"] == is_open.sum() < len(people)
+    assert not any(row["is_marketed"] for row in people if row["intrinsic"] == 1)
+    sample("viral", "--network", "town", "--cost", 0.001, "--continuous")
+    assert sample.query("FROM latest.viral_plans WHERE plan = 'mass'")[0]["people"] == is_open.sum()
 
 
 def test_a_target_run_per_item_is_refused(sample):

@@ -32,11 +32,37 @@ def test_asking_by_effect_climbs_to_the_stars(layers):
     verdict = layers("viral", "--intrinsic", 0.1, "--cost", 0.12, "--acquire", 40).err
     final = {row["strategy"]: row["lift"] for row in layers.query("FROM latest.viral_acquisition WHERE asked = 40")}
     assert final["network effect"] > final["random"]
-    assert [row["person_id"] for row in layers.query("FROM latest.viral_ask")] == ["star0", "star1", "star2"]
+    assert {row["person_id"] for row in layers.query("FROM latest.viral_ask")} == {"star0", "star1", "star2"}
     assert "asking 40 people" in verdict
 
 
 def test_asking_everyone_is_full_knowledge(layers):
     layers("viral", "--intrinsic", 0.1, "--cost", 0.12, "--acquire", 5000, "--draws", 2)
     rows = layers.query("SELECT share_of_lift FROM latest.viral_acquisition WHERE asked = 633")
-    assert rows == [{"share_of_lift": approx(1)}] * 2
+    assert rows == [{"share_of_lift": approx(1)}] * 3
+
+
+def test_asking_by_expected_value_finds_those_who_only_seem_to_pay(shell):
+    """Everyone trusts one star. A tenth would pay if they were self-reliant, and do not."""
+    fans = [f"fan{i:03}" for i in range(300)]
+    shell.load("edges", "trust", "source,target\n" + "".join(f"{fan},star\n" for fan in fans), "--directed")
+    chances = {
+        person: 0.3 if i % 10 == 0 else 0.05 for i, person in enumerate([*fans, *(f"new{i}" for i in range(100))])
+    }
+    shell.load("people", "people", "person_id,p0\nstar,0.05\n" + "".join(f"{i},{p}\n" for i, p in chances.items()))
+    said = " ".join(shell("viral", "--intrinsic", "p0", "--cost", 0.2, "--acquire", 10).err.split())
+    assert "answer beats asking at random" in said
+    asked = shell.query("FROM latest.viral_ask")
+    assert {row["person_id"] for row in asked} == {f"new{i}" for i in range(0, 100, 10)}
+    # The cost that is saved, less half of the 0.3 that marketing adds.
+    assert [row["answer_value"] for row in asked] == approx([0.05] * 10)
+
+
+def test_where_no_rule_is_shown_to_win_the_list_is_a_random_sample(shell):
+    shell.load("edges", "pairs", "source,target\n" + "".join(f"a{i},b{i}\n" for i in range(200)))
+    lists = []
+    for seed in (1, 2):
+        said = shell("viral", "--intrinsic", 0.1, "--cost", 0.5, "--acquire", 20, "--random-seed", seed).err
+        assert "is a random sample" in " ".join(said.split())
+        lists.append({row["person_id"] for row in shell.query("FROM latest.viral_ask")})
+    assert len(lists[0] | lists[1]) > 30

@@ -54,7 +54,7 @@ def prospects(past: Sequence[Snapshot], now: Snapshot, coding: TraitCoding, opti
     scale = np.where(spread > 1e-9, spread, np.inf)
     scale[TRAITS] = 1
     design = np.column_stack([np.ones(len(terms)), (terms - centre) / scale])
-    beta = fit_negative_binomial(design, gains, _DISPERSION, np.array([*_PENALTIES, *coding.penalties]))
+    beta = fit_negative_binomial(design, gains.astype(float), _DISPERSION, np.array([*_PENALTIES, *coding.penalties]))
     parts = (now.terms - centre) / scale * beta[1:]
     fitted, expected = (round_for_ranking(np.exp(logs)) for logs in (design @ beta, beta[0] + parts.sum(axis=1)))
     analogues, first, count = _analogues(ages, fitted, now.age, expected)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from workbench.analyses.charts import Chart, Series
-from workbench.analyses.viral.knowledge import AT_RANDOM, BY_EFFECT
+from workbench.analyses.viral.knowledge import AT_RANDOM, BY_EFFECT, BY_VALUE
 from workbench.analyses.viral.market import highest_first
 from workbench.stats.arrays import Floats
 
@@ -13,6 +13,7 @@ _RANKS_SHOWN = 500
 
 
 def charts(tables: Mapping[str, pl.DataFrame], network_values: Floats) -> list[Chart]:
+    """The lifts by cost, self-reliance and knowledge of the network, and the highest network values."""
     plans = tables["plans"].filter(pl.col("plan") != "none")
     costs = [f"{cost:g}" for cost in plans["cost"].unique(maintain_order=True)]
     by_plan = (Series(name, costs, plans.filter(plan=name)["lift"]) for name in ("viral", "direct", "mass"))
@@ -41,7 +42,7 @@ def charts(tables: Mapping[str, pl.DataFrame], network_values: Floats) -> list[C
         series = Series("viral", known["known_edges"], known["lift"], known["lower"], known["upper"])
         found.append(against_knowing_all("Lift by knowledge of the network", "share of ties known", series))
     if (asked := tables.get("acquisition")) is not None:
-        parts = {"by network effect": asked.filter(strategy=BY_EFFECT), "at random": asked.filter(strategy=AT_RANDOM)}
+        parts = {name: asked.filter(strategy=name) for name in (BY_VALUE, BY_EFFECT, AT_RANDOM)}
         each = (Series(name, part["asked"], part["lift"], part["lower"], part["upper"]) for name, part in parts.items())
         found.append(against_knowing_all("Lift from asking people whom they trust", "people asked", *each))
     return found

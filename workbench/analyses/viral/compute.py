@@ -8,19 +8,20 @@ from workbench.analyses.declaration import Result
 from workbench.analyses.viral.charts import charts
 from workbench.analyses.viral.continuous import ContinuousMarket
 from workbench.analyses.viral.declaration import Options
-from workbench.analyses.viral.knowledge import Planner
+from workbench.analyses.viral.knowledge import Planner, answer_values
 from workbench.analyses.viral.market import Market, Plan, highest_first, least_value
 from workbench.analyses.viral.read import Inputs
 from workbench.analyses.viral.verdict import findings, notes, verdict
 from workbench.errors import DataError
 from workbench.graph.influence import Influence
 from workbench.graph.neumann_series import UnsettledError
-from workbench.stats.arrays import Floats
+from workbench.stats.arrays import Floats, random_stream
 
 _SOURCES_EACH = 10
 
 
 def compute(inputs: Inputs, options: Options) -> Result:
+    """Each person's value, the plans, and what they rest on."""
     try:
         return _compute(inputs, options)
     except UnsettledError as error:
@@ -39,7 +40,7 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         influence = Influence.from_audiences(inputs.audiences, inputs.weights, inputs.self_reliance)
         alternatives = influence.with_alternatives(_scales(influence))
     with progress.task("Planning"):
-        market = _market_type(options)(influence, estimate.probabilities, options)
+        market = _market_type(options)(influence, estimate.probabilities, inputs.adopters, options)
         chosen = market.viral(cost)
         plans = pl.concat(_plans(market, each, chosen if each == cost else market.viral(each)) for each in options.cost)
         mass_lift, direct_lift, viral_lift = plans["lift"][1:4]
@@ -59,19 +60,19 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         "sources": _sources(influence, inputs.person_ids, network_values, options.explain),
         "sensitivity": sensitivity,
     }
-    planner, gains = Planner(market, inputs.is_directed, direct_lift, viral_lift), None
+    planner, gain = Planner(market, inputs.is_directed, inputs.self_reliance, direct_lift, viral_lift), None
     if options.known_edges:
         tables["knowledge"] = planner.with_random_ties()
     if options.acquire:
-        tables["acquisition"], gains = planner.by_asking(options.acquire)
-        tables["ask"] = _to_ask(inputs, influence.network_effects, options.acquire)
+        tables["acquisition"], gain = planner.by_asking(options.acquire)
+        tables["ask"] = _to_ask(inputs, market, options.acquire, by_value=gain.lower > 0)
     return Result(
         verdict(tables, options, assumed),
         findings(tables),
         tables,
         charts(tables, network_values),
         subject=inputs.network,
-        notes=list(notes(tables, options, estimate.account, gains)),
+        notes=list(notes(tables, options, estimate.account, gain)),
     )
 
 
@@ -145,13 +146,13 @@ def _sources(influence: Influence, person_ids: pl.Series, network_values: Floats
     return pl.DataFrame(rows, ["person_id", "follower_id", "network_value", "share", "own_share"], orient="row")
 
 
-def _to_ask(inputs: Inputs, effects: Floats, most: int) -> pl.DataFrame:
+def _to_ask(inputs: Inputs, market: Market, most: int, *, by_value: bool) -> pl.DataFrame:
     """In a directed network, whoever names a contact has been asked. An undirected one does not say who has."""
-    is_waiting = np.ones(len(effects), bool)
+    is_waiting = np.ones(market.size, bool)
     if inputs.is_directed:
         is_waiting[inputs.audiences.others] = False
-    waiting = np.flatnonzero(is_waiting)
-    people = waiting[highest_first(effects[waiting], most)]
-    return pl.DataFrame({"person_id": inputs.person_ids[people], "network_effect": effects[people]}).with_row_index(
-        "rank", 1
-    )
+    waiting = random_stream(market.options.random_seed, "viral", "to ask").permutation(np.flatnonzero(is_waiting))
+    values = answer_values(market, inputs.self_reliance, 1 - len(waiting) / market.size)
+    people = waiting[highest_first(values[waiting], most)] if by_value else waiting[:most]
+    columns = {"network_effect": market.influence.network_effects[people], "answer_value": values[people]}
+    return pl.DataFrame({"person_id": inputs.person_ids[people], **columns}).with_row_index("rank", 1)

@@ -10,6 +10,8 @@ from workbench.stats.arrays import Floats
 
 
 class ContinuousMarket(Market):
+    """Values and plans at each person's best effort."""
+
     def intrinsic_values(self, cost: float) -> Floats:
         return self._values(self._potential, self._efforts(self._potential, cost), cost)
 
@@ -20,17 +22,17 @@ class ContinuousMarket(Market):
         return float(self._values(self._total_potential, plan, cost).sum())
 
     def mass(self, cost: float) -> Plan:
-        """The best effort that is the same for everyone."""
-        response, potential = self.options.response, self._total_potential
+        """The best effort that is the same for everyone but the adopters."""
+        response, potential, prospects = self.options.response, self._total_potential, self.size - len(self.adopters)
 
         def is_too_much(effort: float) -> bool:
             margin = response * np.exp(-response * effort) * potential[effort < self._most_effort].sum()
-            return bool(margin < cost * self.size)
+            return bool(margin < cost * prospects)
 
         effort = _turning_point(is_too_much, float(self._efforts(potential, cost).max()))[0]
         if self.options.budget is not None:
-            effort = min(effort, self.options.budget / cost / self.size)
-        return np.full(self.size, effort)
+            effort = min(effort, self.options.budget / cost / prospects)
+        return effort * self.prospects
 
     def direct(self, cost: float) -> Plan:
         return self._affordable(self._potential, cost)

@@ -20,6 +20,8 @@ def as_number(text: str) -> float | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `workbench viral`."""
+
     network: str | None = option(
         "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
     )
@@ -89,6 +91,7 @@ class Options:
 
     @property
     def discount(self) -> float:
+        """What a marketed buyer pays less."""
         return 0.0 if self.marketed_revenue is None else self.revenue - self.marketed_revenue
 
 

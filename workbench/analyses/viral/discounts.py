@@ -15,6 +15,8 @@ _FINEST = 1e-13
 
 
 class DiscountMarket(Market):
+    """Values and plans, less the discounts that marketed buyers get."""
+
     def intrinsic_values(self, cost: float) -> Floats:
         return super().intrinsic_values(cost) - self.options.discount * (self._unmarketed + self.pushes)
 

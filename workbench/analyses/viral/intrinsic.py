@@ -16,6 +16,8 @@ MOST_CATEGORIES = 20
 
 @dataclass(frozen=True)
 class Chances:
+    """Each person's chance of buying without influence or marketing."""
+
     probabilities: Floats
     # Where they come from, for the notes.
     account: str = ""

@@ -1,7 +1,7 @@
 """What a planner earns who knows only some of the ties: at random, or from asking people whom they trust."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,28 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from workbench import progress
-from workbench.analyses.viral.market import Market, least_value
+from workbench.analyses.findings import Estimate
+from workbench.analyses.viral.market import Market, highest_first, least_value
 from workbench.graph.influence import Influence
 from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
-from workbench.stats.intervals import percentile_interval
+from workbench.stats.intervals import LEVEL, percentile_interval
 
-BY_EFFECT, AT_RANDOM = "network effect", "random"
+BY_VALUE, BY_EFFECT, AT_RANDOM = "expected value", "network effect", "random"
 _BATCH, _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHECKS = 100, 10, 50, 10
+
+
+def answer_values(known: Market, self_reliance: Floats, share_asked: float) -> Floats:
+    """The profit to expect from asking each person whom they trust, through what it changes in the plan for them.
+
+    Someone with no known tie is planned for as wholly self-reliant. An answer puts their `self_reliance` in its place,
+    which can drop them from the plan. That saves the cost and loses r·Δ·β·δP0. Only `share_asked` of their followers
+    have been heard, so their true Δ is put at 1 + (Δ − 1) / share_asked (after Horvitz and Thompson).
+    """
+    effects, cost = known.influence.network_effects, known.options.cost[0]
+    own = known.options.revenue * known.boosts
+    is_dropped = (effects * known.influence.self_reliance * own > cost) & (effects * self_reliance * own <= cost)
+    true_effects = 1 + (effects - 1) / (share_asked or 1)
+    return round_for_ranking(np.where(is_dropped, cost - true_effects * self_reliance * own, 0))
 
 
 @dataclass(frozen=True)
@@ -26,10 +41,13 @@ class Planner:
 
     market: Market
     is_directed: bool
+    # As given, since a planner cannot know who trusts nobody.
+    self_reliance: Floats
     direct_lift: float
     viral_lift: float
 
     def with_random_ties(self) -> pl.DataFrame:
+        """The lift for each share of --known-edges."""
         options = self.market.options
         shares = sorted(options.known_edges)
         lifts = np.empty((options.draws, len(shares)))
@@ -41,38 +59,49 @@ class Planner:
                     advance(1)
         return pl.DataFrame({"known_edges": shares, **self._summary(lifts)})
 
-    def by_asking(self, most: int) -> tuple[pl.DataFrame, Floats]:
-        """The lifts as people are asked, and each draw's final gain over asking at random."""
+    def by_asking(self, most: int) -> tuple[pl.DataFrame, Estimate]:
+        """The lifts as people are asked, and the mean final gain of asking by expected value over at random."""
+        # Loaded late, since few runs need it.
+        from scipy.special import stdtrit
+
         most, draws = min(most, self.market.size), self.market.options.draws
         batch = max(min(_BATCH, math.ceil(most / _FEWEST_ROUNDS)), math.ceil(most / _MOST_ROUNDS))
         counts = [*range(batch, most, batch), most]
         checks = counts[:: -math.ceil(len(counts) / _MOST_CHECKS)][::-1]
-        lifts = {strategy: np.empty((draws, len(checks))) for strategy in (BY_EFFECT, AT_RANDOM)}
+        rules: dict[str, Callable[[Market, float], Floats]] = {
+            BY_VALUE: lambda known, share_asked: answer_values(known, self.self_reliance, share_asked),
+            BY_EFFECT: lambda known, _: round_for_ranking(known.influence.network_effects),
+        }
+        lifts = {strategy: np.empty((draws, len(checks))) for strategy in (*rules, AT_RANDOM)}
         with progress.task("Asking people", draws) as advance:
             for draw in range(draws):
                 order = random_stream(self.market.options.random_seed, "viral", "ask", draw).permutation(
                     self.market.size
                 )
-                lifts[BY_EFFECT][draw] = list(self._ask_by_effect(order, counts, checks))
+                for name, rule in rules.items():
+                    lifts[name][draw] = list(self._ask(rule, order, counts, checks))
                 lifts[AT_RANDOM][draw] = [self._lift(self._having_asked(order[:count])) for count in checks]
                 advance(1)
         tables = (
             pl.DataFrame({"strategy": name, "asked": checks, **self._summary(each)}) for name, each in lifts.items()
         )
-        return pl.concat(tables), lifts[BY_EFFECT][:, -1] - lifts[AT_RANDOM][:, -1]
+        gains = (lifts[BY_VALUE][:, -1] - lifts[AT_RANDOM][:, -1]).round(9)
+        gain, margin = float(gains.mean()), float(stdtrit(draws - 1, (1 + LEVEL) / 2) * gains.std(ddof=1) / draws**0.5)
+        return pl.concat(tables), Estimate(gain, gain - margin, gain + margin)
 
-    def _ask_by_effect(self, order: Integers, counts: list[int], checks: list[int]) -> Iterator[float]:
-        """The random `order` settles ties, as at the start, when nothing is known."""
+    def _ask(
+        self, rule: Callable[[Market, float], Floats], order: Integers, counts: list[int], checks: list[int]
+    ) -> Iterator[float]:
+        """Each round asks those whom the rule scores highest. The random `order` settles ties."""
         asked, waiting = order[:0], order
+        known = self._having_asked(asked)
         for count in counts:
-            asked, waiting = np.concatenate([asked, waiting[: count - len(asked)]]), waiting[count - len(asked) :]
+            scores = rule(known, len(asked) / len(order))[waiting]
+            chosen = highest_first(scores, count - len(asked))
+            asked, waiting = np.concatenate([asked, waiting[chosen]]), np.delete(waiting, chosen)
             known = self._having_asked(asked)
             if count in checks:
                 yield self._lift(known)
-            effects = known.influence.network_effects[waiting]
-            is_trusted = effects > 1
-            by_effect = np.argsort(-round_for_ranking(effects[is_trusted]), kind="stable")
-            waiting = np.concatenate([waiting[is_trusted][by_effect], waiting[~is_trusted]])
 
     def _having_asked(self, people: Integers) -> Market:
         is_known = np.zeros(self.market.influence.reach.nnz, bool)

@@ -14,44 +14,66 @@ Plan = Floats | Flags
 
 
 class Market:
-    def __init__(self, influence: Influence, intrinsic: Floats, options: Options) -> None:
-        self.influence, self.intrinsic, self.options = influence, intrinsic, options
+    """An offer to some people under one model of influence. Adopters have bought already, and only sway others."""
+
+    def __init__(self, influence: Influence, intrinsic: Floats, adopters: Integers, options: Options) -> None:
+        self.influence, self.intrinsic, self.adopters, self.options = influence, intrinsic, adopters, options
         self.size = len(intrinsic)
 
     def on(self, influence: Influence) -> "Market":
         """The same offer to the same people, under another model of influence."""
-        return type(self)(influence, self.intrinsic, self.options)
+        return type(self)(influence, self.intrinsic, self.adopters, self.options)
+
+    @property
+    def boosts(self) -> Floats:
+        """δP0: what marketing adds to each person's intrinsic chance."""
+        boosted: Floats = np.minimum(self.options.boost * self.intrinsic, 1)
+        return boosted - self.intrinsic
 
     @cached_property
     def pushes(self) -> Floats:
         """β·δP0: what marketing adds to each person's own chance, before any influence."""
-        boosted: Floats = np.minimum(self.options.boost * self.intrinsic, 1)
-        return self.influence.self_reliance * (boosted - self.intrinsic)
+        return self.influence.self_reliance * self.boosts
 
     @cached_property
     def base_profit(self) -> float:
+        """The revenue to come with no marketing: r·Σ Δ·β·P0, less the adopters' own purchases."""
         own = self.influence.self_reliance * self.intrinsic
-        return self.options.revenue * float((self.influence.network_effects * own).sum())
+        return self.options.revenue * (float((self.influence.network_effects * own).sum()) - len(self.adopters))
 
     def intrinsic_values(self, cost: float) -> Floats:
+        """r·β·δP0 − c."""
         return self.options.revenue * self.pushes - cost
 
     def total_values(self, cost: float) -> Floats:
+        """r·Δ·β·δP0 − c."""
         return self._returns - cost
 
     def lift(self, plan: Plan, cost: float) -> float:
+        """A plan's profit above that of no marketing."""
         return float((self._returns * plan).sum() - cost * plan.sum())
 
     def mass(self, cost: float) -> Plan:
-        """Everyone, or as many people at random as the budget allows."""
-        if (places := self.places(cost)) == self.size:
-            return np.ones(self.size, bool)
-        return random_stream(self.options.random_seed, "viral", "mass").permutation(self.size) < places
+        """Everyone but the adopters, or as many of them at random as the budget allows."""
+        plan = self.prospects
+        if (places := self.places(cost)) < np.count_nonzero(plan):
+            lots = random_stream(self.options.random_seed, "viral", "mass").permutation(np.count_nonzero(plan))
+            plan[np.flatnonzero(plan)] = lots < places
+        return plan
+
+    @property
+    def prospects(self) -> Flags:
+        """Who has yet to adopt."""
+        is_prospect = np.ones(self.size, bool)
+        is_prospect[self.adopters] = False
+        return is_prospect
 
     def direct(self, cost: float) -> Plan:
+        """Those whose own purchases pay."""
         return self.best(self.intrinsic_values(cost), cost)
 
     def viral(self, cost: float) -> Plan:
+        """Those who pay with the purchases that follow."""
         return self.best(self.total_values(cost), cost)
 
     def places(self, cost: float) -> int:
@@ -61,6 +83,7 @@ class Market:
         return self.size if budget is None or cost == 0 else math.floor(min(budget / cost * (1 + 1e-12), self.size))
 
     def best(self, values: Floats, cost: float) -> Flags:
+        """Those of positive value, or the best of them that the budget pays for."""
         chosen = values > least_value(cost)
         if np.count_nonzero(chosen) > (places := self.places(cost)):
             chosen = np.zeros(self.size, bool)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 
 import numpy as np
@@ -15,10 +16,10 @@ from workbench.data.networks import choose_network, network_key, read_network, r
 from workbench.data.people import RowIndex, read_customers, read_lottery
 from workbench.data.runs import named_parent, newest_parent
 from workbench.data.traits import choose_traits, read_traits
-from workbench.data.transactions import Outcome, category_history, category_names, target_scores
+from workbench.data.transactions import Outcome, category_history, category_names, period_adopters, target_scores
 from workbench.errors import DataError, UsageError
 from workbench.graph.ties import Rows
-from workbench.stats.arrays import Floats
+from workbench.stats.arrays import Floats, Integers
 
 _FEWEST_OF_EACH = 10
 
@@ -33,6 +34,8 @@ class Inputs:
     audiences: Rows
     weights: Floats | None
     self_reliance: Floats
+    # Those who have bought already. Their chance is 1, whatever anyone does.
+    adopters: Integers
     # Called with the file closed, since it may fit a model.
     intrinsic: Callable[[], Chances]
 
@@ -41,25 +44,30 @@ def read(session: Session, options: Options) -> Inputs:
     """The network's members, and the customers who are in no network, since they too can be marketed to."""
     name = choose_network(session, options.network)
     people = read_customers(session, network_key(session, name))
-    intrinsic = _intrinsic(session, people, options)
+    intrinsic, adopters = _intrinsic(session, people, options)
     self_reliance = _per_person(session, people, "--self-reliance", options.self_reliance)
+    self_reliance[adopters] = 1
     if options.weighted:
         require_trust_weights(session, name)
     ties = read_network(session, name, with_weights=options.weighted, people=people, in_reverse=True).ties
-    return Inputs(name, ties.is_directed, people["person_id"], ties.contacts, ties.weights, self_reliance, intrinsic)
+    return Inputs(
+        name, ties.is_directed, people["person_id"], ties.contacts, ties.weights, self_reliance, adopters, intrinsic
+    )
 
 
-def _intrinsic(session: Session, people: pl.DataFrame, options: Options) -> Callable[[], Chances]:
+def _intrinsic(session: Session, people: pl.DataFrame, options: Options) -> tuple[Callable[[], Chances], Integers]:
+    adopters: Integers = np.empty(0, np.intp)
     if options.category is not None:
-        return _from_category(session, people, options.category, options.random_seed)
+        return _from_category(session, people, options.category, options.random_seed), adopters
     if options.intrinsic is None:
-        chances = _from_target(session, people, options.target_run)
+        chances, adopters = _from_target(session, people, options.target_run)
     else:
         chances = Chances(_per_person(session, people, "--intrinsic", options.intrinsic))
-    return lambda: chances
+    return lambda: chances, adopters
 
 
-def _from_target(session: Session, people: pl.DataFrame, reference: str | None) -> Chances:
+def _from_target(session: Session, people: pl.DataFrame, reference: str | None) -> tuple[Chances, Integers]:
+    """A run's scores, and the adopters whom its --first-time left off the list."""
     run = named_parent(session, "--target-run", reference, "target") if reference else newest_parent(session, "target")
     if run is None:
         raise UsageError(
@@ -71,13 +79,23 @@ def _from_target(session: Session, people: pl.DataFrame, reference: str | None) 
             f"Target run {run.run_id} scores each item apart. Run target with one --item, or name another "
             "run with --target-run."
         )
-    scores = target_scores(session, run.run_id)
-    values = RowIndex(people["person_key"]).spread(scores["person_key"], scores["score"].to_numpy(), np.nan)
-    unscored = int(np.isnan(values).sum())
-    if unscored == people.height:
+    index, scores = RowIndex(people["person_key"]), target_scores(session, run.run_id)
+    values = index.spread(scores["person_key"], scores["score"].to_numpy(), np.nan)
+    if np.isnan(values).all():
         raise DataError(f"Target run {run.run_id} scored nobody in this network. Give --intrinsic or --category.")
-    rest = f"; they are 0 for {words.people(unscored)} without one" if unscored else ""
-    return Chances(np.nan_to_num(values), f"Chances of buying are the scores of target run {run.run_id}{rest}.")
+    account, adopters = f"Chances of buying are the scores of target run {run.run_id}.", np.empty(0, np.intp)
+    if run.parameters["first_time"]:
+        session.depend_on("items", "transactions")
+        outcome = Outcome(tuple(run.parameters["item"]), run.parameters["category"])
+        bought = period_adopters(session, outcome, date.min, date.max)
+        adopters = np.flatnonzero(
+            np.isnan(values) & (index.spread(bought["person_key"], bought["adoptions"].to_numpy(), 0) > 0)
+        )
+        values[adopters] = 1
+        account += f" Those who have adopted already ({len(adopters):,}) sway others, and are not marketed to."
+    if unscored := int(np.isnan(values).sum()):
+        account += f" The chance is 0 for {words.people(unscored)} without a score."
+    return Chances(np.nan_to_num(values), account), adopters
 
 
 def _from_category(session: Session, people: pl.DataFrame, category: str, seed: int) -> Callable[[], Chances]:
@@ -108,7 +126,7 @@ def _per_person(session: Session, people: pl.DataFrame, flag: str, given: str) -
     except DataError as unknown:
         raise DataError(f"{flag} takes a number or a column. {unknown}") from None
     stored = read_traits(session, "people", [column], people["person_id"])[column]
-    values = stored.cast(pl.Float64, strict=False).to_numpy()
+    values = stored.cast(pl.Float64, strict=False).to_numpy(writable=True)
     if len(bad := np.flatnonzero(~((values >= 0) & (values <= 1)))):
         person, value = people["person_id"][int(bad[0])], stored[int(bad[0])]
         has = "no value" if value is None else repr(str(value))

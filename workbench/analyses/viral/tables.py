@@ -72,7 +72,7 @@ TABLES = (
         "acquisition",
         "The lift of plans made by asking people whom they trust, starting from no ties.",
         (
-            Column("strategy", "VARCHAR", "Whom to ask: by network effect, or at random."),
+            Column("strategy", "VARCHAR", "Whom to ask: expected value, network effect or random."),
             Column("asked", "INTEGER", "How many were asked."),
             _LIFT,
             *_RANGE,
@@ -81,7 +81,14 @@ TABLES = (
     ),
     Table(
         "ask",
-        "Whom to ask about their contacts next.",
-        (Column("rank", "INTEGER", "The order to ask in."), _PERSON, _EFFECT),
+        "Whom to ask about their contacts next: by expected value where that beat chance, and otherwise at random.",
+        (
+            Column("rank", "INTEGER", "The order to ask in."),
+            _PERSON,
+            _EFFECT,
+            Column(
+                "answer_value", "DOUBLE", "The profit to expect from what their answer changes in the plan for them."
+            ),
+        ),
     ),
 )

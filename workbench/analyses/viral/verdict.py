@@ -8,8 +8,6 @@ import polars as pl
 from workbench import words
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.viral.declaration import Options
-from workbench.stats.arrays import Floats
-from workbench.stats.intervals import percentile_interval
 from workbench.words import amount
 
 Tables = Mapping[str, pl.DataFrame]
@@ -65,7 +63,8 @@ def _sensitivity(sensitivity: pl.DataFrame, assumed: float) -> str:
     )
 
 
-def notes(tables: Tables, options: Options, account: str, asking_gains: Floats | None) -> Iterator[str]:
+def notes(tables: Tables, options: Options, account: str, asking_gain: Estimate | None) -> Iterator[str]:
+    """The assumptions, and what knowing part of the network is worth."""
     yield (
         f"No lift here is a measured effect. The model assumes that marketing multiplies a chance of buying by "
         f"{options.boost:g}, and that a sale brings {options.revenue:,g}"
@@ -81,11 +80,10 @@ def notes(tables: Tables, options: Options, account: str, asking_gains: Floats |
         lift = Estimate.of(least, "lift", "range of runs").spelled(amount, is_first=True)
         share = words.percent(least["known_edges"])
         yield f"Knowing {share} of the ties gives a lift of {lift}{words.with_minus(kept)}."
-    if asking_gains is not None:
-        lower, upper = map(float, percentile_interval(asking_gains))
-        outcome = "beats" if lower > 1e-9 else "loses to" if upper < -1e-9 else "is not shown to beat"
-        gain = Estimate(float(asking_gains.mean()), lower, upper, "range of runs")
+    if asking_gain is not None:
+        outcome = {"helps": "beats", "hurts": "loses to", "not_shown": "is not shown to beat"}[asking_gain.against(0)]
         yield (
-            f"From no known ties, asking {words.people(tables['acquisition']['asked'][-1])} by network effect "
-            f"{outcome} asking at random: a gain of {gain.spelled(amount, is_first='knowledge' not in tables)}."
+            f"From no known ties, asking {words.people(tables['acquisition']['asked'][-1])} by the expected value of "
+            f"their answer {outcome} asking at random: a gain of {asking_gain.spelled(amount, is_first=True)}. So "
+            f"the list of whom to ask is {'in that order' if asking_gain.lower > 0 else 'a random sample'}."
         )
