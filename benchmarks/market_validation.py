@@ -53,7 +53,7 @@ def study(seed: int, case: tuple[float, float, float, int, int]) -> tuple[float,
     return (
         np.nan if estimate is None else estimate,
         lower <= case[0] <= upper,
-        verdict.startswith("Popularity breeds popularity"),
+        verdict.startswith("Sales follow popularity"),
     )
 
 
@@ -69,7 +69,7 @@ def main() -> None:
             f", with mean {figures.mean():.2f} (sd {figures.std(ddof=1):.2f})" if len(figures) > 1 else f": {figures}"
         )
         print(
-            f"{name}: planted {CASES[name][0]}; of {given.worlds}, covered in {covered.sum():.0f}, said to breed in "
+            f"{name}: planted {CASES[name][0]}; of {given.worlds}, covered in {covered.sum():.0f}, claimed in "
             f"{claimed.sum():.0f}, estimated in {len(figures)}{mean}",
             flush=True,
         )

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -31,15 +31,43 @@ def small_panel():
 @pytest.mark.parametrize(("case", "margin"), [("sublinear", 0.2), ("linear", 0.1)])
 def test_a_planted_exponent_is_recovered_from_transactions(shell, case, margin):
     load(shell, grown_log(0, *CASES[case]))
-    assert shell("market", *QUICK).err.startswith("Popularity breeds popularity")
+    assert shell("market", *QUICK).err.startswith("Sales follow popularity")
     found = estimates(shell)
     assert found["exponent"]["estimate"] == pytest.approx(CASES[case][0], abs=margin)
     assert found["aging"]["estimate"] == pytest.approx(365.25 / CASES[case][4], rel=0.15)
 
 
+def test_items_outside_the_fitted_sample_are_ranked_on_the_same_scale(shell, monkeypatch):
+    load(shell, grown_log(0, *CASES["fitness only"]))
+    found = []
+    for cells in (400_000, 6_000):
+        monkeypatch.setattr("workbench.analyses.market.read.MOST_CELLS", cells)
+        monkeypatch.setattr("workbench.analyses.market.compute.MOST_CELLS", cells)
+        said = " ".join(shell("market", *QUICK, "--step-days", 4).err.split())
+        found.append(pl.DataFrame(shell.query("select item_id, fitness, adopters from latest.market_items order by 1")))
+    whole, sampled = found
+    assert f"a random 157 of the {whole.height}" in said
+    assert sampled.drop("fitness").equals(whole.drop("fitness"))
+    assert np.corrcoef(whole["fitness"], sampled["fitness"])[0, 1] > 0.95
+
+
+def test_the_verdict_claims_no_cause_where_only_promotions_move_sales(shell):
+    """Nobody copies anybody. Each item's sales rise for good on the day that it gets a better shelf."""
+    random, rows = np.random.default_rng(0), []
+    for item, born in enumerate(random.uniform(0, 170, 300)):
+        days, shelved = born + random.uniform(0, 180, 400), born + random.exponential(40)
+        kept = days[(days < 180) & (random.random(400) < np.where(days > shelved, 1, 0.15))]
+        rows += [(f"p{n}", item, datetime(2020, 1, 1) + timedelta(day)) for n, day in enumerate([born, *kept])]
+    load(shell, pl.DataFrame(rows, ["person_id", "item_id", "occurred_at"], orient="row"))
+    shell("market", *QUICK, "--step-days", 4)
+    verdict = shell.query("from runs")[0]["verdict"]
+    assert estimates(shell)["exponent"]["lower"] > 0.1
+    assert "Seasons and promotions" in verdict and "breed" not in verdict and len(verdict.split()) <= 50
+
+
 def test_fitness_alone_is_not_taken_for_popularity(shell):
     load(shell, grown_log(0, *CASES["fitness only"]))
-    assert not shell("market", *QUICK, "--step-days", 4).err.startswith("Popularity breeds popularity")
+    assert not shell("market", *QUICK, "--step-days", 4).err.startswith("Sales follow popularity")
     models = {row["model"]: row for row in shell.query("from latest.market_models")}
     assert models["popularity"]["exponent"] > 0.7
     assert abs(models["both"]["exponent"]) < 0.12
@@ -90,7 +118,7 @@ def test_the_held_out_period_does_not_reach_the_estimates(shell):
 def test_a_simulation_is_fitted_back_and_shows_homophily(sample):
     options = ("--exponent", 0.7, "--aging", 12, "--fitness", 0.5, "--homophily", 3, "--days", 60)
     verdict = " ".join(sample("market", "--simulate", *options, *QUICK).err.split())
-    assert "In the simulation, popularity breeds popularity" in verdict
+    assert "In the simulation, sales follow popularity" in verdict
     assert 72 <= int(verdict.split("where ")[1][:2]) <= 77
     for row in estimates(sample).values():
         assert abs(row["estimate"] - row["planted"]) < row["upper"] - row["lower"]

@@ -49,7 +49,7 @@ def test_asking_by_expected_value_finds_those_who_only_seem_to_pay(shell):
     chances = {
         person: 0.3 if i % 10 == 0 else 0.05 for i, person in enumerate([*fans, *(f"new{i}" for i in range(100))])
     }
-    shell.load("people", "people", "person_id,p0\nstar,0.05\n" + "".join(f"{i},{p}\n" for i, p in chances.items()))
+    shell.load("people", "people", "person_id,p0\nstar,0\n" + "".join(f"{i},{p}\n" for i, p in chances.items()))
     said = " ".join(shell("viral", "--intrinsic", "p0", "--cost", 0.2, "--acquire", 10).err.split())
     assert "answer beats asking at random" in said
     asked = shell.query("FROM latest.viral_ask")

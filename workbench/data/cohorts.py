@@ -121,3 +121,28 @@ class Cohorts:
             [start, until, percent, self._min_customers, self._tail_months],
         )
         return name
+
+
+def new_item_adoptions(
+    session: Session, start: date, until: date, step_days: int, random_seed: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The items born in a period, and their adopters in each step.
+
+    The items have item_id, their day of birth from `start`, and their lot in a random order, from 1. The counts have
+    the item's place among them, step and adopters.
+    """
+    session.execute(
+        """CREATE TEMP TABLE new_items AS
+        SELECT item_key, item_id, born_at, row_number() OVER (ORDER BY md5($seed || ' ' || item_id), item_id) AS lot
+        FROM store.item_customers($until) JOIN store.items USING (item_key)
+        WHERE born_at >= $start""",
+        {"start": start, "until": until, "seed": str(random_seed)},
+    )
+    items = session.frame(
+        "SELECT item_id, lot, epoch(born_at - ?::TIMESTAMP) / 86400 AS day FROM new_items ORDER BY item_id", [start]
+    )
+    return items, session.frame(
+        """SELECT place, step, adopters FROM store.adoption_steps('new_items', ?, ?, ?)
+        JOIN (SELECT item_key, row_number() OVER (ORDER BY item_id) - 1 AS place FROM new_items) USING (item_key)""",
+        [start, until, step_days],
+    )

@@ -1,1 +1,1 @@
-"""Whether popularity breeds popularity."""
+"""Whether popularity foretells sales beyond an item's own appeal."""

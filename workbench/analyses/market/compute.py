@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.declaration import Result
-from workbench.analyses.market.declaration import Options
+from workbench.analyses.market.declaration import MOST_CELLS, Options
 from workbench.analyses.market.fitting import fit_models
 from workbench.analyses.market.read import Market
 from workbench.analyses.market.simulation import simulated
@@ -13,7 +13,7 @@ from workbench.errors import DataError
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, random_stream, round_for_ranking
 from workbench.stats.intervals import normal_margin, percentile_interval
-from workbench.stats.preferential_attachment.fitting import Fit, follow
+from workbench.stats.preferential_attachment.fitting import Fit, follow, item_fitness
 from workbench.stats.preferential_attachment.panel import Panel
 from workbench.stats.preferential_attachment.simulation import draw_fitness, grow_market
 
@@ -24,25 +24,17 @@ _PERCENTS = np.array([1, 2, 5, *range(10, 101, 10)])
 
 
 def compute(read: Market | None, options: Options) -> Result:
+    """The exponent of popularity, its worth in predicting, and each item's own appeal."""
     market = read or simulated(options)
     panel, first = market.panel, market.first_held_out
     training = panel.before(first)
     _require_enough(training, int(panel.choices[:, first:].sum()), options)
     fits, bounds = fit_models(training)
     followed = {name: follow(panel, fit, first) for name, fit in fits.items()}
-    items = pl.DataFrame(
-        {
-            "item_id": market.item_ids,
-            "fitness": round_for_ranking(followed["both"][1]),
-            "adopters": panel.adopters,
-            "age_days": ((panel.choices.shape[1] - panel.births) * panel.step_days).astype(int),
-            "planted_fitness": market.planted_fitness,
-        }
-    )
     tables = {
         "estimates": _estimates(fits["both"], bounds, options),
         "models": _models(fits, {name: parts for name, (parts, _) in followed.items()}, panel.choices[:, first:].sum()),
-        "items": items.sort("fitness", descending=True, maintain_order=True),
+        "items": _items(market, fits["both"], followed["both"][1]),
         "concentration": _concentration(panel, fits["both"], options),
     }
     answer, subject = verdict(tables), None
@@ -66,6 +58,24 @@ def _require_enough(training: Panel, held_out: int, options: Options) -> None:
             f"counting an item's first, and some adoptions to hold out. There are {choices:,} of {items:,} in "
             f"{steps:,}, and {held_out:,} held out. {fix}"
         )
+
+
+def _items(market: Market, fit: Fit, levels: Floats) -> pl.DataFrame:
+    """Every new item, whether or not it was in the sample that was fitted."""
+    step_days, block = market.panel.step_days, MOST_CELLS // len(levels)
+
+    def fitness(first: int) -> Floats:
+        rows = slice(first, first + block)
+        return item_fitness(Panel(market.choices[rows].toarray(), market.births[rows], step_days), fit, levels)
+
+    columns = {
+        "item_id": market.item_ids,
+        "fitness": round_for_ranking(np.concatenate(map_tasks(fitness, range(0, len(market.births), block)))),
+        "adopters": 1 + market.choices.sum(axis=1),
+        "age_days": ((len(levels) - market.births) * step_days).astype(int),
+        "planted_fitness": market.planted_fitness,
+    }
+    return pl.DataFrame(columns).sort("fitness", descending=True, maintain_order=True)
 
 
 def _estimates(fit: Fit, bounds: Floats, options: Options) -> pl.DataFrame:

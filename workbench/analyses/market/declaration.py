@@ -16,6 +16,8 @@ _FOR_SIMULATING = ("exponent", "aging", "aging_power", "fitness", "homophily", "
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `workbench market`."""
+
     from_: When | None = option("Study the items born from this day. Default: a sixth of the way into the log.", None)
     validate_from: When | None = option("The start of the held-out period. Default: the last quarter.", None)
     until: When | None = option("The end of the held-out period. Default: the end of the log.", None)
@@ -83,7 +85,7 @@ TABLES = (
     ),
     Table(
         "items",
-        "The items studied, the fittest first.",
+        "All the items born in the period, the fittest first.",
         (
             Column("item_id", "VARCHAR", "The item.", names="item"),
             Column("fitness", "DOUBLE", "Its appeal once popularity and life cycle are allowed for. 1 is usual."),
@@ -107,14 +109,15 @@ TABLES = (
 ANALYSES = (
     Analysis(
         command="market",
-        summary="Say whether popularity breeds popularity, in the file's transactions or a simulated market.",
+        summary="Say whether sales follow popularity, in the file's transactions or a simulated market.",
         method=(
             "Each adopter picks an item with a chance in proportion to its adopters raised to an exponent, times its "
             "fitness, times a decay with age (Tanase, Algesheimer and Mariani, S6.4). This is a conditional logit. "
             "Good items and long-lived items are popular even if nobody copies anybody, so each item has an unseen "
             "fitness and one of a few life cycles, and the exponent counts only if it predicts held-out choices "
             "better than those alone. Intervals allow for dependence within an item, and span all the "
-            "exponents that fit about equally well."
+            "exponents that fit about equally well. It shows no cause: an item's own season, or a promotion, gives "
+            "the same pattern as buyers copying one another."
         ),
         options=Options,
         # A simulation needs no data, so `read` checks for transactions.

@@ -7,15 +7,17 @@ from math import ceil
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from workbench import words
 from workbench.analyses.declaration import Need
 from workbench.analyses.market.declaration import MOST_CELLS, MOST_STEPS, Options
 from workbench.data import Session
+from workbench.data.cohorts import new_item_adoptions
 from workbench.data.periods import require_covered, require_order, resolve_date
 from workbench.data.runs import has_rows
 from workbench.data.span import read_span, use_period
-from workbench.data.transactions import count_adoptions, new_item_adoptions
+from workbench.data.transactions import count_adoptions
 from workbench.errors import DataError, UsageError
 from workbench.stats.arrays import Floats
 from workbench.stats.preferential_attachment.panel import Panel
@@ -25,7 +27,12 @@ _USUAL_STEPS = 200
 
 @dataclass(frozen=True)
 class Market:
+    """All the new items, and the sample of them that is fitted."""
+
     item_ids: pl.Series
+    # A row per item and a column per step, as in a panel.
+    choices: csr_array
+    births: Floats
     panel: Panel
     first_held_out: int
     # Notes on where the market comes from.
@@ -34,6 +41,7 @@ class Market:
 
 
 def read(session: Session, options: Options) -> Market | None:
+    """The items born in the period, or None under --simulate."""
     if options.simulate:
         return None
     if not has_rows(session, "transactions"):
@@ -51,25 +59,29 @@ def read(session: Session, options: Options) -> Market | None:
             f"Use --step-days {ceil(days / MOST_STEPS)} or more."
         )
     # The odds between two items do not depend on the others, so a sample of items gives the same exponents.
-    items, cells = new_item_adoptions(session, start, until, step_days, MOST_CELLS // steps, options.random_seed)
-    counts = np.zeros((items.height, steps), np.int64)
-    counts[cells["place"].to_numpy(), cells["step"].to_numpy()] = cells["adopters"].to_numpy()
-    births = items["day"].to_numpy() / step_days
-    counts[np.arange(items.height), births.astype(int)] -= 1
-    born = max(items["born"], default=0)
-    which = f"a random {items.height:,} of the {born:,}" if born > items.height else f"the {born:,}"
+    items, cells = new_item_adoptions(session, start, until, step_days, options.random_seed)
+    born, births = items.height, items["day"].to_numpy() / step_days
+    counts = csr_array(
+        (cells["adopters"].to_numpy(), (cells["place"].to_numpy(), cells["step"].to_numpy())), (born, steps)
+    )
+    choices = counts - csr_array((np.ones(born, np.int64), (np.arange(born), births.astype(int))), (born, steps))
+    fitted = np.flatnonzero(items["lot"].to_numpy() <= MOST_CELLS // steps)
+    which = f"a random {len(fitted):,} of the {born:,}" if born > len(fitted) else f"the {born:,}"
     held_out = start + timedelta(days=first_held_out * step_days)
-    origin = [f"This rests on {which} items first bought since {start}. The time from {held_out} was held out."]
+    origin = [f"The fit rests on {which} items first bought since {start}. The time from {held_out} was held out."]
+    if born > len(fitted):
+        origin[0] += " All of the items are ranked by fitness."
     if start <= span.first_day:
         origin.append("The period starts with the log, so items that were already on sale count as new.")
-    elif items.height == born:
+    else:
         adoptions = count_adoptions(session, start, until)
         if (studied := int(cells["adopters"].sum())) < adoptions / 2:
             share = words.share(1 - studied / adoptions)
             origin.append(
                 f"Older items took {share} of adoptions in that time. They are left out: their past is unknown."
             )
-    return Market(items["item_id"], Panel(counts, births, step_days), first_held_out, origin)
+    panel = Panel(choices[fitted].toarray(), births[fitted], step_days)
+    return Market(items["item_id"], choices, births, panel, first_held_out, origin)
 
 
 def _dates(options: Options, first: date, last: date) -> tuple[date, date, date]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from workbench import words
 from workbench.analyses.market.declaration import Options
@@ -27,4 +28,4 @@ def simulated(options: Options) -> Market:
     if options.homophily != 1:
         origin += f", where {alike:.0%} of choices went to an item of the adopter's own kind"
     item_ids = pl.Series([f"simulated {number}" for number in range(1, items + 1)])
-    return Market(item_ids, panel, days - days // 4, [origin + "."], fitness)
+    return Market(item_ids, csr_array(panel.choices), panel.births, panel, days - days // 4, [origin + "."], fitness)

@@ -7,7 +7,7 @@ import polars as pl
 
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.findings import Estimate, Evidence, Finding
-from workbench.words import multiple, whole_percent
+from workbench.words import whole_percent, with_minus
 
 # A few life cycles only approximate how items differ, and what is left over can pass for an exponent up to this.
 _SLACK = 0.1
@@ -16,54 +16,52 @@ _SMALL = log2(1.2)
 
 
 def verdict(tables: Mapping[str, pl.DataFrame]) -> str:
-    """Whether popularity breeds popularity, and how strongly."""
-    doubling, gain = _exponent(tables).mapped(lambda power: 2**power), _gain(tables)
-    if isnan(doubling.value):
+    """Whether sales follow popularity, and how strongly. A log cannot say why, so no cause is claimed."""
+    more = _exponent(tables).mapped(lambda power: 2**power - 1)
+    if isnan(more.value):
         answer = (
-            "Popularity breeds popularity, but there are too few adopters per new item to say how strongly"
-            if _does_breed(tables)
+            "Sales follow popularity, but there are too few adopters per new item to say how strongly"
+            if _does_follow(tables)
             else "There are too few adopters per new item to tell popularity from an item's own appeal"
         )
-        span = f"{doubling.span(multiple)}× the new ones ({doubling.interval_name})"
-        return f"{answer}. Among like items, twice the adopters may go with {span}."
+        span = f"{more.span(whole_percent)} more new ones ({more.interval_name})"
+        return f"{answer}. An item with twice the buyers of a like one may gain {span}."
 
-    effect = "among like items, twice the adopters go with "
-    effect += doubling.spelled(multiple, "× the new ones", is_first=True)
-    if _does_breed(tables):
+    effect = "an item with twice the buyers of a like one gains "
+    effect += more.spelled(whole_percent, " more new ones", is_first=True, null=0)
+    if _does_follow(tables):
+        return f"Sales follow popularity: {effect}. Seasons and promotions can give this pattern, so test a push first."
+    if _exponent(tables).lower > _SLACK:
         return (
-            f"Popularity breeds popularity: {effect}. "
-            f"Knowing it improves predictions of later choices by {_spelled(gain)}."
+            f"The evidence that sales follow popularity is mixed: {effect}, but that is not shown to help predict "
+            "later sales. Seasons and promotions can give this pattern."
         )
-    if doubling.lower > 2**_SLACK:
-        return (
-            f"The evidence that popularity breeds popularity is mixed: {effect}, but knowing that is not shown to "
-            f"help predict later choices, with a gain of {_spelled(gain)}."
-        )
-    answer = "breeds little or no popularity" if doubling.upper < 2**_SMALL else "is not shown to breed popularity"
-    doubt = f" Unseen differences between items can produce {2**_SLACK:.2f}× by themselves." * (doubling.lower > 1)
-    return f"Popularity {answer}: {effect}.{doubt}"
+    answer = (
+        "follow popularity little or not at all"
+        if _exponent(tables).upper < _SMALL
+        else "are not shown to follow popularity"
+    )
+    doubt = f" Unseen differences between items can give {2**_SLACK - 1:.0%} by themselves." * (more.lower > 0)
+    return f"Sales {answer}: {effect}.{doubt}"
 
 
 def findings(tables: Mapping[str, pl.DataFrame], evidence: Evidence) -> list[Finding]:
     """The exponent of popularity, and what knowing it adds to predictions."""
     gain, baseline = _gain(tables), "items' own appeal and age"
     return [
-        _exponent(tables).finding("exponent", evidence, baseline, "helps" if _does_breed(tables) else "not_shown"),
+        _exponent(tables).finding("exponent", evidence, baseline, "helps" if _does_follow(tables) else "not_shown"),
         gain.finding("prediction_gain", evidence, baseline, gain.against(0)),
     ]
 
 
 def notes(tables: Mapping[str, pl.DataFrame]) -> list[str]:
-    estimate, lower = tables["estimates"].select("estimate", "lower").row(0)
-    models = {row["model"]: row for row in tables["models"].rows(named=True)}
-    found = []
-    if estimate is None:
-        found.append("The ranking by fitness is as uncertain, since it depends on how much popularity explains.")
+    """The held-out gain, what a naive fit would say, and how well the fitted market replays."""
+    found = [f"In the held-out period, the gain from knowing popularity was {_spelled(_gain(tables))}."]
+    if isnan(_exponent(tables).value):
+        found.append("The ranking by fitness is uncertain, since it depends on how much popularity explains.")
     else:
-        naive = 2 ** models["popularity"]["exponent"]
-        found.append(f"Ignoring how items differ in appeal and lifetime would put that multiple at {naive:.2f}×.")
-    if estimate is None or lower <= _SLACK:
-        found.append(f"In the held-out period, the gain from knowing popularity was {_spelled(_gain(tables))}.")
+        naive = with_minus(f"{2 ** tables['models'].filter(model='popularity')['exponent'].item() - 1:.0%}")
+        found.append(f"Ignoring how items differ in appeal and lifetime, twice the buyers would go with {naive} more.")
     top = tables["concentration"].filter(top_percent=10).row(0, named=True)
     misfit = "" if top["lower"] <= top["observed"] <= top["upper"] else ", so the model misses something"
     found.append(
@@ -82,7 +80,7 @@ def _exponent(tables: Mapping[str, pl.DataFrame]) -> Estimate:
     return Estimate.of(tables["estimates"].row(0, named=True), "estimate")
 
 
-def _does_breed(tables: Mapping[str, pl.DataFrame]) -> bool:
+def _does_follow(tables: Mapping[str, pl.DataFrame]) -> bool:
     return _exponent(tables).lower > _SLACK and _gain(tables).lower > 0
 
 
@@ -91,6 +89,7 @@ def _spelled(gain: Estimate) -> str:
 
 
 def chart(tables: Mapping[str, pl.DataFrame]) -> Chart:
+    """The top items' share of adoptions, observed and replayed."""
     rows = tables["concentration"]
     return Chart(
         "How concentrated the market is",

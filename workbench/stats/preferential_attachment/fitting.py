@@ -124,24 +124,20 @@ def _maximise(likelihood: Likelihood, start: Floats, popularity: bool, fitness: 
 def follow(panel: Panel, fit: Fit, first_scored: int) -> tuple[Floats, Floats]:
     """Predict each step's choices from the steps before it, learning each item's fitness and life cycle on the way.
 
-    Returns each item's part of the log likelihood of the choices from `first_scored` on, and its fitness at the end.
+    Returns each item's part of the log likelihood of the choices from `first_scored` on, and each step's level: the
+    choices to expect for a unit of appeal.
     """
     exponent, shape = fit.estimates[0], np.exp(fit.estimates[3])
     chosen, parts = np.zeros((2, len(panel.choices)))
     exposure = np.zeros((len(fit.shares), len(chosen)))
     evidence = exposure + np.log(fit.shares)[:, None]
 
-    def fitness_by_cycle() -> Floats:
-        """The chance of each life cycle, times the mean fitness under it."""
-        chances = softmax(evidence - (shape + chosen) * np.log1p(exposure / shape), axis=0)
-        weighted: Floats = chances * (shape + chosen) / (shape + exposure)
-        return weighted
-
+    levels = np.zeros(panel.choices.shape[1])
     for step in np.flatnonzero(panel.choices.any(axis=0)):
         choices, earlier, total = panel.choices[:, step], panel.earlier[:, step], panel.choices[:, step].sum()
         by_age = fit.cycles[:, 1:3] @ panel.terms[1:, :, step] + fit.cycles[:, 3:]
         rates = np.exp(np.clip(by_age, -100, 100)) * panel.on_offer[:, step]
-        appeal = (fitness_by_cycle() * rates).sum(axis=0)
+        appeal = (_fitness_by_cycle(shape, chosen, exposure, evidence) * rates).sum(axis=0)
         if step >= first_scored:
             # Popularity midway through the step is itself predicted, from the step's opening.
             expected = np.zeros(len(choices))
@@ -153,5 +149,26 @@ def follow(panel: Panel, fit: Fit, first_scored: int) -> tuple[Floats, Floats]:
         popularity = np.exp(exponent * panel.terms[0, :, step] + exponent**2 * panel.growth[:, step])
         chosen += choices
         evidence += choices * by_age
-        exposure += rates * popularity * total / (appeal @ popularity)
-    return parts, fitness_by_cycle().sum(axis=0)
+        levels[step] = total / (appeal @ popularity)
+        exposure += rates * popularity * levels[step]
+    return parts, levels
+
+
+def item_fitness(panel: Panel, fit: Fit, levels: Floats) -> Floats:
+    """Each item's posterior mean fitness at the end. Given the `levels` of `follow`, it needs no other item."""
+    exponent, choices = fit.estimates[0], panel.choices * (levels > 0)
+    offered = np.exp(exponent * panel.terms[0] + exponent**2 * panel.growth) * panel.on_offer * levels
+    exposure, evidence = np.zeros((2, len(fit.shares), len(choices)))
+    for cycle, (_, aging, power, level) in enumerate(fit.cycles):
+        by_age = aging * panel.terms[1] + power * panel.terms[2] + level
+        exposure[cycle] = (np.exp(np.clip(by_age, -100, 100)) * offered).sum(axis=1)
+        evidence[cycle] = np.log(fit.shares[cycle]) + (choices * by_age).sum(axis=1)
+    fitness: Floats = _fitness_by_cycle(np.exp(fit.estimates[3]), choices.sum(axis=1), exposure, evidence).sum(axis=0)
+    return fitness
+
+
+def _fitness_by_cycle(shape: float, chosen: Floats, exposure: Floats, evidence: Floats) -> Floats:
+    """The chance of each life cycle, times the mean fitness under it."""
+    chances = softmax(evidence - (shape + chosen) * np.log1p(exposure / shape), axis=0)
+    weighted: Floats = chances * (shape + chosen) / (shape + exposure)
+    return weighted
