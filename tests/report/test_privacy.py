@@ -1,10 +1,5 @@
-from dataclasses import dataclass
-from pathlib import Path
 from zipfile import ZipFile
 
-from workbench.analyses.declaration import Analysis
-from workbench.analyses.parameters import option
-from workbench.privacy.report_privacy import safe_command
 from workbench.report.writing import write_report
 
 
@@ -63,7 +58,7 @@ def test_numbered_people_are_told_from_counts_by_the_sql(shell):
         "unknown": "SELECT * FROM (VALUES (2)) AS given(size)",
     }
     assert kept_views(shell, views) == {"per_item", "through_a_view"}
-    assert kept_views(shell, views, not_people=["size"]) == {"per_item", "through_a_view", "unknown"}
+    assert kept_views(shell, views, keep=["size"]) == {"per_item", "through_a_view", "unknown"}
 
 
 def test_a_named_query_takes_values_and_hides_a_person_among_them(shell):
@@ -77,19 +72,28 @@ def test_a_named_query_takes_values_and_hides_a_person_among_them(shell):
     assert "| 42 |" in page and "--param times=21 --param who=HIDDEN" in page and "zelda" not in page
 
 
-def test_a_command_line_holds_no_person_and_no_folder(shell):
-    @dataclass(frozen=True)
-    class Options:
-        seeds: tuple[str, ...] = option("", (), names_people=True)
-        design: Path | None = option("", None)
-        where: str | None = option("", None)
-        category: str | None = option("", None)
-
+def test_a_command_line_holds_no_person(shell):
     shell.load("edges", "ties", "source,target\n5,7\n")
-    analysis = Analysis("try", "", "", Options, (), (), "", "", "")
-    values = {"seeds": ["5", "7"], "design": "/home/me/plan.csv", "where": "person_id <> '7'", "category": "5"}
-    with shell.database.read() as session:
-        safe = safe_command(session, analysis, values, include_people=False)
-        full = safe_command(session, analysis, values, include_people=True)
-    assert safe == "workbench try --seeds HIDDEN --design plan.csv --where HIDDEN --category 5"
-    assert full.startswith("workbench try --seeds 5,7 --design plan.csv --where 'person_id")
+    shell("spread", "--seeds", "5,7", "--threshold", 0.5)
+    for asks, seeds in ((False, "HIDDEN"), (True, "5,7")):
+        [section] = write_report(shell.database, "r.md", include_people=asks).sections
+        assert section.command == f"workbench spread --seeds {seeds} --threshold 0.5"
+
+
+def test_names_and_addresses_are_kept_out_however_sql_changes_them(shell):
+    rows = (f"p{n},Ann Lee{'abcdefghijkl'[n]},boss{n % 2}@x.example,{'north' if n % 2 else 'south'}" for n in range(12))
+    shell.load("people", "p", "\n".join(["person_id,name,manager,region", *rows]))
+    shell.load("table", "guests", "guest\nBo Chen\n")
+    views = {
+        "names": "SELECT name FROM people",
+        "shouted": "SELECT upper(name)[3:] AS x FROM people",
+        "unnamed": "SELECT reverse(name) FROM people",
+        "by_manager": "SELECT split_part(manager, '@', 1) AS boss, count(*) AS n FROM people GROUP BY ALL",
+        "whole": "SELECT guests AS x FROM guests",
+        "strangers": "FROM guests",
+        "stacked": "SELECT 'x' AS x UNION ALL SELECT guest FROM guests",
+        "by_region": "SELECT region, count(name) AS n FROM people GROUP BY ALL",
+        "flagged": "SELECT name LIKE 'A%' AS is_early, count(*) AS n FROM people GROUP BY ALL",
+    }
+    assert kept_views(shell, views) == {"by_region", "flagged"}
+    assert kept_views(shell, views, keep=["guests.guest"]) == {"by_region", "flagged", "whole", "strangers", "stacked"}

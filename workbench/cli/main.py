@@ -30,6 +30,7 @@ _MODULES = {
     "report": "report",
     "survey": "survey",
     "sample": "sample",
+    "declare": "declare",
     "forget": "forget",
     "share": "share",
 }

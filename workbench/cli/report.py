@@ -6,15 +6,14 @@ from typing import Annotated
 import typer
 
 from workbench import words
-from workbench.analyses.parameters import split_commas
 from workbench.cli.common import new_app, with_database
+from workbench.cli.declare import Names, each_name
 from workbench.cli.terminal import say_paragraphs
 from workbench.errors import DataError, UsageError
 from workbench.report.writing import DEFAULT_TITLE, is_report, write_report
 from workbench.store.database import Database
 
 app = new_app()
-Names = list[str] | None
 
 
 @app.command()
@@ -32,8 +31,9 @@ def report(
     query: Annotated[Names, typer.Option(metavar="NAME,…", help="Add a named query.")] = None,
     param: Annotated[Names, typer.Option(metavar="NAME=VALUE", help="A value for the named queries.")] = None,
     include_people: Annotated[bool, typer.Option("--include-people", help="Keep tables that name people.")] = False,
-    not_people: Annotated[
-        Names, typer.Option(metavar="COLUMN,…", help="Columns of your own tables that only look like person ids.")
+    keep: Annotated[
+        Names,
+        typer.Option("--keep", "--not-people", metavar="PLACE,…", help="Columns, tables or runs to show all the same."),
     ] = None,
     rows: Annotated[
         int | None, typer.Option(metavar="N", help="The most rows per table. Default: 30, or 1,000 in xlsx.")
@@ -48,12 +48,12 @@ def report(
     written = write_report(
         database,
         output,
-        _each(runs),
-        views=_each(view),
-        queries=_each(query),
+        each_name(runs),
+        views=each_name(view),
+        queries=each_name(query),
         parameters=_pairs(param),
         include_people=include_people,
-        not_people=_each(not_people),
+        keep=each_name(keep),
         rows=rows,
         title=title,
     )
@@ -63,13 +63,10 @@ def report(
         if section.left_out:
             say_paragraphs(f"{section.title}: left out {'; '.join(section.left_out)}.")
     if any(section.left_out for section in written.sections):
-        mistaken = " If a column of your own holds none, name it with --not-people." if view or query else ""
-        say_paragraphs(f"To keep tables with person ids, add --include-people.{mistaken}")
+        say_paragraphs(
+            "To show people, add --include-people. If a column or run identifies nobody, name it with --keep."
+        )
     say_paragraphs(f"Wrote {words.counted(len(written.sections), 'section')} to {output}.")
-
-
-def _each(given: Names) -> list[str]:
-    return [name for text in given or () for name in split_commas(text)]
 
 
 def _pairs(given: Names) -> dict[str, str]:

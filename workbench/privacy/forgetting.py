@@ -1,161 +1,214 @@
-"""Erases people: from every table, result and record, and then from the file's bytes."""
+"""Erases people: from every declared place, and then from the file's bytes."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
+
+import duckdb
 
 from workbench import progress
-from workbench.errors import UsageError
-from workbench.privacy.person_places import (
-    KEYED,
-    NAMED,
-    OwnColumn,
-    change_parameters,
-    mentioning,
-    own_columns,
-    result_columns,
-)
-from workbench.privacy.quoted_traits import blank_quotations, runs_split_by
+from workbench.errors import DataError, UsageError
+from workbench.privacy.built_in_tables import Holds
+from workbench.privacy.declaring import declare_places
+from workbench.privacy.renaming import choose_stand_ins, renamed
+from workbench.privacy.rule import without_texts
+from workbench.privacy.run_texts import change_options
+from workbench.privacy.traces import FORGOTTEN, Plan, Question, Search
 from workbench.querying import history
+from workbench.store import replaced
 from workbench.store.database import Database
+from workbench.store.edits import record_edits, renew_checksums
+from workbench.store.erasures import Erasures
 from workbench.store.lineage import own_revision
-from workbench.store.objects import own_views
-from workbench.store.own import source_of
-from workbench.store.quoting import identifier, literal
+from workbench.store.own import drop_own
+from workbench.store.quoting import identifier
 from workbench.store.refresh import refresh
-from workbench.store.rewriting import rewrite
+from workbench.store.rewriting import require_rewritable, rewrite
+from workbench.store.roles import Role
+from workbench.store.runs import delete_run, list_runs
 from workbench.store.session import Session
-from workbench.store.tokens import tokens_of
+from workbench.words import listed
 
-_IDS = "(FROM temp.forgotten_ids)"
-_KEYS = "(FROM temp.forgotten_keys)"
-_PUBLIC = {"people": "people", "members": "edges", "calls": "calls", "transactions": "transactions"}
+# The names that `refresh` knows these tables by.
+_PUBLIC = {"members": "edges", "networks": "edges", "item_categories": "items", "search_scales": "query_logs"}
 
 
 @dataclass(frozen=True)
 class Erasure:
-    # The ids that no table held.
+    """What `forget_people` did, or would do."""
+
+    summary: list[str]
+    # Nothing is erased while there is any question, or any id that the file has never held.
+    questions: list[Question]
     unknown: list[str]
-    # The rows removed, by the name that users know the table by.
-    removed: dict[str, int]
-    # Places that only the analyst can judge, where something that looks like one of the ids still stands.
-    left: list[str]
 
 
-def forget_people(database: Database, ids: Sequence[str]) -> Erasure:
-    """The file is rewritten even if nobody is found, so that an erasure that was cut off can be finished."""
+class _NotErasedError(Exception):
+    """Ends the transaction without storing it."""
+
+
+def forget_people(
+    database: Database,
+    ids: Sequence[str],
+    roles: Mapping[str, Role] | None = None,
+    *,
+    erase: Collection[str] = (),
+    leave: Collection[str] = (),
+    dry_run: bool = False,
+) -> Erasure:
+    """Erase these people, or change nothing. `roles` are remembered, while `erase` and `leave` hold for this once.
+
+    The file is rewritten even if they were erased before, so that an erasure that was cut off can be finished.
+    """
     if not ids or not all(each.strip() for each in ids):
         raise UsageError("Name at least one person, by an id that is not empty.")
-    ids, pattern = list(dict.fromkeys(ids)), mentioning(ids)
+    if twice := {place.lower() for place in erase} & {place.lower() for place in leave}:
+        raise UsageError(f"{min(twice)} is given to both --erase and --leave. Choose one.")
+    ids = list(dict.fromkeys(ids))
     with database.turn() as patience:
-        with progress.task("Erasing"), database.writing(patience) as session:
-            erasure = _erase(session, ids, pattern)
-        kept = [sql for sql in history.recall(database) if not pattern.search(sql)]
-        history.clear_history(database)
-        for sql in reversed(kept):
-            history.remember(database, sql)
+        require_rewritable(database)
+        try:
+            with progress.task("Erasing"), database.writing(patience) as session:
+                declare_places(session, roles or {})
+                search, queries = Search(session, ids, erase, leave), history.recall(database)
+                if idle := sorted({place.lower() for place in (*erase, *leave)} - search.asked):
+                    raise UsageError(
+                        f"Nothing in {listed(idle)} needs --erase or --leave. See --dry-run for what does."
+                    )
+                known = {*search.plan.found, *Erasures(session).among(ids)}
+                erasure = Erasure(
+                    search.plan.summary, search.plan.questions, [each for each in ids if each not in known]
+                )
+                if dry_run or erasure.questions or erasure.unknown:
+                    raise _NotErasedError
+                naming = search.identifiers.among(queries)
+                _carry_out(session, search)
+                # Before the commit, since their details cannot be known afterwards.
+                history.clear_history(database)
+                for sql in reversed(queries):
+                    if sql not in naming:
+                        history.remember(database, sql)
+        except _NotErasedError:
+            return erasure
         with progress.task("Rewriting the file"):
             rewrite(database, patience)
     return erasure
 
 
-def _erase(session: Session, ids: list[str], pattern: re.Pattern[str]) -> Erasure:
-    session.execute("CREATE TEMP TABLE forgotten_ids AS SELECT unnest(?::VARCHAR[]) AS id", [ids])
-    session.execute(
-        f"CREATE TEMP TABLE forgotten_keys AS SELECT person_key FROM store.people WHERE person_id IN {_IDS}"
+def lift_erasures(database: Database, ids: Sequence[str]) -> None:
+    """Let imports bring these people in again."""
+    with database.write() as session:
+        erasures = Erasures(session)
+        if unknown := sorted(set(ids) - set(erasures.among(ids))):
+            raise DataError(f"The file has no record of erasing {listed(list(map(repr, unknown)))}. Check the id.")
+        erasures.lift(ids)
+
+
+def _carry_out(session: Session, search: Search) -> None:
+    plan = search.plan
+    record_edits(session)
+    replaced.purge(session)
+    networks = session.column(
+        f"SELECT DISTINCT network_key FROM store.members WHERE person_key IN (SELECT key FROM {FORGOTTEN})"
     )
-    columns = own_columns(session)
-    found: set[str] = set()
-    removed: dict[str, int] = {}
-
-    def delete(label: str, table: str, id_sql: str, condition: str = "true") -> int:
-        gone = session.column(f"DELETE FROM {table} WHERE {id_sql} IN {_IDS} AND {condition} RETURNING {id_sql}")
-        found.update(gone)
-        removed[label] = removed.get(label, 0) + len(gone)
-        return len(gone)
-
-    changed = [table for table, column in NAMED.items() if delete(table, f"store.{table}", column)]
-    networks = session.column(f"SELECT DISTINCT network_key FROM store.members WHERE person_key IN {_KEYS}")
-    _erase_quotations(session, ids, columns)
-    session.execute(f"DELETE FROM store.trait_values WHERE entity = 'people' AND key IN {_KEYS}")
-    for table, keys in KEYED.items():
-        count = session.value(f"DELETE FROM store.{table} WHERE {' OR '.join(f'{key} IN {_KEYS}' for key in keys)}")
-        if count and table in _PUBLIC:
-            changed.append(_PUBLIC[table])
-        if table in ("edges", "calls", "transactions"):
-            removed[table] = count
-    for table, column in result_columns():
-        delete("results", table, column)
-    for each in (column for column in columns if column.holds_people):
-        owner = each.label.removesuffix(f".{each.name}")
-        if each.table is None:
-            if delete(
-                each.label, "store.trait_values", "value", f"(entity, trait) = ('{owner}', {literal(each.name)})"
-            ):
-                changed.append(owner)
-        elif delete(owner, each.table, f"{identifier(each.name)}::VARCHAR"):
-            session.bump(own_revision(owner.lower()))
-    change_parameters(session, lambda parameter, value: None if parameter.names_people and value in ids else value)
-    removed["rejected_rows"] = _erase_records(session, pattern)
-    if changed:
-        refresh(session, set(changed), networks)
-    left = [each.label for each in columns if each.may_hold_people and _holds_any(session, each.values, pattern)]
-    split = runs_split_by(session, [each for each in columns if each.holds_people and removed.get(each.label)])
-    left += [f"run {run.run_id}" for run in split]
-    unknown = [each for each in ids if each not in found]
-    return Erasure(
-        unknown, {name: count for name, count in removed.items() if count}, left + _texts_left(session, ids, pattern)
-    )
+    try:
+        for column, condition in plan.cells.items():
+            session.execute(column.emptying(condition))
+        for statement in plan.statements:
+            session.execute(statement)
+        _delete_rows(session, plan, search)
+        _drop(session, plan)
+    except (duckdb.ConstraintException, duckdb.DependencyException, duckdb.CatalogException) as error:
+        raise DataError(
+            f"A constraint of your own is in the way: {str(error).splitlines()[0]} "
+            "Change those rows or tables with `workbench query --write`, and run this again."
+        ) from None
+    _clean_runs(session, plan)
+    changed = {table.name for table in search.tables if table.schema == "store" and table.quoted in plan.rows}
+    changed |= {column.kind for column in (*plan.cells, *plan.columns)} | _rename(session, search)
+    edited = {column.table for column in (*plan.cells, *plan.columns) if column.kind == "table"}
+    edited |= {each.full_name for each in search.objects if each.quoted in plan.rows and not each.is_built_in}
+    for table in sorted(edited):
+        session.bump(own_revision(table.lower()))
+    if changed := {_PUBLIC.get(name, name) for name in changed} - {"table"}:
+        refresh(session, changed, networks)
+    # The old ones sum hashes of the rows that went.
+    renew_checksums(session)
+    Erasures(session).add(plan.details)
 
 
-def _erase_quotations(session: Session, ids: list[str], columns: list[OwnColumn]) -> None:
-    """Their ids, and the traits that nobody else has. A number is an id only beside a trait that holds people."""
-    theirs_alone = session.column(
-        f"""SELECT value FROM store.trait_values WHERE entity = 'people' AND try_cast(value AS DOUBLE) IS NULL
-            AND value IN (SELECT value FROM store.trait_values WHERE entity = 'people' AND key IN {_KEYS})
-        GROUP BY value HAVING bool_and(key IN {_KEYS})"""
-    )
-    words, any_id = mentioning([*theirs_alone, *(each for each in ids if not each.isdigit())]), mentioning(ids)
-    holders = mentioning([each.name for each in columns if each.holds_people and each.trait_of == "people"])
-    blank_quotations(
-        session, lambda cell, row: bool(words.search(cell) or (any_id.search(cell) and holders.search(row)))
-    )
+def _delete_rows(session: Session, plan: Plan, search: Search) -> None:
+    """DuckDB lets a row go only once the deletion of the rows that refer to it is committed, so those go first."""
+    doomed = {table: f"coalesce({' OR '.join(conditions)}, false)" for table, conditions in plan.rows.items()}
+    referring: dict[str, set[str]] = {table: set() for table in doomed}
+    for schema, child, columns, parent, keys in session.rows(
+        """SELECT schema_name, table_name, constraint_column_names, referenced_table, referenced_column_names
+        FROM duckdb_constraints() WHERE database_name = current_database() AND constraint_type = 'FOREIGN KEY'"""
+    ):
+        quoted = {each.name.lower(): each.quoted for each in search.objects if each.schema == schema}
+        one, other = quoted[child.lower()], quoted[parent.lower()]
+        if other not in doomed:
+            continue
+        if session.rows(
+            f"""FROM {one} WHERE NOT {doomed.get(one, "false")} AND ({", ".join(map(identifier, columns))}) IN
+            (SELECT {", ".join(map(identifier, keys))} FROM {other} WHERE {doomed[other]}) LIMIT 1"""
+        ):
+            raise DataError(
+                f"Rows of {child} refer to their rows in {parent} by a foreign key, so nothing was changed. Delete "
+                f"those with `workbench query --write`, or declare {child}.{columns[0]} if it holds person ids."
+            )
+        referring[other] |= {one} & doomed.keys() - {other}
+    linked = {table: children for table, children in referring.items() if children}
+    first = list(TopologicalSorter(linked).static_order())
+    for table in dict.fromkeys([*first, *doomed]):
+        if table in linked:
+            session.execute("COMMIT; BEGIN")
+        session.execute(f"DELETE FROM {table} WHERE {doomed[table]}")
+    session.execute(f"DELETE FROM store.trait_values WHERE entity = 'people' AND key IN (SELECT key FROM {FORGOTTEN})")
 
 
-def _erase_records(session: Session, pattern: re.Pattern[str]) -> int:
-    """Rejected rows and import options are raw text, so any mention of an id counts."""
-    # With a prefix or a map, the file's ids are not the stored ones, and no search could tell whose a row is.
-    is_renamed = (
-        "import_id IN (SELECT import_id FROM store.imports WHERE json_keys(options) && ['id_prefix', 'id_map', 'set'])"
-    )
-    rows = session.rows(f"SELECT rowid, {is_renamed}, concat_ws(' ', value, reason, content) FROM store.rejected_rows")
-    doomed = [row for row, is_unclear, text in rows if is_unclear or pattern.search(text)]
-    session.execute("DELETE FROM store.rejected_rows WHERE rowid IN (SELECT unnest(?::BIGINT[]))", [doomed])
-    for import_id, options in session.rows("SELECT import_id, options::VARCHAR FROM store.imports"):
-        if pattern.search(options or ""):
-            session.execute("UPDATE store.imports SET options = NULL WHERE import_id = ?", [import_id])
-    return len(doomed)
+def _drop(session: Session, plan: Plan) -> None:
+    for column in plan.columns:
+        session.execute("DELETE FROM store.roles WHERE place = ?", [column.place.lower()])
+        if column.kind == "table":
+            session.execute(f"ALTER TABLE {column.quoted_table} DROP COLUMN {identifier(column.name)}")
+        else:
+            session.execute(column.emptying("true"))
+            session.execute("DELETE FROM store.traits WHERE (entity, trait) = (?, ?)", [column.kind, column.name])
+    for each in plan.objects:
+        drop_own(session, each)
+        session.execute("DELETE FROM store.roles WHERE starts_with(place, ?)", [f"{each.key}."])
+        session.bump(own_revision(each.key))
+        session.bump("views")
 
 
-def _holds_any(session: Session, values: str, pattern: re.Pattern[str]) -> bool:
-    """An id inside longer text counts too, unless it is a mere number."""
-    near = session.column(
-        f"""SELECT DISTINCT value FROM ({values}) WHERE EXISTS (FROM {_IDS}
-        WHERE value = id OR (try_cast(id AS DOUBLE) IS NULL AND contains(value, id)))"""
-    )
-    return any(map(pattern.search, near))
+def _clean_runs(session: Session, plan: Plan) -> None:
+    for run in plan.runs:
+        delete_run(session, run)
+    for run in list_runs(session):
+        new = without_texts(run, plan.run_texts[run.run_id]) if run.run_id in plan.run_texts else run
+        options = change_options(
+            new, lambda each, text: None if each and each.names_people and text in plan.details else text
+        )
+        if replace(new, parameters=options) != run:
+            session.execute(
+                "UPDATE store.runs SET label = ?, parameters = ?, notes = ?, charts = ? WHERE run_id = ?",
+                [new.label, json.dumps(options), new.notes, json.dumps(new.charts), run.run_id],
+            )
+            session.execute("UPDATE store.run_lineage SET warnings = ? WHERE run_id = ?", [new.warnings, run.run_id])
 
 
-def _texts_left(session: Session, ids: list[str], pattern: re.Pattern[str]) -> list[str]:
-    wanted, is_wordy = {each.lower() for each in ids}, not any(each.isdigit() for each in ids)
-    left = []
-    for each in own_views(session):
-        source = source_of(session, each)
-        quoted = {token.name for token in tokens_of(source) if token.text.startswith("'")}
-        if quoted & wanted or (is_wordy and pattern.search(source)):
-            left.append(f"the {each.kind} {each.full_name}")
-    names = session.rows(
-        """SELECT 'the label of run ' || run_id, label FROM store.runs
-        UNION ALL SELECT 'the name of import ' || import_id, concat_ws(' ', name, source, path) FROM store.imports"""
-    )
-    return left + [place for place, text in names if is_wordy and pattern.search(text or "")]
+def _rename(session: Session, search: Search) -> set[str]:
+    """Put stand-ins in the place of names, everywhere. Returns the tables that changed."""
+    remaining = [each.key for each in search.objects if each not in search.plan.objects]
+    choose_stand_ins(session, search.plan.names, remaining)
+    changed = set()
+    for table in search.tables:
+        if table.schema != "store" or not (search.plan.names or table.name in ("counters", "run_inputs")):
+            continue
+        for column in map(identifier, table.having(Holds.NAME, Holds.GROUP)):
+            is_named = f"{column} IN (SELECT _name FROM temp.stand_ins)"
+            if session.value(f"UPDATE {table.quoted} SET {column} = {renamed(column)} WHERE {is_named}"):
+                changed.add(table.name)
+    return changed - {"counters", "run_inputs"}

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from workbench import words
 from workbench.privacy import report_privacy as privacy
+from workbench.privacy.rule import Rule
 from workbench.render.cells import headings_of, text_batches
 from workbench.render.report import Excerpt
 from workbench.store.quoting import identifier, literal
@@ -17,10 +18,13 @@ _MAY_HOLD_PATHS = {"varchar", "list", "array", "struct", "map", "union", "enum",
 
 @dataclass
 class Excerpts:
+    """Reads for one report, during one visit."""
+
     session: Session
     database_path: Path
-    include_people: bool
-    # Most sections name the same files, and each search for people reads every id.
+    # None where people were asked for.
+    rule: Rule | None
+    # Most sections name the same files.
     _safe: dict[str, str] = field(default_factory=dict)
 
     def of(self, name: str, select: str, rows: int, bindings: Bindings = None) -> Excerpt:
@@ -45,11 +49,12 @@ class Excerpts:
         return rf"regexp_replace({text_sql}, {literal(self._folders)}, '\1', 'g')"
 
     def without_paths(self, text: str) -> str:
+        """With files by their name alone."""
         return words.printable(self.session.value(f"SELECT {self._cut_paths('?')}", [text]))
 
     def safe(self, text: str) -> str:
         """Without paths and, unless they were asked for, without people."""
         if text not in self._safe:
             cut = self.without_paths(text)
-            self._safe[text] = cut if self.include_people else privacy.without_people(self.session, cut)
+            self._safe[text] = privacy.without_people(self.rule, cut) if self.rule else cut
         return self._safe[text]

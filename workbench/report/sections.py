@@ -1,7 +1,7 @@
 """Turns stored runs and analysts' own tables into a report's sections."""
 
 import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -11,8 +11,7 @@ from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.registry import find_analysis
 from workbench.errors import DataError, UsageError, describe_unknown
 from workbench.privacy import report_privacy as privacy
-from workbench.privacy.person_places import own_columns
-from workbench.privacy.quoted_traits import people_quoted, runs_split_by
+from workbench.privacy.rule import HIDDEN, Rule
 from workbench.querying.named_queries import NamedQuery
 from workbench.querying.runs import filled_tables
 from workbench.querying.statements import checked_read
@@ -34,16 +33,23 @@ class Sections:
     session: Session
     excerpts: Excerpts
     rows: int
-    include_people: bool
-    not_people: Collection[str] = ()
+    # None where people were asked for.
+    rule: Rule | None
     # A workbook takes all of a run's tables, and a page only the headline and the list to act on.
     every_table: bool = False
 
-    def of_run(self, run: Run) -> Section:
+    def of_runs(self, runs: list[Run]) -> list[Section]:
+        """A section for each run, without what the rule keeps out."""
+        safe = self.rule.safe_runs(runs) if self.rule else {run.run_id: run for run in runs}
+        return [self._of_run(safe[run.run_id], run) if run.run_id in safe else self._withheld(run) for run in runs]
+
+    def _withheld(self, run: Run) -> Section:
+        why = f"the findings of run:{run.run_id}, which could identify people"
+        summary = find_analysis(run.command).summary
+        return Section(run.command.capitalize(), summary, f"workbench runs show {run.run_id}", left_out=[why])
+
+    def _of_run(self, run: Run, stored: Run) -> Section:
         analysis = find_analysis(run.command)
-        if self._is_split_by_people(run):
-            why = f"this run's findings, which are split by {run.parameters['by']}, a column of people"
-            return Section(run.command.capitalize(), analysis.summary, self._command(analysis, run), left_out=[why])
         tables, left_out = [], []
         for name, rows in self._tables_to_show(analysis, run).items():
             if not self._may_show(analysis, run, name):
@@ -54,16 +60,18 @@ class Sections:
             meanings = {column.name: column.help for column in result.table.columns}
             title, _, remark = result.table.help.partition(". ")
             tables.append(replace(excerpt, title=title.rstrip("."), name_in_run=name, remark=remark, meanings=meanings))
-        label = f" ({self.excerpts.safe(run.label)})" if run.label else ""
+        label = f" ({self.excerpts.safe(stored.label)})" if stored.label else ""
         return Section(
             title=run.command.capitalize() + (f": {run.subject}" if run.subject else "") + label,
             summary=analysis.summary,
-            command=self._command(analysis, run),
+            command=self.excerpts.without_paths(privacy.safe_command(run, include_people=not self.rule)),
             verdict=run.verdict,
             notes=run.notes,
             charts=[Chart.from_json(chart) for chart in run.charts],
             tables=tables,
-            left_out=[f"the table “{name}”, which names people" for name in left_out],
+            left_out=[f"the table “{name}”, which names people" for name in left_out]
+            + ["notes or charts that could identify people"]
+            * ((run.notes, run.charts) != (stored.notes, stored.charts)),
             method=analysis.method,
             data=self._data(run),
             origin=f"Run {run.run_id}, on {run.started_at:%Y-%m-%d at %H:%M} UTC, by workbench {run.version}.",
@@ -72,6 +80,7 @@ class Sections:
         )
 
     def of_view(self, name: str) -> Section:
+        """The first rows of a view or a table."""
         known = {
             each.key: each for each in stored_objects(self.session) if not each.is_macro and each.schema != "store"
         }
@@ -81,49 +90,37 @@ class Sections:
         return self._own(view.full_name, view.comment or "A table from the file.", select, None, [select])
 
     def of_query(self, query: NamedQuery, given: Mapping[str, str]) -> Section:
+        """The first rows of a named query, with the values that it takes from `given`."""
         given = {each.name: given[each.name] for each in query.parameters if each.name in given}
         values, arguments = query.values(given), [query.name]
         if missing := [each.name for each in query.parameters if each.name not in values]:
             raise UsageError(f"The query {query.name} needs a value: give --param {missing[0]}=VALUE.")
         for name, value in given.items():
-            is_hidden = not self.include_people and privacy.known_people(self.session, privacy.pieces_of(value))
-            arguments += ["--param", f"{name}={privacy.HIDDEN if is_hidden else value}"]
+            is_hidden = self.rule and self.rule.mentioning([value])
+            arguments += ["--param", f"{name}={HIDDEN if is_hidden else value}"]
         select = checked_read(self.session, query.sql)
         return self._own(query.name, query.description or "A named query.", select, values or None, arguments)
 
     def _own(self, name: str, summary: str, select: str, bindings: Bindings, arguments: list[str]) -> Section:
-        from workbench.privacy.report_columns import person_column
+        from workbench.privacy.report_columns import unsafe_column
 
         name, lineage = self.excerpts.safe(name), Lineage(self.session)
         excerpt, behind = self.excerpts.of(name, select, self.rows, bindings), lineage.closure(lineage.named_in(select))
-        column = None if self.include_people else person_column(self.session, excerpt, select, behind, self.not_people)
-        is_nameable = column and not privacy.known_people(self.session, privacy.pieces_of(column))
-        place = f"the column “{column}”" if is_nameable else "a column's name"
+        column = unsafe_column(self.rule, excerpt, select, behind) if self.rule else None
+        place = f"the column “{column}”" if column and self.excerpts.safe(column) == column else "a column's name"
         runs_read = [newest_run(self.session, analysis) for analysis in analyses_among(behind)]
         return Section(
             title=name,
             summary=self.excerpts.safe(summary),
             command=self.excerpts.safe(shlex.join(["workbench", "query", *arguments])),
             tables=[] if column else [excerpt],
-            left_out=[f"this table, since {place} appears to hold person ids"] if column else [],
+            left_out=[f"this table, since {place} could identify people"] if column else [],
             is_synthetic=bool(self.session.value("SELECT bool_or(is_synthetic) FROM store.imports")),
             is_stale=any(run.is_stale for run in runs_read if run),
         )
 
-    def _command(self, analysis: Analysis, run: Run) -> str:
-        command = privacy.safe_command(self.session, analysis, run.parameters, self.include_people)
-        return self.excerpts.without_paths(command)
-
-    def _is_split_by_people(self, run: Run) -> bool:
-        if self.include_people or not run.parameters.get("by"):
-            return False
-        return run in runs_split_by(self.session, [each for each in own_columns(self.session) if each.holds_people])
-
     def _may_show(self, analysis: Analysis, run: Run, table: str) -> bool:
-        result = analysis.table(table)
-        if self.include_people or result.table.names_people:
-            return self.include_people
-        return not people_quoted(self.session, result, run.run_id)
+        return not self.rule or privacy.may_show(self.rule, analysis.table(table), run.run_id)
 
     def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
         filled = list(filled_tables(self.session, run))

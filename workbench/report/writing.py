@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench import progress
 from workbench.analyses.registry import all_analyses
 from workbench.errors import DataError, UsageError, describe_unknown
+from workbench.privacy.rule import Rule
 from workbench.querying.named_queries import find_named_query
 from workbench.querying.statements import explained
 from workbench.render.output import replacing
@@ -33,7 +34,7 @@ def write_report(
     queries: Sequence[str] = (),
     parameters: Mapping[str, str] | None = None,
     include_people: bool = False,
-    not_people: Collection[str] = (),
+    keep: Collection[str] = (),
     rows: int | None = None,
     title: str = DEFAULT_TITLE,
 ) -> Report:
@@ -52,11 +53,10 @@ def write_report(
     database = replace(database, limits=replace(database.limits, threads=1))
     with progress.task("Writing the report"), replacing(output, database.path) as stream:
         with database.read() as session, explained():
-            is_workbook, excerpts = format == "xlsx", Excerpts(session, database.path, include_people)
-            make = Sections(
-                session, excerpts, rows or (1000 if is_workbook else 30), include_people, not_people, is_workbook
-            )
-            sections = [*map(make.of_run, _chosen(session, runs)), *map(make.of_view, views)]
+            is_workbook, rule = format == "xlsx", None if include_people else Rule(session, keep)
+            excerpts = Excerpts(session, database.path, rule)
+            make = Sections(session, excerpts, rows or (1000 if is_workbook else 30), rule, is_workbook)
+            sections = [*make.of_runs(_chosen(session, runs)), *map(make.of_view, views)]
             sections += [make.of_query(query, values) for query in named]
             if not sections:
                 raise DataError("There is nothing to report yet. Run an analysis first, or add --view or --query.")
