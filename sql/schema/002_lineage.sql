@@ -102,3 +102,28 @@ WHERE runs.run_id = inputs.run_id AND runs.analysis = 'conjoint' AND inputs.name
 ALTER TABLE store.imports ADD COLUMN rows_read BIGINT;
 ALTER TABLE store.imports ADD COLUMN on_overlap VARCHAR;
 ALTER TABLE store.imports ADD COLUMN first_import_id INTEGER;
+
+-- Options that a run's model ignored are now refused, so they must go for the run to be repeated.
+UPDATE store.runs
+SET parameters = json_merge_patch(
+    parameters,
+    CASE
+        WHEN (parameters ->> 'model') = 'threshold'
+            THEN '{"clarity": null, "p": null, "q": null, "steps": null, "probability": null}'
+        WHEN (parameters ->> 'model') = 'logit' THEN '{"p": null, "q": null, "steps": null, "probability": null}'
+        WHEN (parameters ->> 'model') = 'cascade' THEN '{"clarity": null, "p": null, "q": null, "steps": null}'
+        WHEN (parameters ->> 'p') IS NULL THEN '{"probability": null}'
+        ELSE '{"clarity": null, "probability": null}'
+    END::JSON,
+    CASE
+        WHEN (parameters ->> 'thresholds') IS NULL
+            AND (analysis = 'spread' OR (parameters ->> 'model') = 'cascade'
+                OR ((parameters ->> 'model') = 'bass' AND (parameters ->> 'p') IS NOT NULL))
+            THEN '{"assign": null, "surveyed": null}'
+        ELSE '{}'
+    END::JSON
+)
+WHERE analysis IN ('seed', 'spread');
+
+-- Centralities no longer count ties of weight 0 or less.
+DELETE FROM store.centralities WHERE network_key IN (SELECT network_key FROM store.contacts WHERE weight <= 0);
