@@ -12,20 +12,20 @@ from workbench.stats.treatment_effects import Trial, average_effect
 TRAITS = [f"x{place}" for place in range(10)]
 # Lin's regression, and each person's effect from five cross-fitted pairs of regressions on as many people as ours use.
 LIN = """
-import sys, numpy as np, polars as pl, pyfixest as pf
+import sys, numpy as np, pandas as pd, polars as pl, pyfixest as pf
 rows = pl.read_parquet(sys.argv[1]).join(pl.read_parquet(sys.argv[2]), "person_id")
 traits = [name for name in rows.columns if name.startswith("x")]
 rows = rows.with_columns(pl.col(traits) - pl.col(traits).mean(), mail=(pl.col("arm") == "mail").cast(float))
 terms = " + ".join(traits)
-data = pl.DataFrame(rows.select("y", "mail", *traits))
+data = pd.DataFrame({name: rows[name].to_numpy() for name in ("y", "mail", *traits)}, copy=False)
 fit = pf.feols(f"y ~ mail * ({terms})", data=data, vcov="HC2", store_data=False, copy_data=False)
 print(fit.coef()["mail"], fit.se()["mail"])
 del fit
 folds, effects = np.arange(rows.height) % 5, np.zeros(rows.height)
-matrix = data.select(pl.lit(1.0), *traits).to_numpy()
+matrix = rows.select(pl.lit(1.0), *traits).to_numpy()
 for fold in range(5):
-    known = data.filter(folds != fold)
-    control, mail = (pf.feols(f"y ~ {terms}", data=known.filter(mail=arm).head(80_000)).coef() for arm in (0, 1))
+    known = data[:200_000][folds[:200_000] != fold]
+    control, mail = (pf.feols(f"y ~ {terms}", data=known[known.mail == arm]).coef() for arm in (0, 1))
     effects[folds == fold] = matrix[folds == fold] @ (mail - control).to_numpy()
 rows.select("person_id", effect=effects).sort("effect", descending=True).write_parquet(sys.argv[3])
 """

@@ -77,7 +77,7 @@ RANKINGS = Table(
     "The effect measured in the better half of people, on held-out folds.",
     (
         _ARM,
-        Column("ranking", "VARCHAR", "effect, or outcome: by the outcome expected without the campaign."),
+        Column("ranking", "VARCHAR", "effect, or outcome: by the outcome expected in that arm."),
         Column("estimate", "DOUBLE", "The effect per person in that half."),
         Column("gain", "DOUBLE", "How much more that is than among everyone."),
         *_BOUNDS,

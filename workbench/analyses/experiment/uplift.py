@@ -30,11 +30,10 @@ def rank_people(
     person_ids, alpha = records.rows["person_id"].filter(is_measured), records.look.alpha
 
     people, rankings = [], []
-    by_outcome = _better_half(expected[0], lottery)
     for arm, name in enumerate(names[1:], 1):
         effects = round_for_ranking(expected[arm] - expected[0])
-        for ranking, is_top in (("effect", _better_half(effects, lottery)), ("outcome", by_outcome)):
-            top, gain = _gain(trial, arm, outcome, is_top)
+        for ranking, scores in (("effect", effects), ("outcome", expected[arm])):
+            top, gain = _gain(trial, arm, outcome, _better_half(scores, lottery))
             margin = gain.margin(alpha)
             rankings.append((name, ranking, top, gain.estimate, gain.estimate - margin, gain.estimate + margin))
         rows = pl.DataFrame({"person_id": person_ids, "effect": effects}).sort(

@@ -214,15 +214,16 @@ class Reading:
         )
 
     def _ranking_note(self, arm: str, row: Mapping[str, Any]) -> str:
-        rival = self.tables["rankings"].filter(arm=arm, ranking="outcome")["estimate"].item()
+        rival = self.tables["rankings"].filter(arm=arm, ranking="outcome").row(0, named=True)
         top, by_outcome, everyone = (
-            self._per_person(Estimate(each)) for each in (row["estimate"], rival, row["estimate"] - row["gain"])
+            self._per_person(Estimate(each))
+            for each in (row["estimate"], rival["estimate"], row["estimate"] - row["gain"])
         )
         outcome = "beats" if row["lower"] > 0 else "is not shown to beat"
         return (
             f"For {arm}, choosing people by their estimated effect {outcome} treating everyone: the better half gains "
-            f"{top} each, against {everyone} for all, and {by_outcome} for the half with the best outcome anyway."
-        )
+            f"{top} each, against {everyone} for all, and {by_outcome} for the half likeliest to respond."
+        ) + " That simpler ranking does beat treating everyone." * bool(rival["lower"] > 0 >= row["lower"])
 
     def chart(self) -> Chart:
         """Every effect with its interval."""
