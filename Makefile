@@ -6,7 +6,7 @@ EXTRAS ?= dev
 READY := .venv/.installed-$(EXTRAS)
 OLD_DUCKDB := .venv/duckdb-1.5/bin/python
 PEERS := .venv/peers/bin
-BENCHMARKS ?= query importing tui seeding seeding_large conjoint discover target viral forecast commands interrupts
+BENCHMARKS ?= query importing tui seeding seeding_large conjoint discover target viral forecast experiment commands interrupts
 
 .PHONY: demo test lint crash-test docs sample bench
 
