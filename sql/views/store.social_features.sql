@@ -8,20 +8,18 @@ WITH first_step AS MATERIALIZED (
 -- Paths are counted, since distinct people two steps away would cost the square of a hub's degree.
 second_step AS (
     SELECT ties.person_key, sum(first_step.adopting_contacts)::BIGINT AS paths, count(*) AS contacts_passed
-    FROM store.contacts AS ties
+    FROM store.contacts_before(until_date, chosen_key) AS ties
     JOIN first_step ON first_step.person_key = ties.contact_key
-    WHERE ties.network_key = chosen_key
     GROUP BY ties.person_key
 ),
 -- An adopter's paths back to themselves do not count: one per tie, or per mutual tie where ties are directed.
 mutual AS (
     SELECT back.contact_key AS person_key, count(*) AS ties
-    FROM store.contacts AS onward
+    FROM store.contacts_before(until_date, chosen_key) AS onward
     JOIN (
         FROM store.adopter_ties(from_date, until_date, items, category, chosen_key)
         WHERE (SELECT is_directed FROM store.networks WHERE network_key = chosen_key)
     ) AS back ON onward.person_key = back.contact_key AND onward.contact_key = back.person_key
-    WHERE onward.network_key = chosen_key
     GROUP BY back.contact_key
 )
 SELECT

@@ -25,7 +25,7 @@ def test_rates_match_the_references(shell, shared, monkeypatch):
         "ciao": (
             {"edges": ciao / "ciao_trust.parquet", "transactions": ciao / "ciao_reviews.parquet"},
             "--from 2007-01-01 --split 2008-01-01 --until 2009-01-01",
-            "number of contacts does about as well",
+            "the plain number of contacts may do as well",
         ),
     }
     for name, (files, options, finding) in cases.items():
@@ -60,6 +60,9 @@ def test_features_match_a_count_by_hand(shell, village, is_directed):
 
 def test_coefficients_held_out_errors_and_the_list_match_statsmodels(shell, village):
     village.people = village.people.with_columns(age=pl.when(pl.col("age") % 9 > 0).then("age"))
+    # A history that one person alone has would leave no maximum to compare.
+    more = village.drawn(5).log.with_columns(pl.col("person_id").str.slice(0, 3))
+    village.log = pl.concat([village.log, more]).unique(["person_id", "occurred_at"], maintain_order=True)
     village.load(shell)
     assert "trust its order" not in said(shell("target", "--traits", "age,kind", "--revenue", 10, "--cost", 3.9))
     buyers = set(village.log.filter(pl.col("occurred_at") >= SPLIT)["person_id"])
@@ -113,10 +116,10 @@ def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample)
     options = "--item meal_kit --network town --split 2024-07-01 --until 2025-01-01 --first-time --traits age,gender"
     shown = sample("target", *options.split(), "--revenue", 40, "--cost", 10)
     [run] = sample.query("SELECT verdict FROM runs")
-    [social] = sample.query("FROM latest.target_models WHERE baseline = 'past_spending' AND model = 'social'")
+    [social] = sample.query("FROM latest.target_models WHERE baseline = 'history' AND model = 'social'")
     assert run["verdict"].startswith("Network data helps") and len(run["verdict"]) <= 300
     assert (
-        "past purchases, a gain of {gain:.2f} (95% interval {lower:.2f} to {upper:.2f})".format(**social)
+        "purchase history, a gain of {gain:.2f} (95% interval {lower:.2f} to {upper:.2f})".format(**social)
         in run["verdict"]
     )
     [stored] = sample.query("SELECT charts FROM store.runs")

@@ -1,7 +1,7 @@
 """People as rows of arrays: who they are, their folds, and the analyst's own lists and features of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from typing import Any
 
@@ -84,15 +84,14 @@ def folds_of(lottery: pl.Series | Integers) -> Integers:
     return (np.asarray(lottery) % FOLDS).astype(np.uint8)
 
 
-def known_people(session: Session, before: date, network_key: int | None) -> pl.Series:
-    """The keys of those in an import of people, in the network, or with a transaction before a day. They may repeat."""
-    return session.frame(f"FROM store.known_people('{before}', {network_key or 'NULL'})").to_series()
+def read_people_view(session: Session, flag: str, view: str, day: date | None = None) -> pl.DataFrame:
+    """The distinct person_id of an analyst's view or table, with a person_key where the file knows them.
 
-
-def read_people_view(session: Session, flag: str, view: str) -> pl.DataFrame:
-    """The distinct person_id of an analyst's view or table, with a person_key where the file knows them."""
+    With `day`, both are read as of that day.
+    """
     source = own_source(session, flag, view)
-    with _explained(f"{flag} {view}", "It must be a view or table with a person_id column."):
+    fix = "It must be a view or table with a person_id column."
+    with as_of(session, day) if day else nullcontext(), _explained(f"{flag} {view}", fix):
         return session.frame(
             f"""SELECT chosen.id AS person_id, known.person_key
             FROM (SELECT DISTINCT person_id::VARCHAR AS id FROM {source}) AS chosen

@@ -29,10 +29,15 @@ class Outcome:
         if self.category is not None:
             choose_some("category", [self.category], category_names(session))
 
+    @property
+    def arguments(self) -> str:
+        """The macros' `items` and `category`."""
+        items = f"[{', '.join(map(literal, self.items))}]" if self.items else "NULL"
+        return f"{items}, {'NULL' if self.category is None else literal(self.category)}"
+
     def during(self, start: date, end: date) -> str:
         """The first four arguments of the macros."""
-        items = f"[{', '.join(map(literal, self.items))}]" if self.items else "NULL"
-        return f"'{start}', '{end}', {items}, {'NULL' if self.category is None else literal(self.category)}"
+        return f"'{start}', '{end}', {self.arguments}"
 
 
 def category_names(session: Session) -> list[str]:
@@ -50,9 +55,9 @@ def period_spending(session: Session, start: date, end: date) -> pl.DataFrame:
     return session.frame(f"FROM store.period_spending('{start}', '{end}')")
 
 
-def contact_totals(session: Session, network_key: int) -> pl.DataFrame:
-    """person_key, contacts and contact_weight."""
-    return session.frame(f"FROM store.contact_totals({network_key:d})")
+def contact_totals(session: Session, before: date, network_key: int) -> pl.DataFrame:
+    """person_key, contacts and contact_weight, of the ties that formed before a day."""
+    return session.frame(f"FROM store.contact_totals('{before}', {network_key:d})")
 
 
 def social_features(session: Session, outcome: Outcome, start: date, end: date, network_key: int) -> pl.DataFrame:
@@ -70,14 +75,6 @@ def has_customers(session: Session, network_key: int) -> bool:
     """Whether any of a network's members has a transaction."""
     members = f"(FROM store.members WHERE network_key = {network_key:d})"
     return bool(session.rows(f"SELECT 1 FROM store.transactions SEMI JOIN {members} USING (person_key) LIMIT 1"))
-
-
-def known_only_by_network(session: Session, network_key: int | None, before: date) -> pl.Series:
-    """The keys of a network's members who are in no import of people, and had no transaction before a day."""
-    return session.frame(
-        f"""SELECT person_key FROM (FROM store.members WHERE network_key = {network_key or "NULL"})
-        ANTI JOIN store.known_people('{before}', NULL) USING (person_key)"""
-    ).to_series()
 
 
 def category_history(session: Session, category: str, most_others: int) -> pl.DataFrame:

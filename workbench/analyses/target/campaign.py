@@ -1,6 +1,9 @@
 """One campaign, from its features to its tables."""
 
 from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,16 +11,20 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.findings import Estimate
+from workbench.analyses.promises import Promise
 from workbench.analyses.target.comparison import Comparison, compare_models
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.fitting import Model
 from workbench.analyses.target.ladder import build_ladder
-from workbench.analyses.target.population import Population, feature, line_up
+from workbench.analyses.target.population import Population, Training, eligible, line_up
+from workbench.analyses.target.rates import rates_by_contacts, rates_by_trait
 from workbench.analyses.target.read import Campaign, Inputs
+from workbench.analyses.target.sorts import Sort
 from workbench.analyses.target.two_stage import replay
+from workbench.data.transactions import Outcome
 from workbench.errors import DataError
 from workbench.stats.arrays import Flags, Floats
-from workbench.stats.intervals import normal_margin, wilson
+from workbench.stats.intervals import normal_margin
 
 # With fewer adopters, or fewer others, the intervals cannot be trusted to make a claim.
 FEWEST_EVENTS = 10
@@ -29,6 +36,8 @@ class NothingToLearn(DataError):
 
 @dataclass(frozen=True)
 class Profit:
+    """What the list should earn, counting sales that would have happened anyway."""
+
     table: pl.DataFrame
     best_length: int
     expected: float
@@ -39,101 +48,155 @@ class Profit:
 
 @dataclass(frozen=True)
 class CampaignResult:
-    item_id: str | None
+    """One campaign's tables, and what the verdict needs besides."""
+
+    outcome: Outcome
     tables: dict[str, pl.DataFrame]
     share: float
     # The logistic baselines, the weakest first.
     baselines: list[str]
+    # The earlier cut-offs that the models also learnt from.
+    earlier: list[date]
     caveats: list[str]
-    # Whether the list's model predicts so well that it probably saw the outcome.
+    # Whether a trait or feature predicts so well that it probably saw the outcome.
     is_separated: bool
     profit: Profit | None
 
     @property
     def summary(self) -> dict[str, Any]:
+        """The row of the table `campaigns`."""
         return self.tables["campaigns"].row(0, named=True)
 
     @property
     def is_network_tested(self) -> bool:
+        """Whether there were adopters and adopting contacts enough to tell."""
         return "gain" in self.summary
 
     @property
-    def helps(self) -> bool:
-        """Whether adopting contacts clearly improve the strongest baseline."""
+    def helps_top(self) -> bool:
+        """Whether adopting contacts clearly improve the top of the strongest baseline's list."""
         return self.summary.get("helps_over") == self.baselines[-1]
 
+    @property
+    def helps(self) -> bool:
+        """Whether they clearly improve its top, or the whole of it."""
+        return self.helps_top or bool(self.summary.get("helps_whole_list"))
+
     def at_share(self, table: str, **where: str) -> dict[str, Any]:
+        """The first matching row of `lift` or `gains`, at the share that the verdict judges."""
         return self.tables[table].filter(share=self.share, **where).row(0, named=True)
+
+    def whole_list(self, **where: str) -> dict[str, Any]:
+        """The first matching row of `whole_list`."""
+        return self.tables["whole_list"].filter(**where).row(0, named=True)
 
 
 def run_campaign(inputs: Inputs, campaign: Campaign, options: Options) -> CampaignResult:
-    population = line_up(inputs, inputs.at_split, campaign.at_split, by_fold=True)
-    adopted = population.among(campaign.early_adopters) | population.among(campaign.late_adopters)
+    """Compare the models at the split, and make the list with the best."""
+    # Without enough adopters among those who had surely joined, the others are whom the campaign is about.
+    has_joined = eligible(inputs, campaign.at_split, with_late_joiners=False)
+    keeps_all = int(has_joined[np.unique(campaign.at_split.adopters.to_numpy())].sum()) < FEWEST_EVENTS
+    population = line_up(inputs, campaign.at_split, with_late_joiners=keeps_all, by_fold=True)
+    adopted = population.among(campaign.at_split.adopters)
     events = _count_events(inputs, adopted)
-    ladder = build_ladder(inputs, population, events)
-    comparison = compare_models(population, adopted, ladder, list(inputs.traits), options.share)
-    leader, lifts, gains = comparison.leaders["all"], comparison.lifts(), comparison.gains()
-    summary = {"people": len(population), "adopters": int(adopted.sum())}
-    claim = _claim(gains, list(ladder.rungs), options.share) if gains is not None and events >= FEWEST_EVENTS else {}
+    cut_offs, earlier = [(population, adopted)], {}
+    for history in campaign.earlier:
+        then = line_up(inputs, history, with_late_joiners=keeps_all, by_fold=True)
+        outcomes = then.among(history.adopters)
+        if (count := _events(outcomes)) >= FEWEST_EVENTS:
+            cut_offs.append((then, outcomes))
+            earlier[history.snapshot.periods.split] = count
+    ladder = build_ladder(inputs, population, events, earlier)
+    comparison = compare_models(population, Training.of(cut_offs), ladder, list(inputs.traits), options.share)
+    leader, sort, baselines = comparison.leaders["all"], comparison.sort, list(ladder.rungs)
+    lifts, gains, whole_list = comparison.lifts(), comparison.gains(), comparison.whole_list()
+    summary = {"people": len(population), "adopters": int(adopted.sum()), "rival": sort and sort.name}
+    if gains is not None and whole_list is not None and events >= FEWEST_EVENTS:
+        summary |= _claim(gains, whole_list, baselines, options.share)
     tables = {
-        "campaigns": pl.DataFrame(summary | claim | {"list_baseline": leader.name[0], "list_model": leader.name[1]}),
-        "rates": _rates(population, adopted) if inputs.network is not None else None,
+        "campaigns": pl.DataFrame(summary | {"list_baseline": leader.name[0], "list_model": leader.name[1]}),
+        "rates": rates_by_contacts(inputs, campaign.at_split) if inputs.network is not None else None,
+        "trait_rates": rates_by_trait(inputs, population, adopted),
         "models": _models(comparison, lifts, gains, options.share),
         "lift": lifts,
         "gains": gains,
+        "whole_list": whole_list,
         "coefficients": comparison.coefficients(),
         "two_stage": replay(population, campaign, comparison.leaders["baselines"].held_out, options),
     }
     model = comparison.models[leader.name]
-    is_separated = model.is_penalised and comparison.rankings[leader.name].auc > 0.9 and events >= FEWEST_EVENTS
-    caveats = [*_late_joiners(population, adopted, inputs.only_in_network), *ladder.notes]
-    del comparison, population
-    people = tables["people"] = list_people(line_up(inputs, inputs.at_until, campaign.at_until, by_fold=False), model)
+    is_separated = events >= FEWEST_EVENTS and _saw_the_outcome(comparison, baselines)
+    caveats = [*(each.note for each in inputs.late_joiners if not keeps_all), *ladder.notes]
+    del comparison, population, cut_offs
+    newest = line_up(inputs, campaign.newest, with_late_joiners=keeps_all, by_fold=False)
+    people = tables["people"] = list_people(newest, model)
+    tables |= _promise(campaign, newest, people, sort, options)
     profit = None
     if options.revenue is not None and options.cost is not None:
         profit = find_profit(people["score"].to_numpy(), leader.held_out, adopted, options.revenue, options.cost)
         tables["profit"] = profit.table
     made = {name: table for name, table in tables.items() if table is not None}
-    return CampaignResult(campaign.item_id, made, options.share, list(ladder.rungs), caveats, is_separated, profit)
+    return CampaignResult(
+        campaign.outcome, made, options.share, baselines, list(earlier), caveats, is_separated, profit
+    )
+
+
+def _saw_the_outcome(comparison: Comparison, baselines: list[str]) -> bool:
+    """Whether the analyst's own columns separate adopters. A rare history may do so too, but proves nothing."""
+    for below, added in pairwise((baseline, "baseline") for baseline in baselines):
+        errors = comparison.errors[added]
+        is_leap = errors["auc"] > 0.9 and errors["log_loss"] < 0.75 * comparison.errors[below]["log_loss"]
+        if added[0] in ("traits", "own_features") and is_leap and comparison.models[added].is_penalised:
+            return True
+    return False
+
+
+def _promise(
+    campaign: Campaign, newest: Population, people: pl.DataFrame, sort: Sort | None, options: Options
+) -> dict[str, pl.DataFrame]:
+    """What the top of the list should deliver, and as many people from the rival, which is else a random list."""
+    listed = ceil(round(options.share * len(newest), 6))
+    outcome, periods = campaign.outcome, campaign.newest.snapshot.periods
+    promise = Promise(
+        list=campaign_name(outcome) if options.has_several else None,
+        starts_on=periods.split,
+        due_on=periods.until,
+        listed=listed,
+        promised=float(people["score"][:listed].sum()),
+        rival=sort.name if sort else "a random list",
+        items=list(outcome.items) or None,
+        category=outcome.category,
+    )
+    order = np.argsort(-sort.scores(newest), kind="stable") if sort else np.arange(len(newest))
+    return {"promises": pl.DataFrame([vars(promise)]), "rival_list": newest.frame.select("person_id")[order[:listed]]}
+
+
+def campaign_name(outcome: Outcome) -> str:
+    """The category or the item of one campaign among several."""
+    return outcome.items[0] if outcome.category is None else outcome.category
+
+
+def _events(adopted: Flags) -> int:
+    """The adopters, or the others if they are fewer."""
+    return int(min(adopted.sum(), (~adopted).sum()))
 
 
 def _count_events(inputs: Inputs, adopted: Flags) -> int:
-    periods, adopters = inputs.periods, int(adopted.sum())
+    span, periods, adopters = inputs.span, inputs.periods, int(adopted.sum())
     if not len(adopted):
         raise NothingToLearn(
-            f"Nobody is left to target on {periods.split}. Check --population and --first-time, "
-            "or add those who have not adopted with `workbench import people`."
+            f"Nobody is left to target on {periods.split}. Check --first-time and --population, which sees only "
+            "the data and the runs from before that day, or add those who have not adopted with "
+            "`workbench import people`."
         )
     if adopters in (0, len(adopted)):
         raise NothingToLearn(
             f"Of the {words.people(len(adopted))} who could be targeted, {'all' if adopters else 'none'} adopted from "
             f"{periods.split} until {periods.until}, so there is nothing to predict. The transactions run from "
-            f"{periods.first_day} to {periods.last_day}: choose other dates with --split and --until, or other items"
+            f"{span.first_day} to {span.last_day}: choose other dates with --split and --until, or other items"
             + (", or add those who have not adopted with `workbench import people`." if adopters else ".")
         )
-    return min(adopters, len(adopted) - adopters)
-
-
-def _late_joiners(population: Population, adopted: Flags, only_in_network: pl.Series) -> list[str]:
-    """People who never bought should not out-buy those who have, unless buying is how they joined the network."""
-    is_new = population.among(only_in_network)
-    people, adopters = np.bincount(is_new, minlength=2), np.bincount(is_new[adopted], minlength=2)
-    lower, upper = wilson(adopters, people)
-    if lower[1] <= upper[0]:
-        return []
-    others, theirs = map(words.share, adopters / people)
-    return [
-        f"{words.people(int(people[1]))} known only from the network adopted more than the rest ({theirs} against "
-        f"{others}), so they may have joined later. If so, the lifts are off: set a population that leaves them out."
-    ]
-
-
-def _rates(population: Population, adopted: Flags) -> pl.DataFrame:
-    counts = np.minimum(population.frame[feature("adopting_contacts")].to_numpy(), 4)
-    people, adopters = np.bincount(counts, minlength=5), np.bincount(counts[adopted], minlength=5)
-    lower, upper = (np.where(people > 0, bound, np.nan) for bound in wilson(adopters, people))
-    columns = {"adopting_contacts": range(5), "people": people, "adopters": adopters, "lower": lower, "upper": upper}
-    return pl.DataFrame(columns).with_columns(rate=pl.col("adopters") / pl.col("people"))
+    return _events(adopted)
 
 
 def _models(comparison: Comparison, lifts: pl.DataFrame, gains: pl.DataFrame | None, share: float) -> pl.DataFrame:
@@ -148,13 +211,15 @@ def _models(comparison: Comparison, lifts: pl.DataFrame, gains: pl.DataFrame | N
     return models.join(over_baseline, ["baseline", "model"], "left", maintain_order="left")
 
 
-def _claim(gains: pl.DataFrame, baselines: list[str], share: float) -> dict[str, Any]:
+def _claim(gains: pl.DataFrame, whole_list: pl.DataFrame, baselines: list[str], share: float) -> dict[str, Any]:
     """The strongest baseline that the count of adopting contacts clearly improves, and how."""
     social = gains.filter(model="social", against="baseline")
     improved = social.filter(pl.col("lower") > 0, share=share)["baseline"].to_list()
     helps_over = next((baseline for baseline in reversed(baselines) if baseline in improved), None)
     curve = social.filter(pl.col("share") >= share, baseline=helps_over or baselines[-1])
     claim = {"helps_over": helps_over, **curve.select("gain", "lower", "upper").row(0, named=True)}
+    on_strongest = whole_list.filter(baseline=baselines[-1], model="social", against="baseline")
+    claim["helps_whole_list"] = on_strongest["lower"].item() > 0
     if helps_over:
         beyond_degree = gains.filter(baseline=helps_over, model="social_and_degree", against="degree", share=share)
         claim["up_to_share"] = curve.filter(pl.col("lower").cum_min() > 0)["share"].max()
@@ -163,6 +228,7 @@ def _claim(gains: pl.DataFrame, baselines: list[str], share: float) -> dict[str,
 
 
 def list_people(newest: Population, model: Model) -> pl.DataFrame:
+    """Everyone with their score and rank, the likeliest first."""
     scored = newest.frame.select("person_id", score=pl.Series(model.predict(newest.frame)))
     return scored.sort("score", descending=True, maintain_order=True).with_row_index("rank", 1)
 

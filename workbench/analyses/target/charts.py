@@ -3,7 +3,7 @@
 import polars as pl
 
 from workbench.analyses.charts import Chart, Series
-from workbench.analyses.target.campaign import CampaignResult
+from workbench.analyses.target.campaign import CampaignResult, campaign_name
 from workbench.analyses.target.verdict import BASELINES
 from workbench.words import percent
 
@@ -11,6 +11,7 @@ _MODELS = {"baseline": "baseline", "social": "+ adopting contacts", "degree": "+
 
 
 def campaign_charts(result: CampaignResult) -> list[Chart]:
+    """The gains or the lifts, the rates, the profit, and a top-k chart for each baseline."""
     summary, tables = result.summary, result.tables
     average = summary["adopters"] / summary["people"]
     charts = [_gains(result) if result.is_network_tested else _lifts(result)]
@@ -24,20 +25,21 @@ def campaign_charts(result: CampaignResult) -> list[Chart]:
         title = "Profit by length of the list"
         charts.append(Chart(title, "line", "people reached", "profit", (series,), 0, "break-even"))
     baselines = tables["lift"]["baseline"].unique(maintain_order=True).reverse()
-    return charts + [_top_k(tables["lift"], baseline) for baseline in baselines]
+    return charts + [_top_k(tables["lift"], baseline) for baseline in baselines if baseline != "sort"]
 
 
-def overall_charts(studied: list[CampaignResult]) -> list[Chart]:
+def overall_charts(studied: list[CampaignResult], noun: str) -> list[Chart]:
+    """The network's gain in each campaign, where it was tested."""
     tested = [each for each in studied if each.is_network_tested]
     if not tested:
         return []
     gains = pl.DataFrame(
         [each.at_share("gains", baseline=each.baselines[-1], model="social", against="baseline") for each in tested]
     )
-    series = Series("adopting contacts", [each.item_id for each in tested], *gains["gain", "lower", "upper"])
-    return [
-        Chart("Gain over each campaign's strongest baseline", "bar", "item", "gain in lift", (series,), 0, "no gain")
-    ]
+    series = Series(
+        "adopting contacts", [campaign_name(each.outcome) for each in tested], *gains["gain", "lower", "upper"]
+    )
+    return [Chart("Gain over each campaign's strongest baseline", "bar", noun, "gain in lift", (series,), 0, "no gain")]
 
 
 def _gains(result: CampaignResult) -> Chart:
@@ -69,5 +71,7 @@ def _top_k(lift: pl.DataFrame, baseline: str) -> Chart:
             )
     if baseline != "constant" and (alone := lift.filter(baseline="constant", model="social")).height:
         series.append(Series("adopting contacts alone", alone["share"], alone["lift"]))
+    if baseline == "history" and (sort := lift.filter(baseline="sort")).height:
+        series.append(Series(BASELINES["sort"], sort["share"], sort["lift"]))
     title = f"The top of the list, over {BASELINES[baseline]}"
     return Chart(title, "line", "share of people", "lift", tuple(series), 1, "everyone", log_x=True)

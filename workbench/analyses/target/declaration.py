@@ -9,6 +9,8 @@ from workbench.data.periods import When
 from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
 
+_CATEGORIES = "SELECT DISTINCT category FROM items WHERE category IS NOT NULL"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -20,9 +22,14 @@ class Options:
     category: str | None = option(
         "Adoption is a transaction of any item in this category.",
         None,
-        suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL",
+        suggestions=_CATEGORIES,
     )
     each: bool = option("Run one campaign for each of the chosen items.", False)
+    categories: tuple[str, ...] = option(
+        "Run one campaign for each of these categories, or with '*' for all, and give each person's likeliest.",
+        (),
+        suggestions=_CATEGORIES,
+    )
     from_: When | None = option(
         "The start of period 1, which gives the features. Default: so that it is as long as period 2.", None
     )
@@ -31,7 +38,14 @@ class Options:
         "log's last year.",
         None,
     )
-    until: When | None = option("The day after period 2. Default: the end of the last complete month.", None)
+    until: When | None = option(
+        "The day after period 2, and the list's date. Default: the end of the last complete month, with a list "
+        "from all the data.",
+        None,
+    )
+    cut_offs: int = option(
+        "Learn from up to this many cut-offs: the split, and earlier ones a period 2 apart.", 6, minimum=1, maximum=24
+    )
     first_time: bool = option("Leave out those who have adopted before.", False)
     traits: tuple[str, ...] = option(
         "Columns of `people` for the baselines. Name only those that were known before the split.",
@@ -44,7 +58,9 @@ class Options:
         metavar="MACRO",
     )
     population: str | None = option(
-        "A view whose person_id column says who can be targeted. Default: everyone known by then.", None, metavar="VIEW"
+        "A view whose person_id column says who can be targeted, read as of each cut-off. Default: all known by then.",
+        None,
+        metavar="VIEW",
     )
     network: str | None = option(
         "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
@@ -59,10 +75,17 @@ class Options:
     def __post_init__(self) -> None:
         if self.item and self.category is not None:
             raise UsageError("--item and --category both choose the outcome. Give one of them.")
+        if self.categories and (self.item or self.category is not None or self.each):
+            raise UsageError("--categories chooses the campaigns by itself. Drop --item, --category and --each.")
         if self.network is not None and self.without_network:
             raise UsageError("--network and --without-network are at odds. Give one of them.")
         if (self.revenue is None) != (self.cost is None):
             raise UsageError("The most profitable list needs both --revenue and --cost. Give both or neither.")
+
+    @property
+    def has_several(self) -> bool:
+        """Whether there is one campaign for each item or category."""
+        return self.each or bool(self.categories)
 
 
 ANALYSES = (
@@ -70,10 +93,11 @@ ANALYSES = (
         command="target",
         summary="List who will adopt, and tell whether network data helps.",
         method=(
-            "Features from period 1 predict adoption in period 2. Each baseline, from a constant to traits, past "
-            "adoption and past spending, is fitted by logistic regression with and without the count of adopting "
-            "contacts, and with the plain number of contacts as a control. Models are compared by the adoption "
-            "rate at the top of their lists on five held-out folds. After Goel and Goldstein, Predicting "
+            "What was known at a cut-off predicts adoption after it. Each baseline, from a constant to traits, past "
+            "adoption, past spending and the whole purchase history, is fitted by logistic regression with and "
+            "without the count of adopting contacts, and with the plain number of contacts as a control. Models are "
+            "compared on five held-out folds, by the adoption rate at the top of their lists and by log loss, and "
+            "the best with the best plain sort. After Goel and Goldstein, Predicting "
             "Individual Behavior with Social Networks."
         ),
         options=Options,

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from workbench.analyses.target.population import Population
+from workbench.analyses.target.population import Training
 from workbench.analyses.target.terms import Term
 from workbench.data.people import FOLDS
 from workbench.parallel import map_tasks
-from workbench.stats.arrays import Flags, Floats, Integers, round_for_ranking
+from workbench.stats.arrays import Floats, Integers, round_for_ranking
 from workbench.stats.logistic import LogisticFit, expit, fit_logistic
 
 # A design with more numbers than this is fitted on a weighted sample. Everyone is still scored.
@@ -20,6 +20,8 @@ _BLOCK_ROWS = 200_000
 
 @dataclass(frozen=True)
 class Cells:
+    """A numbering of groups of people."""
+
     of_person: Integers
     count: int
 
@@ -35,8 +37,15 @@ class Cells:
             + 1
         )
 
-    def split_by(self, other: "Cells") -> "Cells":
-        return _numbered(self.of_person.astype(np.int64) * other.count + other.of_person)
+    def split_by(self, *others: "Cells") -> "Cells":
+        """One cell for each combination that occurs."""
+        codes, count = self.of_person.astype(np.int64), self.count
+        for other in others:
+            if count * other.count >= 2**63:
+                so_far = _numbered(codes)
+                codes, count = so_far.of_person.astype(np.int64), so_far.count
+            codes, count = codes * other.count + other.of_person, count * other.count
+        return _numbered(codes)
 
     def members(self) -> Integers:
         """One person from each cell."""
@@ -51,18 +60,16 @@ class Grouping:
     def __init__(self, frame: pl.DataFrame) -> None:
         self._frame = frame
         self._by_column: dict[str, Cells] = {}
-        self._chain = [("", Cells(np.zeros(frame.height, dtype=np.uint8), 1))]
+        self._chain = [(set[str](), Cells(np.zeros(frame.height, dtype=np.uint8), 1))]
 
     def by(self, columns: Sequence[str]) -> Cells:
-        kept = 1
-        while kept < len(self._chain) and self._chain[kept][0] in columns:
-            kept += 1
-        del self._chain[kept:]
-        for column in columns:
-            if column not in dict(self._chain):
-                if column not in self._by_column:
-                    self._by_column[column] = Cells.of(self._frame[column])
-                self._chain.append((column, self._chain[-1][1].split_by(self._by_column[column])))
+        """The cells of people who agree in all of these columns."""
+        while not self._chain[-1][0].issubset(columns):
+            self._chain.pop()
+        done, cells = self._chain[-1]
+        if added := [column for column in columns if column not in done]:
+            self._by_column |= {name: Cells.of(self._frame[name]) for name in added if name not in self._by_column}
+            self._chain.append((set(columns), cells.split_by(*(self._by_column[name] for name in added))))
         return self._chain[-1][1]
 
 
@@ -80,26 +87,30 @@ def _numbered(values: np.ndarray) -> Cells:
 
 @dataclass(frozen=True)
 class Model:
+    """A fitted logistic regression."""
+
     terms: list[Term]
     fit: LogisticFit
     is_penalised: bool
 
     def predict(self, frame: pl.DataFrame) -> Floats:
+        """Each row's chance of adopting."""
         blocks = (self.fit.predict(_design(block, self.terms)) for block in frame.iter_slices(_BLOCK_ROWS))
         return round_for_ranking(np.concatenate([np.zeros(0), *blocks]))
 
 
 def cross_validate(
-    population: Population, adopted: Flags, grouping: Grouping, terms: list[Term], simpler: Model | None
+    training: Training, grouping: Grouping, terms: list[Term], simpler: Model | None
 ) -> tuple[Model, Floats]:
-    """The model, and each person's probability from the fit that left their fold out.
+    """The model, and each person's probability at the split, from the fit that left their fold out.
 
     Fits start from `simpler` and from each other. That saves steps, and cannot move the maximum that they reach.
     """
     columns = list(dict.fromkeys(name for term in terms for name in term.expression.meta.root_names()))
     cells = grouping.by(columns)
     is_sampled = cells.count * len(terms) > MOST_NUMBERS
-    weights = _sample(population, adopted, MOST_NUMBERS // len(terms)) if is_sampled else np.ones(len(population))
+    frame, adopted = training.frame, training.adopted
+    weights = _sample(training, MOST_NUMBERS // len(terms)) if is_sampled else np.ones(frame.height)
 
     def totals(rows: slice) -> Floats:
         """Adopters and people per cell."""
@@ -109,19 +120,19 @@ def cross_validate(
     everyone = totals(slice(None))
     used = np.flatnonzero(everyone[1]) if is_sampled else slice(None)
     everyone = everyone[:, used]
-    design = _design(population.frame.select("lottery", *columns)[cells.members()[used]], terms)
+    design = _design(frame.select("lottery", *columns)[cells.members()[used]], terms)
     known = dict(zip(simpler.terms, simpler.fit.coefficients, strict=True)) if simpler else {}
     whole = _fit(terms, design, everyone, np.array([known.get(term, 0.0) for term in terms]), None)
 
-    def hold_out(fold: slice) -> Floats:
-        training = everyone - totals(fold)[:, used]
-        model = _fit(terms, design, training, whole.fit.coefficients, whole)
+    def hold_out(fold: list[slice]) -> Floats:
+        others = everyone - sum(totals(rows)[:, used] for rows in fold)
+        model = _fit(terms, design, others, whole.fit.coefficients, whole)
         if is_sampled:
-            return model.predict(population.frame[fold])
-        return round_for_ranking(expit((design @ model.fit.coefficients)[cells.of_person[fold]]))
+            return model.predict(frame[fold[0]])
+        return round_for_ranking(expit((design @ model.fit.coefficients)[cells.of_person[fold[0]]]))
 
     # Threads only slow small fits.
-    folds = population.folds
+    folds = training.folds
     return whole, np.concatenate(map_tasks(hold_out, folds) if len(design) > 5000 else list(map(hold_out, folds)))
 
 
@@ -141,9 +152,9 @@ def _fit(terms: list[Term], design: Floats, totals: Floats, start: Floats, whole
     return Model(terms, fit, True)
 
 
-def _sample(population: Population, adopted: Flags, most: int) -> Floats:
+def _sample(training: Training, most: int) -> Floats:
     """Weights that keep about `most` people: one in so many of the adopters, and likewise of the others."""
-    draws = population.frame["lottery"].to_numpy() // FOLDS
+    draws, adopted = training.frame["lottery"].to_numpy() // FOLDS, training.adopted
     one_in = np.maximum(np.ceil(np.bincount(adopted) / (most / 2)), 1).astype(np.uint32)[adopted.view(np.uint8)]
     return np.where(draws % one_in == 0, one_in, 0).astype(float)
 

@@ -1,29 +1,45 @@
 """The ladder of baselines that a population supports, and the models on each rung."""
 
 from dataclasses import dataclass
+from datetime import date
 from itertools import combinations, product
 from typing import NamedTuple
 
 from workbench import words
 from workbench.analyses.target.population import Population, feature
 from workbench.analyses.target.read import Inputs
-from workbench.analyses.target.terms import INTERCEPT, Encoding, Term, encode, logged, plain, positive, ratio
+from workbench.analyses.target.terms import (
+    INTERCEPT,
+    Encoding,
+    Term,
+    earlier_cut_off,
+    encode,
+    logged,
+    plain,
+    positive,
+    ratio,
+)
 from workbench.errors import DataError
 
 MOST_TERMS = 200
 # Powers, and then interactions, are added while a model stays within both of these.
 _ADOPTERS_PER_TERM = 20
 _MOST_TERMS_WITH_EXTRAS = 48
+# With fewer adopters over all cut-offs, the history is only recency and frequency.
+_ADOPTERS_FOR_FULL_HISTORY = 100
 
 
 @dataclass(frozen=True)
 class Ladder:
+    """The models to compare, and what was left out of them."""
+
     # The terms of each model on each baseline, from the weakest baseline up.
     rungs: dict[str, dict[str, list[Term]]]
     notes: list[str]
 
     @property
     def widest(self) -> int:
+        """The most terms in any model."""
         return max(len(terms) for models in self.rungs.values() for terms in models.values())
 
 
@@ -34,8 +50,8 @@ class _Step(NamedTuple):
     interacting: list[Term]
 
 
-def build_ladder(inputs: Inputs, population: Population, events: int) -> Ladder:
-    """`events` is the number of adopters, or of the others if they are fewer."""
+def build_ladder(inputs: Inputs, population: Population, events: int, earlier: dict[date, int]) -> Ladder:
+    """`events` is the number of adopters, or of the others if they are fewer. `earlier` has it by earlier cut-off."""
     named = inputs.traits | inputs.own_features
     encodings = {
         column: encode(name, population.frame[column]) for column, name in named.items() if population.varies(column)
@@ -51,9 +67,10 @@ def build_ladder(inputs: Inputs, population: Population, events: int) -> Ladder:
         steps = _steps(population, traits, own, has_powers=extras > 0, has_interactions=extras > 1)
         if sum(len(step.added) for step in steps.values()) <= room:
             break
-    ladder = Ladder(_rungs(population, steps, has_interactions=True), notes)
-    if ladder.widest > room:
-        ladder = Ladder(_rungs(population, steps, has_interactions=False), notes)
+    steps["constant"].added.extend(earlier_cut_off(place, day) for place, day in enumerate(earlier, 1))
+    steps["history"] = _history(population, is_full=events + sum(earlier.values()) >= _ADOPTERS_FOR_FULL_HISTORY)
+    steps["own_features"] = steps.pop("own_features")
+    ladder = Ladder(_rungs(population, steps, room + len(earlier)), notes)
     if ladder.widest > MOST_TERMS:
         raise DataError(
             f"The traits and features make {ladder.widest:,} terms, and the limit is {MOST_TERMS}. "
@@ -90,17 +107,35 @@ def _steps(
     }
 
 
-def _rungs(
-    population: Population, steps: dict[str, _Step], *, has_interactions: bool
-) -> dict[str, dict[str, list[Term]]]:
+def _history(population: Population, *, is_full: bool) -> _Step:
+    """Recency and frequency over the whole log, of any item and then of the chosen ones where those differ."""
+    frame, terms, interacting = population.frame, list[Term](), list[Term]()
+    for trips, days in (("trips", "days_since_trip"), ("adoption_trips", "days_since_adoption")):
+        counts = frame[feature(trips)]
+        if not counts.sum() or (trips != "trips" and counts.equals(frame[feature("trips")])):
+            continue
+        recency, frequency = _varying(population, days), _varying(population, trips)
+        terms += [positive(trips)] * bool((counts == 0).any()) + recency + frequency
+        if is_full:
+            terms += _varying(population, f"{trips}_30", f"{trips}_91", f"{trips}_365") + _crossed(recency, frequency)
+        if is_full and trips == "trips":
+            tenure = _varying(population, "days_since_first")
+            terms += tenure + [term**2 for term in recency] + _crossed(recency, tenure)
+            interacting = recency
+    terms += _varying(population, "other_items") + [plain("affinity")] * population.varies(feature("affinity"))
+    return _Step(terms, interacting)
+
+
+def _rungs(population: Population, steps: dict[str, _Step], room: float) -> dict[str, dict[str, list[Term]]]:
     count, contacts = _varying(population, "adopting_contacts"), _varying(population, "contacts")
     rungs, terms, partners = {}, list[Term](), list[Term]()
     for baseline, (added, interacting) in steps.items():
         if added:
-            terms, partners = terms + added, partners + interacting * has_interactions
+            terms, partners = terms + added, partners + interacting
             models = rungs[baseline] = {"baseline": terms}
             if count:
-                social, degree = count + _crossed(count, partners), contacts + _crossed(contacts, partners)
+                fitting = partners if len(terms) + 2 * (1 + len(partners)) <= room else []
+                social, degree = count + _crossed(count, fitting), contacts + _crossed(contacts, fitting)
                 models |= {"social": terms + social, "degree": terms + degree}
                 models["social_and_degree"] = terms + social + degree
     if count:

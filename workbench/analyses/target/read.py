@@ -1,4 +1,4 @@
-"""Chooses a campaign's periods, and reads its features through the macros that analysts call."""
+"""Reads what was known at each cut-off, through the macros that analysts call."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -7,19 +7,30 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.target.declaration import Options
+from workbench.analyses.target.late_joiners import LateJoiners, find_late_joiners
+from workbench.analyses.target.periods import Periods, choose_periods, earlier_periods, list_periods
 from workbench.data import Session
+from workbench.data.choosing import choose_some
 from workbench.data.networks import choose_network, network_key, network_names
-from workbench.data.people import known_people, read_lottery, read_own_features, read_people_view
-from workbench.data.periods import When, add_months, require_covered, require_order, resolve_date
+from workbench.data.people import read_lottery, read_own_features
 from workbench.data.runs import reduced_source
 from workbench.data.span import Span, read_span, use_period
+from workbench.data.targeting import (
+    has_undated_ties,
+    item_affinity,
+    later_buyers,
+    purchase_history,
+    read_population,
+    require_population,
+    ways_known,
+)
 from workbench.data.traits import as_feature, choose_traits, trait_types
 from workbench.data.transactions import (
     Outcome,
     adopter_ties,
+    category_names,
     contact_totals,
     has_customers,
-    known_only_by_network,
     period_adopters,
     period_spending,
     social_features,
@@ -28,51 +39,39 @@ from workbench.errors import DataError, UsageError
 from workbench.store.quoting import identifier
 
 MOST_CAMPAIGNS = 50
-
-
-@dataclass(frozen=True)
-class Periods:
-    """One period for the features, one for the outcome, and the newest one for the list."""
-
-    start: date
-    split: date
-    until: date
-    # Of all transactions.
-    first_day: date
-    last_day: date
-
-    @property
-    def newest_start(self) -> date:
-        """The list's features cover as long a time as those that the models learnt from."""
-        return _earlier_by(self.until, self.start, self.split)
-
-    @property
-    def halfway(self) -> date:
-        return self.split + (self.until - self.split) // 2
+# Earlier cut-offs make up for having few people, so they are added only while people × cut-offs stays within this.
+MOST_POOLED_ROWS = 100_000
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """What was known at the end of a period, whichever the items."""
+    """What was known at a cut-off, whichever the items."""
 
-    population: pl.Series
+    periods: Periods
+    # person_key, and each way in which they were known.
+    known: pl.DataFrame
     features: list[pl.DataFrame]
     own_features: pl.DataFrame | None
 
 
 @dataclass(frozen=True)
 class History:
-    """What was known of one campaign's items at the end of a period."""
+    """What was known of one campaign's items at a cut-off, and who then adopted."""
 
+    snapshot: Snapshot
     left_out: pl.Series
     features: list[pl.DataFrame]
+    adopters: pl.Series
 
 
 @dataclass(frozen=True)
 class Campaign:
-    item_id: str | None
+    """One outcome's data at each cut-off."""
+
+    outcome: Outcome
     at_split: History
-    at_until: History
+    earlier: list[History]
+    newest: History
     # Who adopted in each half of period 2.
     early_adopters: pl.Series
     late_adopters: pl.Series
@@ -82,18 +81,19 @@ class Campaign:
 
 @dataclass(frozen=True)
 class Inputs:
+    """All that `compute` needs."""
+
+    span: Span
     periods: Periods
     network: str | None
+    has_undated_ties: bool
     # person_key, person_id and lottery, in the order of the lottery, then the traits.
     people: pl.DataFrame
     # Each trait and own feature, from the SQL that gives it, which is also its column's name, to its plain name.
     traits: dict[str, str]
     own_features: dict[str, str]
     unused_traits: list[str]
-    # The network's members who are in no import of people, and had no transaction before the split.
-    only_in_network: pl.Series
-    at_split: Snapshot
-    at_until: Snapshot
+    late_joiners: list[LateJoiners]
     campaigns: list[Campaign]
 
 
@@ -107,62 +107,74 @@ def read(session: Session, options: Options) -> Inputs:
         )
     span = read_span(session)
     periods = choose_periods(options, span)
+    newest = list_periods(periods, options, span)
     dates = {"from": periods.start, "split": periods.split, "until": periods.until}
+    if newest.split != periods.until:
+        dates["list"] = newest.split
     use_period(session, span, dates, allow_holes=options.allow_holes)
     outcomes = _choose_outcomes(session, options)
     network, key = _choose_network(session, options)
 
     types, chosen_traits = trait_types(session, "people"), choose_traits(session, "people", options.traits)
     traits = {as_feature(f"people.{identifier(name)}", types[name]): name for name in chosen_traits}
-    population = None if options.population is None else _read_population(session, options.population)
-    totals = [] if key is None else [contact_totals(session, key)]
+    people = read_lottery(session, options.random_seed, list(traits))
+    late_joiners = []
+    if options.population is None:
+        late_joiners = find_late_joiners(later_buyers(session, periods.split, periods.until, key))
+    else:
+        require_population(session, options.population)
+
+    earlier = earlier_periods(periods, span, min(options.cut_offs, MOST_POOLED_ROWS // people.height) - 1)
     snapshots, own_features = [], dict[str, str]()
-    for start, end in ((periods.start, periods.split), (periods.newest_start, periods.until)):
+    for each in (periods, newest, *earlier):
         own = None
         if options.features is not None:
-            own, own_features = read_own_features(session, options.features, start, end)
-        people = known_people(session, end, key) if population is None else population
-        snapshots.append(Snapshot(people, [*totals, period_spending(session, start, end)], own))
+            own, names = read_own_features(session, options.features, each.start, each.split)
+            own_features |= names
+        if options.population is None:
+            known = ways_known(session, each.split, key)
+        else:
+            known = read_population(session, options.population, each.split)
+        totals = [] if key is None else [contact_totals(session, each.split, key)]
+        snapshots.append(Snapshot(each, known, [*totals, period_spending(session, each.start, each.split)], own))
 
     return Inputs(
+        span=span,
         periods=periods,
         network=network,
-        people=read_lottery(session, options.random_seed, list(traits)),
+        has_undated_ties=key is not None and has_undated_ties(session, key),
+        people=people,
         traits=traits,
         own_features=own_features,
         unused_traits=[name for name in types if name not in chosen_traits],
-        only_in_network=known_only_by_network(session, key, periods.split),
-        at_split=snapshots[0],
-        at_until=snapshots[1],
-        campaigns=[_read_campaign(session, options, periods, outcome, key) for outcome in outcomes],
+        late_joiners=late_joiners,
+        campaigns=[_read_campaign(session, options, snapshots, outcome, key) for outcome in outcomes],
     )
-
-
-def _read_population(session: Session, view: str) -> pl.Series:
-    keys = read_people_view(session, "--population", view)["person_key"]
-    if keys.null_count():
-        raise DataError(
-            f"--population {view} names {words.people(keys.null_count())} whom the file does not know. "
-            "Add them with `workbench import people`, or join the view to `people`."
-        )
-    return keys
 
 
 def _choose_outcomes(session: Session, options: Options) -> list[Outcome]:
     """One for each campaign."""
     outcome = Outcome(options.item, options.category)
     outcome.require_known(session)
-    if not options.each:
-        return [outcome]
-    items = options.item or session.column(
-        "SELECT item_id FROM items WHERE $1::VARCHAR IS NULL OR category = $1 ORDER BY item_id", [options.category]
-    )
-    if len(items) > MOST_CAMPAIGNS:
-        raise UsageError(
-            f"--each would run {words.counted(len(items), 'campaign')}, and the limit is {MOST_CAMPAIGNS}. "
-            "Choose fewer items with --item or --category."
+    if options.categories:
+        known = category_names(session)
+        if not known:
+            raise DataError("--categories needs items with a category. Import transactions or items that have one.")
+        names = known if options.categories == ("*",) else choose_some("category", options.categories, known)
+        outcomes, flag, fix = [Outcome(category=name) for name in names], "--categories", "Name fewer."
+    elif options.each:
+        items = options.item or session.column(
+            "SELECT item_id FROM items WHERE $1::VARCHAR IS NULL OR category = $1 ORDER BY item_id", [options.category]
         )
-    return [Outcome((item,)) for item in items]
+        outcomes, flag = [Outcome((item,)) for item in items], "--each"
+        fix = "Choose fewer items with --item or --category."
+    else:
+        return [outcome]
+    if len(outcomes) > MOST_CAMPAIGNS:
+        raise UsageError(
+            f"{flag} would run {words.counted(len(outcomes), 'campaign')}, and the limit is {MOST_CAMPAIGNS}. {fix}"
+        )
+    return outcomes
 
 
 def _choose_network(session: Session, options: Options) -> tuple[str | None, int | None]:
@@ -178,53 +190,34 @@ def _choose_network(session: Session, options: Options) -> tuple[str | None, int
     return name, key
 
 
-def _read_campaign(session: Session, options: Options, periods: Periods, outcome: Outcome, key: int | None) -> Campaign:
+def _read_campaign(
+    session: Session, options: Options, snapshots: list[Snapshot], outcome: Outcome, key: int | None
+) -> Campaign:
+    nobody = pl.Series(dtype=pl.Int32)
+
     def adopters(start: date, end: date) -> pl.Series:
         return period_adopters(session, outcome, start, end)["person_key"]
 
-    def history(start: date, end: date) -> History:
-        features = [period_adopters(session, outcome, start, end)]
+    def history(snapshot: Snapshot, later_adopters: pl.Series) -> History:
+        start, cut_off = snapshot.periods.start, snapshot.periods.split
+        features = [period_adopters(session, outcome, start, cut_off), purchase_history(session, outcome, cut_off)]
+        if options.first_time:
+            features.append(item_affinity(session, outcome, cut_off))
         if key is not None:
-            features.append(social_features(session, outcome, start, end, key))
-        return History(adopters(date.min, end) if options.first_time else pl.Series(dtype=pl.Int32), features)
+            features.append(social_features(session, outcome, start, cut_off, key))
+        return History(
+            snapshot, adopters(date.min, cut_off) if options.first_time else nobody, features, later_adopters
+        )
 
+    at_split, newest, *earlier = snapshots
+    periods = at_split.periods
+    early, late = adopters(periods.split, periods.halfway), adopters(periods.halfway, periods.until)
     return Campaign(
-        item_id=outcome.items[0] if options.each else None,
-        at_split=history(periods.start, periods.split),
-        at_until=history(periods.newest_start, periods.until),
-        early_adopters=adopters(periods.split, periods.halfway),
-        late_adopters=adopters(periods.halfway, periods.until),
+        outcome=outcome,
+        at_split=history(at_split, pl.concat([early, late])),
+        earlier=[history(each, adopters(each.periods.split, each.periods.until)) for each in earlier],
+        newest=history(newest, nobody),
+        early_adopters=early,
+        late_adopters=late,
         early_ties=None if key is None else adopter_ties(session, outcome, periods.split, periods.halfway, key),
     )
-
-
-def choose_periods(options: Options, span: Span) -> Periods:
-    """By default the outcome is that of the last six complete months, or of the last year in a yearly log."""
-    first_day, last_day, months = span.first_day, span.last_day, max(6, span.grain_months)
-    until = resolve_date(options.until or When("0m"), last_day)
-    split = resolve_date(options.split, last_day) if options.split else add_months(max(until, date(2, 1, 1)), -months)
-    require_order(("--split", split), ("--until", until))
-    if split <= first_day:
-        raise DataError(
-            f"The transactions run from {first_day} to {last_day}, so there are none to learn from before the "
-            f"split on {split}. Give --split and --until within them."
-        )
-    require_covered(split, until, last_day)
-    if options.from_:
-        start = resolve_date(options.from_, last_day)
-    else:
-        start = _earlier_by(split, split, until)
-        # A period that is largely empty would count less than the newest one, and inflate the list's scores.
-        if first_day - start > (split - start) / 4:
-            start = first_day
-    require_order(("--from", start), ("--split", split))
-    return Periods(start, split, until, first_day, last_day)
-
-
-def _earlier_by(day: date, start: date, end: date) -> date:
-    """`day` less the time from `start` to `end`, in months where that is whole months."""
-    if day - date.min <= end - start:
-        return date.min
-    if start.day == end.day:
-        return add_months(day, (start.year - end.year) * 12 + start.month - end.month)
-    return day - (end - start)

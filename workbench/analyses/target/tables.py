@@ -1,6 +1,7 @@
 """The tables of a `target` run."""
 
 from workbench.analyses.declaration import Column, Table
+from workbench.analyses.promises import PROMISES
 
 
 def _numbers(**helps: str) -> tuple[Column, ...]:
@@ -13,11 +14,17 @@ def _counts(**helps: str) -> tuple[Column, ...]:
 
 def _table(name: str, help: str, *columns: Column) -> Table:
     item = Column("item_id", "VARCHAR", "The campaign's item under --each, and otherwise null.", names="item")
-    return Table(name, help, (*columns, item))
+    category = Column("category", "VARCHAR", "The campaign's category under --categories, and otherwise null.")
+    return Table(name, help, (*columns, item, category))
 
 
 _MODEL = (
-    Column("baseline", "VARCHAR", "constant, traits, past_adoption, past_spending, own_features or segments."),
+    Column(
+        "baseline",
+        "VARCHAR",
+        "constant, traits, past_adoption, past_spending, history, own_features, segments, or sort for the best "
+        "plain sort.",
+    ),
     Column(
         "model",
         "VARCHAR",
@@ -25,6 +32,8 @@ _MODEL = (
         "social_and_degree, or richer (with all network features).",
     ),
 )
+_PERSON = Column("person_id", "VARCHAR", "The person.", names="person")
+_SCORE = Column("score", "DOUBLE", "The probability that they adopt within a period as long as period 2.")
 _SHARE = Column("share", "DOUBLE", "The top of the list, as a share of the population.")
 _BOUNDS = _numbers(lower="The lower end of its 95% interval.", upper="The upper end.")
 _GAIN_BOUNDS = _numbers(lower="The lower end of a 95% interval that holds for all baselines.", upper="The upper end.")
@@ -44,9 +53,19 @@ TABLES = (
     ),
     _table(
         "rates",
-        "Adoption in period 2, by adopting contacts in period 1.",
+        "Adoption in period 2, by adopting contacts in period 1. It counts everyone known, with any late joiners.",
         Column("adopting_contacts", "INTEGER", "The count. 4 means 4 or more."),
         *_counts(people="How many had it.", adopters="How many of them adopted."),
+        *_numbers(rate="Their adoption rate."),
+        *_BOUNDS,
+    ),
+    _table(
+        "trait_rates",
+        "Adoption in period 2 by each trait and by past adoption, with and without an adopting contact.",
+        Column("trait", "VARCHAR", "The trait, or past adoption in period 1."),
+        Column("level", "VARCHAR", "Its value or band. Null for those who lack one.", quotes_traits=True),
+        Column("has_adopting_contact", "BOOLEAN", "Whether a contact adopted in period 1. Null without a network."),
+        *_counts(people="How many there were.", adopters="How many of them adopted."),
         *_numbers(rate="Their adoption rate."),
         *_BOUNDS,
     ),
@@ -60,7 +79,7 @@ TABLES = (
     ),
     _table(
         "gains",
-        "Paired differences in lift between models on one baseline.",
+        "Paired differences in lift between models on one baseline, and between the list's model and the sort.",
         *_MODEL,
         Column("against", "VARCHAR", "The model that it is compared with."),
         _SHARE,
@@ -68,17 +87,37 @@ TABLES = (
         *_GAIN_BOUNDS,
     ),
     _table(
+        "whole_list",
+        "Paired differences in log loss, over everyone, between models on one baseline.",
+        *_MODEL,
+        Column("against", "VARCHAR", "The model that it is compared with."),
+        *_numbers(gain="How far its log loss is below the other's, as a share of that."),
+        *_GAIN_BOUNDS,
+    ),
+    _table(
         "people",
-        "The list to act on, scored from the newest data for the period after --until.",
-        Column("person_id", "VARCHAR", "The person.", names="person"),
-        Column("score", "DOUBLE", "The probability that they adopt within a period as long as period 2."),
+        "The list to act on, scored from the newest data for the period to come.",
+        _PERSON,
+        _SCORE,
         Column("rank", "INTEGER", "Their place, from 1. Ties are in an order drawn from their ids."),
     ),
+    _table(
+        "best_next",
+        "Each person's likeliest item or category, with --each or --categories.",
+        _PERSON,
+        _SCORE,
+        Column("rank", "INTEGER", "Their place, from 1."),
+    ),
+    _table("rival_list", "The top of the best plain sort, for the track record.", _PERSON),
+    PROMISES,
     _table(
         "profit",
         "The expected profit of each length of the list, with --revenue and --cost.",
         *_counts(people="How many are reached."),
-        *_numbers(adopters="How many are expected to adopt.", profit="Revenue less cost."),
+        *_numbers(
+            adopters="How many are expected to adopt.",
+            profit="Revenue less cost, counting sales that would have happened anyway.",
+        ),
         Column("is_best", "BOOLEAN", "Whether this is the most profitable length."),
     ),
     _table(
@@ -102,7 +141,7 @@ TABLES = (
     ),
     _table(
         "coefficients",
-        "Each logistic model, fitted on all folds.",
+        "Each logistic model, fitted on all folds and cut-offs.",
         *_MODEL,
         Column("term", "VARCHAR", "The term.", quotes_traits=True),
         *_numbers(
@@ -129,5 +168,9 @@ TABLES = (
         Column("list_baseline", "VARCHAR", "The baseline of the model that scores the list."),
         Column("list_model", "VARCHAR", "That model."),
         Column("note", "VARCHAR", "Why the campaign was skipped, if it was."),
+        Column(
+            "helps_whole_list", "BOOLEAN", "Whether adopting contacts clearly cut the strongest baseline's log loss."
+        ),
+        Column("rival", "VARCHAR", "The best plain sort, where people have a history to sort by."),
     ),
 )

@@ -1,23 +1,26 @@
 """The terms of a model. Each is an expression over a population's columns, with the SQL that gives the same."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 import numpy as np
 import polars as pl
 
-from workbench.analyses.target.population import feature
+from workbench.analyses.target.population import CUT_OFF, feature
 from workbench.data.traits import Levels
 from workbench.errors import DataError
 from workbench.store.quoting import literal
 
 MOST_LEVELS = 50
-_SMALLEST_LEVEL = 5
+SMALLEST_LEVEL = 5
 # Numbers with more distinct values than this may have tails that need taming.
 _FEW_VALUES = 12
 
 
 @dataclass(frozen=True)
 class Term:
+    """One column of a design."""
+
     name: str
     sql: str
     expression: pl.Expr = field(compare=False)
@@ -42,20 +45,29 @@ class Encoding:
 INTERCEPT = Term("intercept", "1", pl.repeat(1.0, pl.len()))
 
 
+def earlier_cut_off(place: int, day: date) -> Term:
+    """Gives an earlier cut-off its own level, so that the list takes that of the split. It is 0 for anyone scored."""
+    return Term(f"cut-off {day}", "0", (pl.col(CUT_OFF) == place).cast(pl.Float64))
+
+
 def plain(name: str) -> Term:
+    """A feature as it is."""
     return Term(name, feature(name), pl.col(feature(name)))
 
 
 def logged(name: str) -> Term:
+    """ln(1 + feature), which is 0 for a null."""
     column = feature(name)
     return Term(f"ln(1 + {name})", f"ln(1 + greatest({column}, 0))", pl.col(column).clip(0).cast(float).log1p())
 
 
 def positive(name: str) -> Term:
+    """Whether a feature is above 0."""
     return _indicator(f"{name} > 0", f"{feature(name)} > 0", pl.col(feature(name)) > 0)
 
 
 def ratio(part: str, whole: str) -> Term:
+    """One feature over another, or 0 where that is 0."""
     sql = f"coalesce({feature(part)} / nullif({feature(whole)}, 0), 0)"
     return Term(f"{part} / {whole}", sql, (pl.col(feature(part)) / pl.col(feature(whole))).fill_nan(0))
 
@@ -63,7 +75,7 @@ def ratio(part: str, whole: str) -> Term:
 def encode(name: str, values: pl.Series) -> Encoding:
     """Terms for a trait that varies. They depend on its values alone, never on the outcome."""
     is_null = _indicator(f"{name} is missing", f"{values.name} IS NULL", pl.col(values.name).is_null())
-    missing = [is_null] if values.null_count() >= _SMALLEST_LEVEL else []
+    missing = [is_null] if values.null_count() >= SMALLEST_LEVEL else []
     return (_encode_number if values.dtype.is_numeric() else _encode_text)(name, values.drop_nulls(), missing)
 
 
@@ -85,7 +97,7 @@ def _encode_number(name: str, values: pl.Series, missing: list[Term]) -> Encodin
 
 
 def _encode_text(name: str, values: pl.Series, missing: list[Term]) -> Encoding:
-    levels = Levels.of(values, fewest_rows=_SMALLEST_LEVEL, most=MOST_LEVELS)
+    levels = Levels.of(values, fewest_rows=SMALLEST_LEVEL, most=MOST_LEVELS)
     if (count := len(levels.kept) + levels.pooled) > MOST_LEVELS and levels.coverage < 0.8:
         # Pooling would throw most of it away, and the network would get the credit for what it says.
         raise DataError(

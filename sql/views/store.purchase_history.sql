@@ -1,0 +1,27 @@
+-- How lately and how often each customer bought anything, and the chosen items, before a date. A trip is a day with
+-- a purchase. Returns do not count.
+CREATE MACRO store.purchase_history(until_date, items, category) AS TABLE
+WITH trips AS (
+    SELECT
+        person_key,
+        (until_date::DATE - occurred_at::DATE)::INTEGER AS days,
+        bool_or(item_key IN (FROM store.chosen_items(items, category))) AS is_adoption
+    FROM store.transactions
+    WHERE occurred_at < until_date::DATE AND isfinite(occurred_at) AND NOT is_return
+    GROUP BY ALL
+)
+SELECT
+    person_key,
+    max(days) AS days_since_first,
+    min(days) AS days_since_trip,
+    count(*)::INTEGER AS trips,
+    count(CASE WHEN days <= 30 THEN 1 END)::INTEGER AS trips_30,
+    count(CASE WHEN days <= 91 THEN 1 END)::INTEGER AS trips_91,
+    count(CASE WHEN days <= 365 THEN 1 END)::INTEGER AS trips_365,
+    min(CASE WHEN is_adoption THEN days END) AS days_since_adoption,
+    count(CASE WHEN is_adoption THEN 1 END)::INTEGER AS adoption_trips,
+    count(CASE WHEN is_adoption AND days <= 30 THEN 1 END)::INTEGER AS adoption_trips_30,
+    count(CASE WHEN is_adoption AND days <= 91 THEN 1 END)::INTEGER AS adoption_trips_91,
+    count(CASE WHEN is_adoption AND days <= 365 THEN 1 END)::INTEGER AS adoption_trips_365
+FROM trips
+GROUP BY person_key
