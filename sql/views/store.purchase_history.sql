@@ -1,14 +1,17 @@
 -- How lately and how often each customer bought anything, and the chosen items, before a date. A trip is a day with
 -- a purchase. Returns do not count.
 CREATE MACRO store.purchase_history(until_date, items, category) AS TABLE
-WITH trips AS (
+WITH visits AS (
     SELECT
         person_key,
-        (until_date::DATE - occurred_at::DATE)::INTEGER AS days,
+        date_trunc('day', occurred_at) AS day,
         bool_or(item_key IN (FROM store.chosen_items(items, category))) AS is_adoption
     FROM store.transactions
     WHERE occurred_at < until_date::DATE AND isfinite(occurred_at) AND NOT is_return
     GROUP BY ALL
+),
+trips AS (
+    SELECT person_key, (until_date::DATE - day::DATE)::INTEGER AS days, is_adoption FROM visits
 )
 SELECT
     person_key,

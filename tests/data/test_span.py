@@ -23,7 +23,9 @@ def test_one_stray_row_moves_no_period(sample, row):
     assert before[:2] == ({"from": "2024-01-01", "split": "2024-07-01", "until": "2025-01-01"}, "2025-01-01")
     sample.load("transactions", "stray", f"{HEADER}p0001,meal_kit,{row}\n")
     said = sample(*TARGET).err
-    assert newest(sample) == before
+    # An early purchase is part of its buyer's history, so only a late one leaves the verdict as it was.
+    kept = 2 if row.startswith("1900") else 3
+    assert newest(sample)[:kept] == before[:kept]
     assert ("1 transaction dated well outside" in said) == ("-10" not in row)
 
 
