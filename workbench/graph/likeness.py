@@ -58,14 +58,21 @@ def weighted_shares(ties: Matrix, flags: Floats) -> tuple[Floats, Floats]:
     return shares
 
 
-def walk_shares(ties: Matrix, counts: Floats) -> tuple[Floats, Floats]:
-    """The shares flagged under W² and under W³, from the `counts` of flagged neighbours. The work is linear in ties."""
+def walk_share(ties: Matrix, flags: Floats, counts: Floats) -> Floats:
+    """The first of `weighted_shares`, in time linear in the ties, given the `counts` of flagged neighbours.
+
+    Only W²'s diagonal is removed. W³'s would need each person's triangles, and is small.
+    """
     degrees = np.maximum(np.diff(ties.indptr), 1).astype(np.float32)[:, None]
-    two_steps = neighbour_sums(ties, counts / degrees)
-    two_steps /= degrees
-    three_steps = neighbour_sums(ties, two_steps)
-    three_steps /= degrees
-    return two_steps, three_steps
+    returning = ties @ (1 / degrees) / degrees
+    one_step = counts / degrees
+    one_step += neighbour_sums(ties, one_step) / degrees
+    # W·(W + W²)
+    share = neighbour_sums(ties, one_step)
+    share /= degrees
+    share -= np.multiply(flags, returning, out=one_step)
+    share /= 2 - returning
+    return share
 
 
 def neighbour_sums(ties: Matrix, values: Floats) -> Floats:

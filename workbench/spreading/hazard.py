@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from workbench.graph.likeness import Matrix
 from workbench.parallel import map_tasks, stop_if_abandoned
@@ -56,7 +55,8 @@ class Hazard:
 
     @cached_property
     def _contact_share(self) -> Floats:
-        return 1 / np.maximum(np.diff(self.contacts.indptr), 1)
+        shares: Floats = 1 / np.maximum(np.diff(self.contacts.indptr), 1)
+        return shares
 
     def unprompted(self, contagion: float) -> Floats:
         """Each person's log odds with no adopting contact, were β this and the level of adoption still as seen."""
@@ -71,16 +71,16 @@ class Hazard:
         drawn = random_stream(seed, "contagion").normal(self.contagion, self.contagion_error, runs).clip(0)
         shifts = random_stream(seed, "level", task).normal(0, self.level.standard_error, runs)
         states = [self._state(seeds) for seeds in plans]
-        audiences = self.audiences if drawn.any() else sparse.csr_array((size, size), dtype=np.float32)
+        audiences = self.audiences
         width = max(1, _BATCH // size)
         curves, escaped = np.zeros((len(plans), runs, periods + 1), np.int64), np.zeros((len(plans), size))
 
         def run_batch(first: int) -> Floats:
             batch = slice(first, first + width)
             unprompted = np.array([self.unprompted(each) for each in drawn[batch]]) + shifts[batch, None]
-            # Minus the log odds, in single precision, which halves the time.
-            resistance = (-unprompted).clip(-80, 80).astype(np.float32)
-            pull = np.outer(drawn[batch], self._contact_share).astype(np.float32)
+            # Single precision halves the time. The limits keep the odds within its range.
+            unprompted = unprompted.clip(-50, 30).astype(np.float32)
+            pull = np.outer(drawn[batch].clip(0, 50), self._contact_share).astype(np.float32)
             escapes = np.zeros((len(plans), size))
             for plan, (has_adopted, exposed) in enumerate(states):
                 random = random_stream(seed, "hazard", task, first)
@@ -88,13 +88,18 @@ class Hazard:
                 escape = is_left.astype(np.float32)
                 curves[plan, batch, 0] = has_adopted.sum() - self.has_adopted.sum()
                 for period in range(1, periods + 1):
-                    hazards = 1 / (1 + np.exp(resistance - pull * counts))
-                    escape *= 1 - hazards
-                    new = np.nonzero((random.random(hazards.shape, np.float32) < hazards) & is_left)
-                    is_left[new] = False
-                    adopters = sparse.csr_array((np.ones(len(new[0]), np.float32), new), hazards.shape)
-                    counts += (adopters @ audiences).toarray()
-                    curves[plan, batch, period] = np.diff(adopters.indptr)
+                    staying = 1 / (1 + np.exp(unprompted + pull * counts))
+                    escape *= staying
+                    new = np.flatnonzero((random.random(staying.shape, np.float32) >= staying) & is_left)
+                    is_left.flat[new] = False
+                    runs_of, people = np.divmod(new, size)
+                    reached = audiences[people]
+                    np.add.at(
+                        counts.ravel(),
+                        np.repeat(runs_of * size, np.diff(reached.indptr)) + reached.indices,
+                        reached.data,
+                    )
+                    curves[plan, batch, period] = np.bincount(runs_of, minlength=len(pull))
                     stop_if_abandoned()
                 escapes[plan] = escape.sum(axis=0, dtype=float)
             return escapes

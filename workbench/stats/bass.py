@@ -20,7 +20,8 @@ class Bass:
 
     def adopters(self, so_far: Floats) -> Floats:
         """The new adopters of periods that start with `so_far`."""
-        return np.minimum(self.p + self.q * so_far / self.m, 1) * np.maximum(self.m - so_far, 0)
+        hazards: Floats = np.minimum(self.p + self.q * so_far / self.m, 1)
+        return hazards * np.maximum(self.m - so_far, 0, dtype=float)
 
     def forecast(self, so_far: float, periods: int) -> Floats:
         """The new adopters of each of the next periods."""
@@ -38,13 +39,15 @@ def fit_bass(adopters: Integers, earlier: int, population: int) -> Bass | None:
     if len(adopters) < FEWEST_PERIODS:
         return None
     total, so_far = earlier + int(adopters.sum()), earlier + np.cumsum(adopters, dtype=float) - adopters
+    seen: Floats = np.sqrt(adopters + 3 / 8)
 
     def curve(values: Floats) -> Bass:
         p, q, untapped = map(float, values)
         return Bass(p, q, total + untapped * (population - total))
 
     def residuals(values: Floats) -> Floats:
-        return np.sqrt(curve(values).adopters(so_far) + 3 / 8) - np.sqrt(adopters + 3 / 8)
+        fitted: Floats = np.sqrt(curve(values).adopters(so_far) + 3 / 8)
+        return fitted - seen
 
     start = [0.01, 0.1, min(0.5, total / population)]
     return curve(least_squares(residuals, start, bounds=([0, 0, 0], [1, 5, 1]), x_scale="jac").x)

@@ -13,8 +13,8 @@ from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.logistic import expit, independent_columns, invert_information
 
 _MOST_STEPS = 100
-# Twice the gain in log likelihood that the last step may promise.
-_TOLERANCE = 1e-7
+# Twice the gain in log likelihood that the last step may promise, for each success.
+_TOLERANCE = 1e-8
 # Rows are worked on in pieces that stay in the processor's cache.
 _PIECE = 16_384
 
@@ -55,6 +55,7 @@ def fit_stratified(strata: Sequence[Stratum], start: Floats, *, clusters: int | 
     if start[~is_kept].any():
         return fit_stratified(strata, start * is_kept, clusters=clusters)
 
+    tolerance = _TOLERANCE * sum(np.count_nonzero(stratum.outcomes) for stratum in strata)
     kept, inverse = np.ix_(is_kept, is_kept), np.zeros_like(within)
     for _ in range(_MOST_STEPS):
         means, within = _without_intercepts(information)
@@ -62,7 +63,7 @@ def fit_stratified(strata: Sequence[Stratum], start: Floats, *, clusters: int | 
         slopes = inverse @ (scores[:, 1:].sum(axis=0) - scores[:, 0] @ means)
         intercepts = scores[:, 0] / information[:, 0, 0] - means @ slopes
         step = np.column_stack([intercepts, np.tile(slopes, (len(strata), 1))])
-        if np.vdot(scores, step) < _TOLERANCE:
+        if np.vdot(scores, step) < tolerance:
             parameters += step
             break
         while (tried := _derivatives(strata, parameters + step))[0] < likelihood - 1e-12 * (1 + abs(likelihood)):
@@ -86,7 +87,7 @@ def fit_intercept(offsets: Floats, successes: float) -> float:
         chances = expit(intercept + offsets)
         total = chances.sum()
         step = float(np.log(wanted / total) * total / max(total - chances @ chances, 1e-12))
-        if abs(step) < 1e-6:
+        if abs(step) < 1e-5:
             return intercept + step
         low, high = (intercept, high) if step > 0 else (low, intercept)
         # Newton's step, or bisection where that would leave the bracket.

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from workbench.parallel import map_tasks
 from workbench.spreading.hazard import NOBODY, affordable_runs
 from workbench.stats.arrays import Flags, Floats, round_for_ranking
 from workbench.stats.intervals import percentile_interval
+from workbench.stats.logistic import expit
 from workbench.stats.stratified_logistic import fit_intercept
 
 FEWEST_ADOPTIONS = 10
@@ -50,8 +50,8 @@ def backtest(panel: Panel, cut: int, seed: int) -> Backtest | None:
     ]
     # Where the earlier periods cannot tell the effect of exposure, the network's forecast goes without it.
     network = unexposed if np.isnan(models["share"].error("share")) else models["share"]
-    rivals = {"network": network, "no_network": Model.of(panel, earlier, personal_terms(panel), unexposed)}
-    return Backtest(pl.DataFrame(rows), _forecasts(panel, rivals, states, seed))
+    no_network = Model.of(panel, earlier, personal_terms(panel), unexposed)
+    return Backtest(pl.DataFrame(rows), _forecasts(panel, network, no_network, states, seed))
 
 
 def _gains(models: Sequence[Model], baseline: Model, later: Sequence[RiskSet]) -> list[dict[str, float]]:
@@ -71,30 +71,35 @@ def _gains(models: Sequence[Model], baseline: Model, later: Sequence[RiskSet]) -
     return [{"gain": gain, "gain_error": variance**0.5} for gain, variance in totals.tolist()]
 
 
-def _forecasts(panel: Panel, models: dict[str, Model], states: Sequence[RiskSet], seed: int) -> pl.DataFrame:
+def _forecasts(panel: Panel, network: Model, no_network: Model, states: Sequence[RiskSet], seed: int) -> pl.DataFrame:
     """Nothing from the cut on is known, not even new ties."""
     history, cut = panel.history, states[0].period
     periods, contacts = history.periods.count - cut, contacts_in(history, cut)
     outcomes = [history.adopted[each.item, each.people] < history.periods.count for each in states]
     runs = affordable_runs(len(history.person_ids) * len(states) * periods)
 
-    rows: list[dict[str, Any]] = []
-    for name, model in models.items():
-        totals, chances = np.zeros(runs), []
-        for state in states:
-            hazard = model.hazard(state, contacts)
-            assert hazard is not None
-            [simulated] = hazard.simulate([NOBODY], periods, runs, seed, history.item_ids[state.item])
-            totals += simulated.curves[:, -1]
-            chances.append(simulated.chances[state.people])
-        lower, upper = map(float, percentile_interval(totals))
-        rows.append({"model": name, "predicted": totals.mean(), "lower": lower, "upper": upper})
-        rows[-1] |= _ranking_scores(chances, outcomes)
+    totals, chances, own_chances = np.zeros(runs), [], []
+    for state in states:
+        hazard, alone = network.hazard(state, contacts), no_network.hazard(state, contacts)
+        assert hazard and alone
+        [simulated] = hazard.simulate([NOBODY], periods, runs, seed, history.item_ids[state.item])
+        totals += simulated.curves[:, -1]
+        chances.append(simulated.chances[state.people])
+        own_chances.append(1 - expit(-alone.unprompted(0)[state.people]) ** periods)
+    lower, upper = map(float, percentile_interval(totals))
 
     known = replace(history, periods=replace(history.periods, count=cut))
     curves = [bass_curve(known, each.item, periods)[1][-periods:] for each in states]
     last_period = [min(counts_by_period(known, each.item)[-1] * periods, len(each.people)) for each in states]
-    rows += [
+    rows = [
+        {
+            "model": "network",
+            "predicted": totals.mean(),
+            "lower": lower,
+            "upper": upper,
+            **_ranking_scores(chances, outcomes),
+        },
+        {"model": "no_network", "predicted": sum(map(np.sum, own_chances)), **_ranking_scores(own_chances, outcomes)},
         {"model": "bass", "predicted": float(np.sum(curves))},
         {"model": "last_period", "predicted": float(sum(last_period))},
         {"model": "exposure", **_ranking_scores([each.columns["share"] for each in states], outcomes)},

@@ -126,7 +126,7 @@ def _levels(model: Model, hazards: list[Hazard | None], horizon: int) -> pl.Data
     for item, (item_id, hazard) in enumerate(zip(model.panel.history.item_ids, hazards, strict=True)):
         if hazard:
             early = [each for each in model.panel.risk_sets if each.item == item][:horizon]
-            stages = {"recent": hazard.level, "launch": model.level(early, hazard.propensities)}
+            stages = {"recent": hazard.level, "launch": model.launch_level(early, hazard.propensities)}
             rows += [{"item_id": item_id, "stage": stage, **asdict(level)} for stage, level in stages.items()]
     return pl.DataFrame(rows)
 

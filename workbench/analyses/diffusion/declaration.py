@@ -76,6 +76,6 @@ ANALYSES = (
         action="people",
         read="diffusion.read:read",
         compute="diffusion.compute:compute",
-        example={"item": ["meal_kit"], "traits": ["age"]},
+        example={"item": ["board_game"], "network": "town", "traits": ["age"]},
     ),
 )

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import logsumexp
 
-from workbench.analyses.diffusion.panel import Panel, RiskSet
+from workbench.analyses.diffusion.panel import LIKENESS, Panel, RiskSet
 from workbench.analyses.findings import Estimate
 from workbench.graph.likeness import Matrix
+from workbench.parallel import map_tasks
 from workbench.spreading.hazard import Hazard, Level
 from workbench.stats.arrays import Flags, Floats
 from workbench.stats.intervals import normal_margin
@@ -18,7 +20,6 @@ from workbench.stats.stratified_logistic import StratifiedFit, Stratum, fit_inte
 # A column of the risk sets, a form of their count, or a trait with the place of one of its columns.
 Term = str | tuple[str, int]
 
-LIKENESS = ["likeness_1", "likeness_2"]
 _RECENT_PERIODS = 3
 _FORMS_OF_COUNT: dict[Term, Callable[[Floats], Floats | Flags]] = {
     "at_least_one": lambda count: count >= 1,
@@ -35,7 +36,7 @@ def personal_terms(panel: Panel) -> list[Term]:
 
 def all_controls(panel: Panel) -> list[Term]:
     """The terms of the `likeness` control."""
-    return ["contacts", *personal_terms(panel), *LIKENESS]
+    return ["contacts", *personal_terms(panel), *(name for name in LIKENESS if name in panel.ends[0].columns)]
 
 
 def informative(risk_sets: Sequence[RiskSet]) -> list[RiskSet]:
@@ -95,29 +96,36 @@ class Model:
         values[risk_set.people] = self.offsets(risk_set) - self.coefficient("share") * _shares(risk_set)
         return values
 
-    def level(self, risk_sets: Sequence[RiskSet], propensities: Floats | None = None) -> Level:
-        """The one intercept that suits these periods, with their own propensities unless others are given."""
-        shares = np.concatenate([_shares(each) for each in risk_sets])
-        if propensities is None:
-            offsets = np.concatenate([self.offsets(each) for each in risk_sets])
-        else:
-            people = np.concatenate([each.people for each in risk_sets])
-            offsets = propensities[people] + self.coefficient("share") * shares
-        intercept = fit_intercept(offsets, sum(int(each.adopts.sum()) for each in risk_sets))
-        chances = expit(intercept + offsets)
-        weights = chances * (1 - chances)
-        information = max(float(weights.sum()), 0.25)
-        return Level(intercept, information**-0.5, float(weights @ shares / information))
+    def launch_level(self, risk_sets: Sequence[RiskSet], propensities: Floats) -> Level:
+        """The one intercept that suits these periods, had people always had these propensities."""
+        return self._level(risk_sets, [propensities[each.people] for each in risk_sets])
 
     def hazard(self, state: RiskSet, contacts: Matrix) -> Hazard | None:
         """The process from the start of `state`'s period on, at the level of the periods just before, if any."""
         earlier = [each for each in self.panel.risk_sets if each.item == state.item and each.period < state.period]
         if not earlier:
             return None
-        error = float(np.nan_to_num(self.error("share"))) if "share" in self.terms else 0.0
         has_adopted = self.panel.history.adopted[state.item] < state.period
-        level = self.level(earlier[-_RECENT_PERIODS:])
-        return Hazard(contacts, has_adopted, self.propensities(state), level, self.coefficient("share"), error)
+        propensities, recent = self.propensities(state), earlier[-_RECENT_PERIODS:]
+
+        # The likeness terms grow with time and α falls to match, so earlier propensities are put on today's scale.
+        def rescaled(risk_set: RiskSet) -> Floats:
+            then = self.propensities(risk_set)
+            rise = 0 if has_adopted.all() else logsumexp(propensities[~has_adopted]) - logsumexp(then[~has_adopted])
+            return then[risk_set.people] + float(rise)
+
+        level = self._level(recent, map_tasks(rescaled, recent))
+        error = float(np.nan_to_num(self.error("share"))) if "share" in self.terms else 0.0
+        return Hazard(contacts, has_adopted, propensities, level, self.coefficient("share"), error)
+
+    def _level(self, risk_sets: Sequence[RiskSet], propensities: Sequence[Floats]) -> Level:
+        shares = np.concatenate([_shares(each) for each in risk_sets])
+        offsets = np.concatenate(propensities) + self.coefficient("share") * shares
+        intercept = fit_intercept(offsets, sum(int(each.adopts.sum()) for each in risk_sets))
+        chances = expit(intercept + offsets)
+        weights = chances * (1 - chances)
+        information = max(float(weights.sum()), 0.25)
+        return Level(intercept, information**-0.5, float(weights @ shares / information))
 
 
 def _shares(risk_set: RiskSet) -> Floats:

@@ -15,8 +15,9 @@ from workbench.graph.likeness import Matrix
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, Integers
 
-# The multiplications that the likeness weights may cost. Beyond that, shares under W² and W³ stand in for them.
-MOST_MULTIPLICATIONS = 2e9
+# The multiplications that the likeness weights may cost. Beyond that, only the first of the two shares is used.
+MOST_MULTIPLICATIONS = 3e8
+LIKENESS = ("likeness", "near_likeness")
 _MOST_LEVELS = 30
 _FEWEST_IN_LEVEL = 5
 
@@ -29,7 +30,7 @@ class RiskSet:
     period: int
     people: Integers
     adopts: Flags
-    # contacts, count, share, likeness_1, likeness_2 and, with several items, other_items.
+    # contacts, count, share, one or both of LIKENESS and, with several items, other_items.
     columns: dict[str, Floats]
 
 
@@ -111,11 +112,10 @@ def _risk_sets(history: History, ties: Matrix, cells: list[tuple[int, int]], is_
     had_adopted = (adopted.T[:, items] < periods).astype(np.float32, order="C")
     counts, mutual = likeness.neighbour_sums(ties, had_adopted), _mutual(history, ties)
     if is_exact:
-        shares = likeness.weighted_shares(mutual, had_adopted)
+        shares = list(likeness.weighted_shares(mutual, had_adopted))
     else:
-        shares = likeness.walk_shares(
-            mutual, counts if mutual is ties else likeness.neighbour_sums(mutual, had_adopted)
-        )
+        mutual_counts = counts if mutual is ties else likeness.neighbour_sums(mutual, had_adopted)
+        shares = [likeness.walk_share(mutual, had_adopted, mutual_counts)]
     del had_adopted
     degrees = np.diff(ties.indptr).astype(np.float32)
     pooled = set(periods.tolist()) if len(adopted) > 1 else set()
@@ -129,8 +129,7 @@ def _risk_sets(history: History, ties: Matrix, cells: list[tuple[int, int]], is_
             "contacts": np.log1p(contacts),
             "count": count,
             "share": count / np.maximum(contacts, 1),
-            "likeness_1": shares[0][:, place][people],
-            "likeness_2": shares[1][:, place][people],
+            **{name: share[:, place][people] for name, share in zip(LIKENESS, shares, strict=False)},
         }
         if totals:
             columns["other_items"] = np.log1p(totals[period] - (adopted[item] < period))[people]

@@ -85,7 +85,7 @@ BACKTEST = Table(
         Column("cut_off", "DATE", "The first day that the model did not see."),
         Column("actual", "INTEGER", "The adoptions from then on."),
         Column("predicted", "DOUBLE", "The model's forecast of them."),
-        Column("lower", "DOUBLE", "The low end of the range that holds 95% of its runs."),
+        Column("lower", "DOUBLE", "The low end of the range that holds 95% of the network model's runs."),
         Column("upper", "DOUBLE", "The high end."),
         Column("auc", "DOUBLE", "The chance that it ranked an adopter above someone who did not adopt the same item."),
         Column("lift", "DOUBLE", "The adoption rate in the top tenth of each item's list, over that of all."),

@@ -12,9 +12,6 @@ from workbench.analyses.diffusion.model import Model
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.stats.intervals import normal_margin
 
-# Likeness alone leaves a β of up to about this after the control, and in a large network that is significant.
-RESIDUE = 0.5
-
 
 @dataclass(frozen=True)
 class Effect:
@@ -32,8 +29,11 @@ class Effect:
 
     @property
     def is_residue(self) -> bool:
-        """Whether what remains is small, and less than what the controls took away."""
-        return self.alike.value < min(RESIDUE, self.raw.value - self.alike.value)
+        """Whether what remains is under a quarter of the raw β, or under both half of it and 0.5.
+
+        The control is not perfect. Simulated likeness alone left that much, which a large network makes significant.
+        """
+        return self.alike.value < max(self.raw.value / 4, min(self.raw.value / 2, 0.5))
 
     @property
     def conclusion(self) -> Conclusion:
@@ -115,7 +115,7 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
     if traits := sorted({term[0] for term in unbounded if isinstance(term, tuple)}):
         said.append(f"Some values of {words.listed(traits)} settle adoption alone, so those people add no evidence.")
     if not model.panel.has_exact_likeness:
-        said.append("The network is large, so likeness is measured by plain walks of two and three ties.")
+        said.append("The network is large, so the likeness control has only the first of its two shares.")
     if outsiders := sum(history.outsiders):
         said.append(_outsiders(outsiders))
     return [*said, *history.notes]
