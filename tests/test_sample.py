@@ -12,7 +12,7 @@ def contents(path):
 
 def test_the_shipped_sample_is_the_generators(shell, sample_file):
     shipped = (ROOT / "sample.duckdb").read_bytes()
-    assert len(shipped) < 3_000_000
+    assert len(shipped) < 3_500_000
     shell.path.write_bytes(shipped)
     generated = contents(sample_file)
     assert all(generated.values())

@@ -101,6 +101,8 @@ class Analysis:
     action: str | None = None
     # Values that make a good run on the sample, for the demo and the tests.
     example: Mapping[str, object] | None = None
+    # Values that give the opposite answer on the sample, which the demo shows first.
+    counterexample: Mapping[str, object] | None = None
 
     @property
     def name(self) -> str:

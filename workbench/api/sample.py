@@ -23,5 +23,6 @@ def install_sample(database: Database) -> None:
 
 def run_examples(database: Database) -> Iterator[Run]:
     for analysis in all_analyses():
-        if analysis.example is not None:
-            yield run_analysis(database, analysis, analysis.example)
+        for values in (analysis.counterexample, analysis.example):
+            if values is not None:
+                yield run_analysis(database, analysis, values)

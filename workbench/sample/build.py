@@ -18,7 +18,7 @@ from workbench.store.locks import Patience
 from workbench.store.rewriting import rewrite
 
 # Each part is a module with `datasets(world)`.
-PARTS = ("town", "thresholds", "purchases", "calls", "campaign", "trial", "survey", "demand")
+PARTS = ("town", "thresholds", "purchases", "calls", "campaign", "contagion", "trial", "survey", "demand")
 
 
 def all_datasets(world: World) -> Iterator[Dataset]:

@@ -89,8 +89,11 @@ def _forecasts(panel: Panel, network: Model, no_network: Model, states: Sequence
     lower, upper = map(float, percentile_interval(totals))
 
     known = replace(history, periods=replace(history.periods, count=cut))
-    curves = [bass_curve(known, each.item, periods)[1][-periods:] for each in states]
     last_period = [min(counts_by_period(known, each.item)[-1] * periods, len(each.people)) for each in states]
+    bass = np.array([bass_curve(known, each.item, periods)[1][-periods:].sum() for each in states])
+    if not np.isnan(bass).all():
+        # Items that are too young for a curve go on at their last rate.
+        bass = np.where(np.isnan(bass), last_period, bass)
     rows = [
         {
             "model": "network",
@@ -100,7 +103,7 @@ def _forecasts(panel: Panel, network: Model, no_network: Model, states: Sequence
             **_ranking_scores(chances, outcomes),
         },
         {"model": "no_network", "predicted": sum(map(np.sum, own_chances)), **_ranking_scores(own_chances, outcomes)},
-        {"model": "bass", "predicted": float(np.sum(curves))},
+        {"model": "bass", "predicted": float(bass.sum())},
         {"model": "last_period", "predicted": float(sum(last_period))},
         {"model": "exposure", **_ranking_scores([each.columns["share"] for each in states], outcomes)},
         {"model": "contacts", **_ranking_scores([each.columns["contacts"] for each in states], outcomes)},

@@ -77,5 +77,6 @@ ANALYSES = (
         read="diffusion.read:read",
         compute="diffusion.compute:compute",
         example={"item": ["board_game"], "network": "town", "traits": ["age"]},
+        counterexample={"item": ["rain_barrel"], "network": "town", "traits": ["age"]},
     ),
 )

@@ -103,7 +103,7 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
         f"by {periods.length} from {periods.first_day} until {periods.start(periods.count)}."
     ]
     if effect.conclusion == "helps":
-        said.append("No record of adoptions rules out that friends share a cause that others near them do not.")
+        said.append("Friends may share a cause that others near them lack. No record of adoptions can rule that out.")
     elif effect.raw.lower > 0 and effect.alike.upper > effect.raw.value:
         said.append("The data is too thin to tell likeness from contagion: the whole effect may yet be real.")
     if "backtest" in tables:
