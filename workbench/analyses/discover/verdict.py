@@ -71,11 +71,17 @@ def _totals(tables: Tables) -> Row:
 
 
 def _lead(tables: Tables) -> Estimate:
-    """The hits that only one of the lists held decide it: ± z·√their number, as in McNemar's test, rounded up."""
+    """The items that only one list held decide it, as in a test of two proportions.
+
+    With h hits among the n such items, the margin is z·√(h·(1 − h/n)), rounded up to whole hits.
+    """
     totals = _totals(tables)
     lead = totals["hits"] - totals["rival_hits"]
-    unshared = totals["hits"] + totals["rival_hits"] - 2 * totals["shared_hits"]
-    margin = max(ceil(normal_margin() * unshared**0.5), 1)
+    hits, items = (
+        totals["hits"] + totals["rival_hits"] - 2 * totals["shared_hits"],
+        2 * (totals["listed"] - totals["shared"]),
+    )
+    margin = max(ceil(normal_margin() * (hits * (1 - hits / max(items, 1))) ** 0.5), 1)
     return Estimate(lead, lead - margin, lead + margin)
 
 

@@ -95,6 +95,7 @@ def _backtest(lists: pl.DataFrame) -> pl.DataFrame:
         promised=pl.col("chance").filter(is_listed).sum().round(6),
         hits=(is_hit & is_listed).sum(),
         rival_hits=(is_hit & (pl.col("rival_rank") <= LISTED)).sum(),
+        shared=(is_listed & (pl.col("rival_rank") <= LISTED)).sum(),
         shared_hits=(is_hit & is_listed & (pl.col("rival_rank") <= LISTED)).sum(),
     )
 
