@@ -107,23 +107,29 @@ def snapshots(first: pl.DataFrame, items: pl.DataFrame, train_from: datetime, un
     ends = [pl.col("month").dt.offset_by(f"{months}mo") for months in (1, 2)]
     lists = pl.concat(young.with_columns(cut_off=end) for end in ends).filter(cut_off <= until)
     lists = lists.with_columns(due=cut_off.dt.offset_by(f"{HORIZON}mo"))
-    daily = first.lazy().filter(at >= train_from).group_by("item_id", day=at.dt.truncate("1d")).agg(new=pl.len())
-    is_past, is_counted = pl.col("day") < cut_off, pl.col("later") >= 10
+    monthly = (
+        first.lazy()
+        .filter(at >= train_from)
+        .with_columns(step=at.dt.truncate("1mo"), is_late=at.dt.day() > at.dt.days_in_month() - 14)
+        .group_by("item_id", "step")
+        .agg(new=pl.len(), late=pl.col("is_late").sum(), last=at.max())
+    )
+    is_past, is_counted = pl.col("step") < cut_off, pl.col("later") >= 10
     return (
-        lists.join(daily, "item_id")
-        .filter(pl.col("day") < pl.col("due"))
+        lists.join(monthly, "item_id")
+        .filter(pl.col("step") < pl.col("due"))
         .group_by("cut_off", "item_id")
         .agg(
             pl.col("born", "due", *COHORT).first(),
             customers=(pl.col("new") * is_past).sum(),
-            recent=(pl.col("new") * (is_past & (pl.col("day") >= cut_off - pl.duration(days=14)))).sum(),
-            last=pl.when(is_past).then("day").max(),
+            recent=(pl.col("late") * (pl.col("step") == cut_off.dt.offset_by("-1mo"))).sum(),
+            last=pl.when(is_past).then("last").max(),
             later=pl.col("new").sum(),
         )
         .sort("cut_off", "item_id")
         .with_columns(
             age=(cut_off - born).dt.total_seconds() / 86400,
-            idle=(cut_off - pl.col("last")).dt.total_days(),
+            idle=(cut_off - pl.col("last")).dt.total_seconds() / 86400,
             rival_rank=customers.rank("ordinal", descending=True).over("cut_off"),
             is_hit=is_counted
             & (pl.col("later").rank("min", descending=True) <= (is_counted.sum() + 9) // 10).over("cut_off", *COHORT),
