@@ -47,15 +47,15 @@ def test_asking_by_expected_value_finds_those_who_only_seem_to_pay(shell):
     fans = [f"fan{i:03}" for i in range(300)]
     shell.load("edges", "trust", "source,target\n" + "".join(f"{fan},star\n" for fan in fans), "--directed")
     chances = {
-        person: 0.3 if i % 10 == 0 else 0.05 for i, person in enumerate([*fans, *(f"new{i}" for i in range(100))])
+        person: 0.21 if i % 10 == 0 else 0.05 for i, person in enumerate([*fans, *(f"new{i}" for i in range(100))])
     }
     shell.load("people", "people", "person_id,p0\nstar,0\n" + "".join(f"{i},{p}\n" for i, p in chances.items()))
     said = " ".join(shell("viral", "--intrinsic", "p0", "--cost", 0.2, "--acquire", 10).err.split())
     assert "answer beats asking at random" in said
     asked = shell.query("FROM latest.viral_ask")
     assert {row["person_id"] for row in asked} == {f"new{i}" for i in range(0, 100, 10)}
-    # The cost that is saved, less half of the 0.3 that marketing adds.
-    assert [row["answer_value"] for row in asked] == approx([0.05] * 10)
+    # The cost is saved, and half of 0.21 is lost, times an effect a little above 1 since a quarter have yet to answer.
+    assert all(0.2 - 0.105 * 1.05 < row["answer_value"] < 0.2 - 0.105 for row in asked)
 
 
 def test_where_no_rule_is_shown_to_win_the_list_is_a_random_sample(shell):

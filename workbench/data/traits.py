@@ -16,7 +16,17 @@ if TYPE_CHECKING:
 
     from workbench.stats.arrays import Floats
 
-__all__ = ["TRAIT_NAMES", "Levels", "as_feature", "choose_traits", "finite", "indicators", "read_traits", "trait_types"]
+__all__ = [
+    "TRAIT_NAMES",
+    "Levels",
+    "as_feature",
+    "choose_traits",
+    "finite",
+    "indicators",
+    "read_keyed_trait",
+    "read_traits",
+    "trait_types",
+]
 
 # SQL for the names that an option can take.
 TRAIT_NAMES = "SELECT column_name FROM (DESCRIBE {0}) OFFSET 1"
@@ -65,6 +75,14 @@ def read_traits(
     stored = session.frame(f"SELECT {id_column} AS id, {', '.join(columns)} FROM {entity}")
     rows = pl.DataFrame({"id": ids}).join(stored, "id", "left", maintain_order="left").drop("id")
     return {name: finite(column) for name, column in zip(names, rows, strict=True)}
+
+
+def read_keyed_trait(session: Session, name: str) -> pl.DataFrame:
+    """person_key, and one trait of people as `value`. For millions of people, keys match far faster than ids."""
+    session.depend_on("people")
+    value = as_feature(identifier(name), trait_types(session, "people")[name])
+    rows = session.frame(f"SELECT _key AS person_key, {value} AS value FROM store.people_traits")
+    return rows.with_columns(finite(rows["value"]))
 
 
 @dataclass(frozen=True)

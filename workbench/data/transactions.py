@@ -103,32 +103,6 @@ def target_scores(session: Session, run_id: int) -> pl.DataFrame:
     )
 
 
-def new_item_adoptions(
-    session: Session, start: date, until: date, step_days: int, most: int, random_seed: int
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A random sample of at most `most` items born in a period, and their adopters in each step.
-
-    The items have item_id, their day of birth from `start`, and how many were born in all. The counts have the item's
-    place among them, step and adopters.
-    """
-    session.execute(
-        f"""CREATE TEMP TABLE new_items AS
-        SELECT item_key, item_id, born_at, count(*) OVER () AS born
-        FROM store.item_customers($until) JOIN store.items USING (item_key)
-        WHERE born_at >= $start
-        ORDER BY md5($seed || ' ' || item_id), item_id LIMIT {most:d}""",
-        {"start": start, "until": until, "seed": str(random_seed)},
-    )
-    items = session.frame(
-        "SELECT item_id, born, epoch(born_at - ?::TIMESTAMP) / 86400 AS day FROM new_items ORDER BY item_id", [start]
-    )
-    return items, session.frame(
-        """SELECT place, step, adopters FROM store.adoption_steps('new_items', ?, ?, ?)
-        JOIN (SELECT item_key, row_number() OVER (ORDER BY item_id) - 1 AS place FROM new_items) USING (item_key)""",
-        [start, until, step_days],
-    )
-
-
 def count_adoptions(session: Session, start: date, until: date) -> int:
     """First purchases of any item in a period."""
     sql = "SELECT count(*) FROM store.adoptions WHERE adopted_at >= ? AND adopted_at < ?"

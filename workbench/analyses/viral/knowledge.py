@@ -19,6 +19,8 @@ from workbench.stats.intervals import LEVEL, percentile_interval
 
 BY_VALUE, BY_EFFECT, AT_RANDOM = "expected value", "network effect", "random"
 _BATCH, _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHECKS = 100, 10, 50, 10
+# The mean network effect weighs as much as answers from this share of people.
+_PRIOR_SHARE = 0.1
 
 
 def answer_values(known: Market, self_reliance: Floats, share_asked: float) -> Floats:
@@ -26,12 +28,13 @@ def answer_values(known: Market, self_reliance: Floats, share_asked: float) -> F
 
     Someone with no known tie is planned for as wholly self-reliant. An answer puts their `self_reliance` in its place,
     which can drop them from the plan. That saves the cost and loses r·Δ·β·δP0. Only `share_asked` of their followers
-    have been heard, so their true Δ is put at 1 + (Δ − 1) / share_asked (after Horvitz and Thompson).
+    have been heard. The rest of their Δ is extrapolated from those, and shrunk towards the mean Δ of 1/β.
     """
     effects, cost = known.influence.network_effects, known.options.cost[0]
     own = known.options.revenue * known.boosts
     is_dropped = (effects * known.influence.self_reliance * own > cost) & (effects * self_reliance * own <= cost)
-    true_effects = 1 + (effects - 1) / (share_asked or 1)
+    prior = _PRIOR_SHARE * (1 / (self_reliance.mean() or 1) - 1)
+    true_effects = effects + (1 - share_asked) * (effects - 1 + prior) / (share_asked + _PRIOR_SHARE)
     return round_for_ranking(np.where(is_dropped, cost - true_effects * self_reliance * own, 0))
 
 

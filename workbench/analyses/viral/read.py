@@ -15,7 +15,7 @@ from workbench.data import Session
 from workbench.data.networks import choose_network, network_key, read_network, require_trust_weights
 from workbench.data.people import RowIndex, read_customers, read_lottery
 from workbench.data.runs import named_parent, newest_parent
-from workbench.data.traits import choose_traits, read_traits
+from workbench.data.traits import choose_traits, read_keyed_trait
 from workbench.data.transactions import Outcome, category_history, category_names, period_adopters, target_scores
 from workbench.errors import DataError, UsageError
 from workbench.graph.ties import Rows
@@ -125,10 +125,12 @@ def _per_person(session: Session, people: pl.DataFrame, flag: str, given: str) -
         [column] = choose_traits(session, "people", [given])
     except DataError as unknown:
         raise DataError(f"{flag} takes a number or a column. {unknown}") from None
-    stored = read_traits(session, "people", [column], people["person_id"])[column]
-    values = stored.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    stored = read_keyed_trait(session, column)
+    numbers = stored["value"].cast(pl.Float64, strict=False).to_numpy()
+    values: Floats = RowIndex(people["person_key"]).spread(stored["person_key"], numbers, np.nan)
     if len(bad := np.flatnonzero(~((values >= 0) & (values <= 1)))):
-        person, value = people["person_id"][int(bad[0])], stored[int(bad[0])]
+        person, key = people.select("person_id", "person_key").row(int(bad[0]))
+        value = stored.filter(person_key=key)["value"].first()
         has = "no value" if value is None else repr(str(value))
         others = f", and {words.counted(len(bad) - 1, 'other')} cannot be used either" if len(bad) > 1 else ""
         raise DataError(
