@@ -82,7 +82,7 @@ def import_(
     timezone: Annotated[str | None, _option(_TIMES, "The zone of times that name none. Default: UTC.", "ZONE")] = None,
     dated: Annotated[Dated | None, _option(_TIMES, "Whether a week is dated by its first day or its last.")] = None,
     as_of: Annotated[
-        str | None, _option(_TIMES, "When these outcomes became known. Default for revisions: now.", "DATE")
+        str | None, _option(_TIMES, "When outcomes became known, or searches were exported. Default: now.", "DATE")
     ] = None,
     on_overlap: Annotated[Overlap | None, _option(_STORING, "What to do with rows that are stored already.")] = None,
     replace: Annotated[

@@ -194,6 +194,7 @@ KINDS = {
             _SOME_ITEM,
             Field("volume", "volume", "searches hits views", "count value interest n", when_blank="without a volume"),
             _FREQUENCY,
+            Field("is_partial", "flag"),
         ),
         needs_one_of=("query", "url", "item_id"),
         stored_in=("query_logs", "search_scales"),

@@ -31,7 +31,7 @@ _ONLY_FOR = {
     "design": ("choices",),
     "answers": ("choices",),
     "alternatives": ("choices",),
-    "as_of": ("outcomes",),
+    "as_of": ("outcomes", "searches"),
     "dated": ("outcomes", "searches"),
     "on_overlap": ("edges", "calls", "transactions", "choices", "thresholds", "assignments", "searches", "table"),
     "columns": ("people", "items", "choices", "searches", "outcomes", "table"),

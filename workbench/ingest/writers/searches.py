@@ -1,13 +1,13 @@
 """Search logs and volumes."""
 
+from datetime import UTC, datetime
+
 from workbench.ingest.job import STAGED, Job
-from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.writers import scales
 from workbench.ingest.writers.periods import settle_periods
 from workbench.ingest.writers.traits import check_repeats
-
-_COLUMNS = "occurred_at, query, url, item_id, volume, frequency"
+from workbench.words import counted
 
 
 def check_searches(job: Job, staged: Staged) -> None:
@@ -22,10 +22,27 @@ def write_searches(job: Job, staged: Staged) -> Changes:
     scaled_terms = scales.scaled_terms(job, staged.facts.terms)
     if has_volume:
         settle_periods(job, "occurred_at", "coalesce(query, item_id, url)", "(query, url, item_id)", "query_logs")
-    rows = f"""SELECT rowid AS id, occurred_at, query, url, item_id, coalesce(volume, 1) AS volume,
-        coalesce(frequency, 'event') AS frequency FROM {STAGED}"""
-    changes, default = scales.join_scales(job, scaled_terms) if has_volume else (Changes(), None)
-    key = ["occurred_at", "query", "url", "item_id"]
-    changes += settle_overlap(job, "query_logs", rows, key, tiebreak="volume", default=default)
-    session.execute(f"INSERT INTO store.query_logs SELECT {job.import_id}, {_COLUMNS} FROM ({rows})")
+    changes = Changes(skipped=_drop_unfinished(job, is_trends=bool(scaled_terms)))
+    changes += scales.join_scales(job, scaled_terms) if has_volume else Changes()
+    session.execute(
+        f"""INSERT INTO store.query_logs SELECT {job.import_id}, occurred_at, query, url, item_id, coalesce(volume, 1),
+            coalesce(frequency, 'event') FROM {STAGED}"""
+    )
     return changes
+
+
+def _drop_unfinished(job: Job, *, is_trends: bool) -> int:
+    """Leave out periods that the file marks as partial, or that were not over on the day of the export."""
+    exported = job.request.moment("as_of") or (datetime.now(UTC).replace(tzinfo=None) if is_trends else None)
+    is_unfinished = "is_partial"
+    if exported:
+        is_unfinished += (
+            f" OR (frequency <> 'event' AND occurred_at + period_length(frequency) > TIMESTAMP '{exported}')"
+        )
+    [(first, rows)] = job.session.rows(f"SELECT min(occurred_at)::DATE, count(*) FROM {STAGED} WHERE {is_unfinished}")
+    if rows:
+        job.session.execute(f"DELETE FROM {STAGED} WHERE {is_unfinished}")
+        if not job.session.rows(f"SELECT 1 FROM {STAGED} LIMIT 1"):
+            raise job.error("none of its periods is over yet. Check its dates and --as-of, or export it again later.")
+        job.note(f"Left out {counted(rows, 'row')} from {first} on, as that period was unfinished.")
+    return int(rows)
