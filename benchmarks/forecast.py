@@ -1,5 +1,9 @@
-"""A backtest of 1,000 weekly series × 100 origins, against refitting the same three models in statsmodels."""
+"""A backtest of 1,000 weekly series × 100 origins, against statsmodels and against statsforecast's Theta.
 
+statsmodels refits the same three regressions as `--lags 1,2`. Theta is set against the default, which holds a Theta.
+"""
+
+import os
 import shutil
 import subprocess
 import sys
@@ -8,13 +12,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from statsmodels.regression.linear_model import OLS
 
 from benchmarks.harness import DATA, ROOT, WORKBENCH, Timing, arguments, compare, time_call, time_process
-from workbench.analyses.forecast.series_models import Plan, predict
+from workbench.analyses.forecast.series_models import Inputs, Plan, predict
 from workbench.api.database import open_database
 
 WEEKS, ORIGINS, FIRST = 200, 100, date(2020, 1, 6)
+PEER_PYTHON = os.environ.get("STATSFORECAST_PYTHON", ROOT / ".venv/statsforecast/bin/python")
+# statsforecast takes minutes, and fits each series apart. So it is timed on one series and on these, and scaled up.
+PEER_SERIES = 41
 MODELS = {"baseline": [0, 1, 2], "search": [0, 3], "combined": [0, 1, 2, 3]}
 
 
@@ -28,7 +34,7 @@ def generate(count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def write_file(values: np.ndarray, volumes: np.ndarray) -> Path:
-    path, rows = DATA / f"forecast_{len(values)}.duckdb", DATA / "demand.parquet"
+    path = DATA / f"forecast_{len(values)}.duckdb"
     path.unlink(missing_ok=True)
     ids = np.repeat([f"sku{line:05}" for line in range(len(values))], WEEKS)
     days = np.tile(np.datetime64(FIRST) + 7 * np.arange(WEEKS), len(values))
@@ -36,6 +42,7 @@ def write_file(values: np.ndarray, volumes: np.ndarray) -> Path:
         ("outcomes", {"period": days, "value": values.ravel()}),
         ("searches", {"occurred_at": days, "volume": volumes.ravel()}),
     ):
+        rows = DATA / f"forecast_{kind}.parquet"
         pl.DataFrame({"item_id": ids, **columns}).write_parquet(rows)
         subprocess.run([*WORKBENCH, "import", kind, rows, "--db", path], check=True, cwd=ROOT, capture_output=True)
     return path
@@ -43,12 +50,25 @@ def write_file(values: np.ndarray, volumes: np.ndarray) -> Path:
 
 def refit_loop(values: np.ndarray, volumes: np.ndarray, columns: list[int]) -> np.ndarray:
     """On plain arrays, with each design built once, which is the quickest way to call statsmodels."""
+    from statsmodels.regression.linear_model import OLS
+
     forecasts = np.empty((len(values), ORIGINS))
     for line, (outcome, volume) in enumerate(zip(values, volumes, strict=True)):
         design = np.column_stack([np.ones(WEEKS - 2), outcome[1:-1], outcome[:-2], volume[2:]])[:, columns]
         for place, row in enumerate(range(len(design) - ORIGINS, len(design))):
             forecasts[line, place] = design[row] @ OLS(outcome[2 : 2 + row], design[:row], hasconst=True).fit().params
     return forecasts
+
+
+def time_theta(count: int) -> Timing:
+    """The whole command of statsforecast's cross-validation on all cores, as it would be for `count` series."""
+    rows, file = pl.read_parquet(DATA / "forecast_outcomes.parquet"), DATA / "forecast_theta.parquet"
+    sizes, seconds = (1, min(PEER_SERIES, count)), []
+    for size in sizes:
+        rows.head(size * WEEKS).write_parquet(file)
+        command = (PEER_PYTHON, "-P", ROOT / "benchmarks/forecast_peer.py", "theta", file, ORIGINS)
+        seconds.append(time_process(*command, repeats=1).seconds)
+    return Timing(seconds[0] + (seconds[1] - seconds[0]) * (count - 1) / (sizes[1] - 1))
 
 
 def main() -> None:
@@ -63,12 +83,14 @@ def main() -> None:
 
     plan = Plan(0, 1, (1, 2), 52, 0, None, 13, logs_outcome=False, logs_volume=False, has_many_terms=False)
     origins = np.arange(WEEKS - ORIGINS, WEEKS)
-    backtest = time_call(lambda: predict(values, volumes[None], plan, origins, print), given.repeats)
+    inputs = Inputs(values, volumes[None], volumes[None][:0])
+    backtest = time_call(lambda: predict(inputs, plan, origins, print), given.repeats)
 
     source, copy = write_file(values, volumes), DATA / "forecast_run.duckdb"
-    options = ("--lags", "1,2", "--test-from", FIRST + timedelta(weeks=WEEKS - ORIGINS), "--db", copy)
-    whole = time_process(
-        *WORKBENCH, "forecast", "series", *options, repeats=given.repeats, before=lambda: shutil.copy(source, copy)
+    command = (*WORKBENCH, "forecast", "series", "--test-from", FIRST + timedelta(weeks=WEEKS - ORIGINS), "--db", copy)
+    default, whole = (
+        time_process(*command, *options, repeats=given.repeats, before=lambda: shutil.copy(source, copy))
+        for options in ((), ("--lags", "1,2"))
     )
     with open_database(copy).read() as session:
         points = session.frame("FROM latest.forecast_points ORDER BY item_id, period")
@@ -76,7 +98,8 @@ def main() -> None:
         if not np.allclose(points[model], forecasts.ravel(), rtol=1e-7):
             sys.exit(f"The {model} forecasts differ from statsmodels'.")
     compare("backtest", backtest, "statsmodels", peer, 30)
-    compare("whole command", whole, "statsmodels, the loop alone", peer, 10)
+    compare("whole command", whole, "statsmodels, the loop alone", peer, 30)
+    compare("whole command, by default", default, "statsforecast's Theta, scaled up", time_theta(len(values)), 10)
     print(f"Of statsmodels' time, the combined model alone takes {loops['combined']}.")
 
 

@@ -41,6 +41,12 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     counts = table(shell, "models").filter(model="search").select("segment", "n").rows()
     assert counts == [(None, 39), ("new", 19), ("sequel", 20)]
 
+    ordered = table(shell, "time_order").filter(model="combined", segment="sequel").row(0, named=True)
+    sequels, logs = np.flatnonzero(is_sequel[:40]), np.log(revenue)
+    fits = [OLS(logs[sequels[:count]], design[sequels[:count]]).fit().params for count in range(7, 20)]
+    errors = [design[item] @ fit - logs[item] for item, fit in zip(sequels[7:], fits, strict=True)]
+    assert (ordered["n"], ordered["mae"]) == (13, pytest.approx(np.abs(errors).mean()))
+
     assert "is text" in shell.fails("forecast", "launch", "--log-traits", "kind")
     assert "Too few launches" in shell.fails("forecast", "launch", "--by", "screens")
     load(shell, "outcomes", "late", {"item_id": ids[40:], "period": releases[40:], "value": [7.0]}, "--name", "opening")
@@ -75,6 +81,12 @@ def test_chart_ranks_match_a_refit_on_published_charts(shell):
         rows = table(shell, name).filter(period=week(target)).sort("item_id")
         found = rows.filter(model="combined") if name == "next" else rows
         assert found[column].to_list() == pytest.approx(expected)
+
+    alone = table(shell, "points")["combined"]
+    forecast(shell, "chart", horizon="1,3")
+    assert table(shell, "points").filter(lead=1)["combined"].equals(alone)
+    path = table(shell, "next").filter("is_recommended").select("period", "lead").unique().sort("period")
+    assert path.rows() == [(week(30 + step), lead) for step, lead in enumerate([1, 1, 3, 3])]
 
 
 def test_queries_go_to_items_by_url_then_by_longest_title(shell):

@@ -46,8 +46,8 @@ def test_autos(shell, data):
     forecast(shell, "series", log=True, lags="1,12", test_from="2005-06")
     errors = scores(shell, "mae")
     assert [round(errors[model], 4) for model in ("baseline", "search", "combined")] == [0.0634, 0.1064, 0.0567]
-    # From 2008 the baseline is worse than the naive model.
-    assert "but it is not shown to beat repeating the last figure" in forecast(shell, "series", log=True, horizon="0,3")
+    # From 2008 the paper's baseline is worse than the naive model.
+    assert "but it is not shown to beat repeating the last figure" in forecast(shell, "series", log=True, lags="1,12")
 
 
 def test_billboard(shell, data):

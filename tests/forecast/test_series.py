@@ -106,7 +106,7 @@ def test_a_gain_that_ends_is_said_to_have_faded(shell):
     value, volume = demand(300)
     volume[250:] = demand(50, seed=5)[1]
     load_series(shell, value, a=volume)
-    assert "gain has faded" in forecast(shell, "series", test_from=week(150))
+    assert "gain has faded" in forecast(shell, "series", lags="1", test_from=week(150))
     assert "The gain has held" in forecast(shell, "series", test_from=week(100), until=week(250))
 
 
@@ -115,12 +115,14 @@ def test_the_verdict_gives_the_gain_and_the_next_forecast(shell):
     load_series(shell, value[:120], a=volume)
     verdict = forecast(shell, "series").splitlines()[0]
     coming = table(shell, "next").row(0, named=True)
-    assert verdict.startswith("Search helps: over 59 weeks, the error with it was ")
+    assert verdict.startswith("Search helps: over 59 weeks of 'sales', its error was ")
     assert (
         f"{1 - scores(shell, 'relative_rmse')['combined']:.0%} lower than with past figures alone (90% interval "
         in verdict
     )
-    assert verdict.endswith("from {period} is {forecast:.1f} ({lower:.1f} to {upper:.1f}).".format(**coming))
+    assert verdict.endswith(
+        "Expect {forecast:.1f} ({lower:.1f} to {upper:.1f}) for the week from {period}.".format(**coming)
+    )
 
 
 def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):
@@ -128,7 +130,7 @@ def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):
     value[100:] = 3 * value[100:]
     load_series(shell, value)
     forecast(shell, "series")
-    alone = table(shell, "next").drop("run_id", "is_recommended", strict=False).sort("model")
+    alone = table(shell, "next").drop("run_id", "is_recommended", "is_rival", strict=False).sort("model")
     load(shell, "searches", "old", {"time": weeks(100), "volume": volume[:100]})
     assert "for want of the data that a forecast with search needs" in forecast(shell, "series")
     assert table(shell, "next").select(alone.columns).sort("model").equals(alone)
@@ -170,28 +172,21 @@ def test_terms_from_different_times_are_not_blamed_on_the_series(shell):
     assert "'early' and 'late' have no week in common" in shell.fails("forecast", "series")
 
 
-@pytest.mark.parametrize(("length", "lags"), [(207, (1, 2, 3)), (208, (1, 2, 3, 52, 53))])
-def test_four_years_of_weeks_get_yearly_lags(shell, length, lags):
-    value, volume = demand(length)
-    load_series(shell, value, a=volume)
-    forecast(shell, "series")
-    assert table(shell, "points")["combined"][-1] == pytest.approx(
-        refit(value, volume, length - 1, lags, 1)["combined"]
-    )
-
-
 def test_coverage_and_the_real_interval_come_from_earlier_errors(shell):
     value, volume = demand(121)
     load_series(shell, value[:120], a=volume)
     forecast(shell, "series", test_from=week(60), level=0.8)
-    errors = table(shell, "points").select(pl.col("combined") - pl.col("actual")).to_series().abs().to_list()
-    widths = [sorted(errors[:count])[-(-(count + 1) * 4 // 5) - 1] for count in range(4, 61)]
-    assert scores(shell, "coverage")["combined"] == pytest.approx(np.mean(np.array(errors[4:]) <= widths[:-1]))
     [coming] = table(shell, "next").filter("is_recommended").rows(named=True)
-    assert (coming["model"], coming["upper"] - coming["forecast"]) == ("combined", pytest.approx(widths[-1]))
+    forecasts = np.append(table(shell, "points")["combined"], coming["forecast"])
+    sizes = forecasts + [0.1 * value[:step].mean() for step in range(60, 121)]
+    errors = (np.abs(forecasts - value[60:]) / sizes)[:-1]
+    widths = [sorted(errors[:count])[-(-(count + 1) * 4 // 5) - 1] for count in range(4, 61)]
+    assert scores(shell, "coverage")["combined"] == pytest.approx(np.mean(errors[4:] <= widths[:-1]))
+    assert coming["model"] == "combined"
+    assert coming["upper"] - coming["forecast"] == pytest.approx(widths[-1] * sizes[-1])
 
     load(shell, "outcomes", "more", {"period": weeks(121)[-1:], "value": value[-1:]}, "--name", "sales")
-    assert "Earlier runs made 1 forecast since reported" in forecast(shell, "series")
+    forecast(shell, "series")
     assert table(shell, "record").select("forecast", "actual").rows() == [(coming["forecast"], value[-1])]
 
 
@@ -217,7 +212,7 @@ def test_search_weeks_that_start_on_another_day_count_where_they_end(shell):
 
 
 @pytest.mark.parametrize(("every", "season"), [("1d", 7), ("1mo", 12), ("3mo", 4)])
-def test_other_frequencies_get_a_seasonal_lag_and_daily_searches_are_summed(shell, every, season):
+def test_other_frequencies_get_a_season_and_daily_searches_are_summed(shell, every, season):
     periods = pl.date_range(date(2005, 2, 1), date(2025, 1, 1), every, eager=True)[:51]
     days = pl.date_range(periods[0], periods[-1], closed="left", eager=True)
     daily = np.random.default_rng(0).poisson(30, len(days))
@@ -225,8 +220,9 @@ def test_other_frequencies_get_a_seasonal_lag_and_daily_searches_are_summed(shel
     value = demand(50)[0] + volume
     load(shell, "outcomes", "sales", {"period": periods[:-1], "value": value})
     load(shell, "searches", "daily", {"time": days, "volume": daily})
-    forecast(shell, "series")
-    lags = (1, 2, 7) if every == "1d" else (1, season)
+    lags = (1, season)
+    forecast(shell, "series", lags=lags)
+    assert table(shell, "points")["seasonal_naive"][-1] == value[49 - season]
     assert table(shell, "points")["combined"][-1] == pytest.approx(refit(value, volume, 49, lags, 1)["combined"])
     assert table(shell, "next")["period"].unique().to_list() == [periods[-1]]
 

@@ -80,4 +80,5 @@ def data_cut_off(session: Session) -> date | None:
             ends.append(
                 session.value(f"SELECT max({moment})::DATE + 1 FROM store.{table} WHERE {moment} < '9000-01-01'")
             )
-    return max(filter(None, ends), default=None)
+    cut_off = max(filter(None, ends), default=None)
+    return cut_off and min(cut_off, session.inputs.dates.get("as_of", cut_off))

@@ -1,7 +1,10 @@
-"""Intervals as wide as earlier errors were, and how often they held.
+"""Intervals as wide as earlier errors were, and their score.
 
 Of m earlier absolute errors, the half-width is the ⌈(m + 1) × level⌉-th smallest. With too few there is none.
+Half-widths have a first axis of levels.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,12 +16,13 @@ MEMORY = 104
 _LATEST_CHANGES, _JUMP, _FEWEST_CHANGES = 3, 3, 20
 
 
-def half_widths(errors: Floats, level: float) -> Floats:
+def half_widths(errors: Floats, levels: Sequence[float]) -> Floats:
     """From the absolute errors along the last axis, where NaN stands for none."""
-    padded = np.concatenate([errors, np.full((*errors.shape[:-1], 1), np.nan)], axis=-1)
-    place = _place((~np.isnan(errors)).sum(axis=-1, keepdims=True), level)
-    widths: Floats = np.take_along_axis(np.sort(padded, axis=-1), place - 1, axis=-1)[..., 0]
-    return widths
+    ordered = np.concatenate([errors, np.full((*errors.shape[:-1], 1), np.nan)], axis=-1)
+    ordered.sort(axis=-1)
+    count = (~np.isnan(errors)).sum(axis=-1, keepdims=True)
+    places = np.ceil((count + 1) * np.array(levels) - 1e-9).astype(np.int64)
+    return np.moveaxis(np.take_along_axis(ordered, places - 1, axis=-1), -1, 0)
 
 
 def has_jumped(values: Floats) -> Flags:
@@ -30,28 +34,34 @@ def has_jumped(values: Floats) -> Flags:
     return jumped
 
 
-def held_by_series(errors: Floats, gap: int, level: float) -> Floats:
-    """For series × steps: 1 where the interval from the series' errors `gap` or more steps back held, else 0 or NaN."""
-    errors = np.ascontiguousarray(errors.T, dtype=np.float32)
-    is_known = ~np.isnan(errors)
-    smaller, earlier = np.zeros((2, *errors.shape), np.uint8)
-    for back in range(gap, min(gap + MEMORY, len(errors))):
-        smaller[back:] += (errors[:-back] < errors[back:]).view(np.uint8)
-        earlier[back:] += is_known[:-back].view(np.uint8)
-    place = _place(np.arange(MEMORY + 1), level)[earlier]
-    return np.where(is_known & (place <= earlier), smaller < place, np.nan).T
+def widths_by_series(errors: Floats, gap: int, levels: Sequence[float]) -> Floats:
+    """For series × steps: the half-widths from each series' errors `gap` or more steps back."""
+    widths = np.full((len(levels), *errors.shape), np.nan)
+    for step in range(gap, errors.shape[1]):
+        widths[..., step] = half_widths(errors[:, max(step - gap + 1 - MEMORY, 0) : step - gap + 1], levels)
+    return widths
 
 
-def held_in_pool(errors: Floats, steps: Integers, gap: int, level: float, memory: int | None = None) -> Floats:
+def widths_in_pool(
+    errors: Floats, steps: Integers, gap: int, levels: Sequence[float], memory: int | None = None
+) -> Floats:
     """The same for cases in the order of their `steps`, whose errors share one pool."""
-    held = np.full(len(errors), np.nan)
+    widths = np.full((len(levels), len(errors)), np.nan)
     for step in np.unique(steps):
         oldest = steps[0] if memory is None else step - gap - memory + 1
         first, last, start, stop = np.searchsorted(steps, [oldest, step - gap + 1, step, step + 1])
-        if not np.isnan(width := half_widths(errors[first:last], level)):
-            held[start:stop] = errors[start:stop] <= width
-    return held
+        widths[:, start:stop] = half_widths(errors[first:last], levels)[:, None]
+    return widths
 
 
-def _place(count: Integers, level: float) -> Integers:
-    return np.ceil((count + 1) * level - 1e-9).astype(np.int64)
+def weighted_interval_score(
+    actual: Floats, median: Floats, lower: Floats, upper: Floats, levels: Sequence[float]
+) -> Floats:
+    """(|y − median|/2 + Σ (α/2 × (upper − lower) + the distance of y outside)) / (K + 1/2), over K levels 1 − α.
+
+    Bracher, Ray, Gneiting and Reich, "Evaluating epidemic forecasts in an interval format".
+    """
+    outside = np.maximum(lower - actual, 0) + np.maximum(actual - upper, 0)
+    intervals = ((1 - np.array(levels))[:, None] / 2 * (upper - lower) + outside).sum(axis=0)
+    scores: Floats = (np.abs(actual - median) / 2 + intervals) / (len(levels) + 0.5)
+    return scores

@@ -27,8 +27,10 @@ class Comparison:
 def diebold_mariano(ours: Floats, theirs: Floats, overlap: int | None, tries: int = 1) -> Comparison:
     """The Diebold-Mariano test on squared errors, one per step, with the correction of Harvey and others (1997).
 
-    `overlap` is how many steps ahead the forecasts reach, or None for independent cases. The interval holds the
-    ratios that the same test would not reject (Fieller). Both allow for `ours` being the best of `tries` models.
+    `overlap` is how many steps ahead the forecasts reach, or None for independent cases. Beyond one step the variance
+    is the published one, from overlap − 1 unweighted lags. At one step, and where that is not positive, it is Newey
+    and West's. The interval holds the ratios that the same test would not reject (Fieller). Both allow for `ours`
+    being the best of `tries` models.
     """
     count, (mine, rival) = len(ours), (float(ours.mean()), float(theirs.mean()))
     if rival <= 0:
@@ -39,7 +41,11 @@ def diebold_mariano(ours: Floats, theirs: Floats, overlap: int | None, tries: in
     lags = 0 if overlap is None else max(2 * (reach - 1), int(4 * (count / 100) ** (2 / 9)))
     correction = count / (count + 1 - 2 * reach + reach * (reach - 1) / count)
     # With d for the difference and b for the rival's loss, both over b's mean: variances of their means.
-    (dd, db), (_, bb) = _newey_west(np.stack([ours - theirs, theirs]) / rival, lags) * correction
+    losses = np.stack([ours - theirs, theirs]) / rival
+    covariance = _covariance_of_means(losses, np.ones(reach - 1))
+    if reach == 1 or covariance[0, 0] <= 0:
+        covariance = _covariance_of_means(losses, 1 - np.arange(1, lags + 1) / (lags + 1))
+    (dd, db), (_, bb) = covariance * correction
     gain = ratio - 1
     if dd < 1e-20:
         return Comparison(math.sqrt(ratio), math.sqrt(ratio), math.sqrt(ratio), float(gain > -1e-9), 0.0)
@@ -56,12 +62,12 @@ def diebold_mariano(ours: Floats, theirs: Floats, overlap: int | None, tries: in
     )
 
 
-def _newey_west(series: Floats, lags: int) -> Floats:
-    """The covariance of the rows' means, with Bartlett's weights."""
+def _covariance_of_means(series: Floats, weights: Floats) -> Floats:
+    """Of the rows, with these weights for their autocovariances from lag 1 on."""
     centred = series - series.mean(axis=1, keepdims=True)
     total: Floats = centred @ centred.T
-    for lag in range(1, lags + 1):
+    for lag, weight in enumerate(weights, 1):
         products = centred[:, lag:] @ centred[:, :-lag].T
-        total += (1 - lag / (lags + 1)) * (products + products.T)
+        total += weight * (products + products.T)
     total /= series.shape[1] ** 2
     return total

@@ -15,6 +15,12 @@ def fit_and_predict(features: Floats, outcome: Floats, new: Floats) -> Floats:
     return predicted
 
 
+def residual_variance(features: Floats, outcome: Floats) -> float:
+    """The fit's residual sum of squares over its degrees of freedom."""
+    residuals = outcome - fit_and_predict(features, outcome, features)
+    return float(residuals @ residuals) / max(len(outcome) - features.shape[1] - 1, 1)
+
+
 def leave_one_out(features: Floats, outcome: Floats) -> Floats:
     """Each row's prediction from a fit to all the others: y − residual / (1 − leverage)."""
     mean, spread = _scale(features)

@@ -12,18 +12,17 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.stats.arrays import Floats, round_for_ranking
+from workbench.stats.transforms import CUSHION, log_above_lowest, lowest_and_mean
 
 # The prior scale of each term's latest change, the change before it, and its level.
 _MIXES = ((1.0, 0.5, 0.0), (1.0, 0.5, 1.0))
 # The prior variance of all the terms together, over that of the noise.
 _SIGNAL_TO_NOISE = np.geomspace(0.1, 1000, 13)
 _SHORTLISTS = (1, 2, 4, 8)
-# Added before a log, as a share of the window's mean, so that zeros and units do not matter.
-_CUSHION = 0.1
 # In standard deviations. A spike in one term cannot move the forecast further than this.
 _CLIP = 5.0
 # A fit in logs can explode on a freak value, so it may forecast at most this many times the highest outcome yet.
-_MOST_GROWTH = 10
+MOST_GROWTH = 10
 # Real errors are neither independent nor of one size, so a window holds less evidence than its length suggests.
 _TRUST = 0.5
 
@@ -32,33 +31,38 @@ class Forecast(NamedTuple):
     value: float
     # How far each term moved it, on the outcome's scale.
     moves: Floats
+    # The share of the lags' residual variance that the terms leave.
+    unexplained: float
 
 
 class _Candidates(NamedTuple):
     log_weights: Floats
     values: Floats
     moves: Floats
+    unexplained: Floats
 
 
-def forecast_from_terms(outcome: Floats, lags: Floats, volumes: Floats, *, is_logged: bool = False) -> Forecast:
+def forecast_from_terms(outcome: Floats, own: Floats, volumes: Floats, room: float, *, logged_lags: int) -> Forecast:
     """Fit on the n rows of `outcome`, and forecast row n + 1 of the rest.
 
-    `lags` is rows × lags. `volumes` is rows × terms × 3: the latest volume, that of the last reported period, and
-    the one before it. A missing volume counts as a typical one.
+    `own` is rows × the baseline's columns. The outcome's log is tried too if `logged_lags` is not 0, with that many
+    leading columns in logs. `volumes` is rows × terms × 3: the latest volume, that of the last reported period, and
+    the one before it. A missing volume counts as a typical one. `room` is that of `log_above_lowest`.
     """
-    found = list(_candidates(outcome, lags, _features(volumes, in_logs=False)))
-    baseline = found[0].values
-    in_logs = _features(volumes, in_logs=True)
-    if not is_logged and min(outcome.min(), lags.min()) >= 0 and outcome.max() > 0:
-        without_terms, *others = _candidates_in_logs(outcome, lags, in_logs)
+    found = list(_candidates(outcome, own, _features(volumes)))
+    baseline, lags = found[0].values, own[:, :logged_lags]
+    lowest, mean = lowest_and_mean(volumes[:-1, :, :1], axis=0)
+    in_logs = _features(log_above_lowest(volumes, lowest, mean, room))
+    if logged_lags and min(outcome.min(), lags.min()) >= 0 and outcome.max() > 0:
+        without_terms, *others = _candidates_in_logs(outcome, lags, own[:, logged_lags:], in_logs)
         # Where the terms do not help, the answer is the baseline's, on whichever scale that was found.
         found += [without_terms._replace(values=baseline), *others]
     else:
-        found += _candidates(outcome, lags, in_logs)
-    evidence, values, moves = map(np.concatenate, zip(*found, strict=True))
+        found += _candidates(outcome, own, in_logs)
+    evidence, values, moves, unexplained = map(np.concatenate, zip(*found, strict=True))
     weights = np.exp(evidence - evidence.max())
     weights /= weights.sum()
-    return Forecast(float(weights @ values), weights @ moves)
+    return Forecast(float(weights @ values), weights @ moves, float(weights @ unexplained))
 
 
 def standardised(values: Floats) -> Floats:
@@ -72,24 +76,19 @@ def standardised(values: Floats) -> Floats:
     return scaled
 
 
-def _features(volumes: Floats, *, in_logs: bool) -> Floats:
-    if in_logs:
-        known = np.nan_to_num(volumes)
-        mean = known[:-1, :, 0].mean(axis=0)
-        can_log = (known.min(axis=(0, 2)) >= 0) & (mean > 0)
-        volumes = volumes.copy()
-        volumes[:, can_log] = np.log(volumes[:, can_log] + _CUSHION * mean[can_log, None])
+def _features(volumes: Floats) -> Floats:
     latest, reported, earlier = np.moveaxis(volumes, 2, 0)
     return np.clip(standardised(np.stack([latest - reported, reported - earlier, latest], axis=2)), -_CLIP, _CLIP)
 
 
-def _candidates_in_logs(outcome: Floats, lags: Floats, features: Floats) -> Iterator[_Candidates]:
-    shift = 0.0 if min(outcome.min(), lags.min()) > 0 else _CUSHION * float(outcome.mean())
+def _candidates_in_logs(outcome: Floats, lags: Floats, others: Floats, features: Floats) -> Iterator[_Candidates]:
+    shift = 0.0 if min(outcome.min(), lags.min()) > 0 else CUSHION * float(outcome.mean())
     # Times the geometric mean, which makes the evidence comparable across scales (Box and Cox, 1964).
     unit = float(np.exp(np.log(outcome + shift).mean()))
-    for evidence, values, moves in _candidates(unit * np.log(outcome + shift), unit * np.log(lags + shift), features):
-        levels = np.exp(np.minimum(values / unit, math.log(_MOST_GROWTH * (max(outcome.max(), lags.max()) + shift))))
-        yield _Candidates(evidence, levels - shift, moves * levels[:, None] / unit)
+    own = np.hstack([unit * np.log(lags + shift), others])
+    for evidence, values, moves, unexplained in _candidates(unit * np.log(outcome + shift), own, features):
+        levels = np.exp(np.minimum(values / unit, math.log(MOST_GROWTH * (max(outcome.max(), lags.max()) + shift))))
+        yield _Candidates(evidence, levels - shift, moves * levels[:, None] / unit, unexplained)
 
 
 def _candidates(target: Floats, lags: Floats, features: Floats) -> Iterator[_Candidates]:
@@ -102,7 +101,9 @@ def _candidates(target: Floats, lags: Floats, features: Floats) -> Iterator[_Can
     residual, freedom = target - fitted[:-1], rows - own.shape[1]
     beyond_lags = (flat - own @ (inverse @ flat[:-1])).reshape(features.shape)
     total = max(float(residual @ residual), 1e-200)
-    yield _Candidates(np.array([-_TRUST * freedom / 2 * math.log(total)]), fitted[-1:], np.zeros((1, terms)))
+    yield _Candidates(
+        np.array([-_TRUST * freedom / 2 * math.log(total)]), fitted[-1:], np.zeros((1, terms)), np.ones(1)
+    )
 
     sizes = [size for size in _SHORTLISTS if size < terms] + [terms]
     for mix in _MIXES:
@@ -112,12 +113,13 @@ def _candidates(target: Floats, lags: Floats, features: Floats) -> Iterator[_Can
         for size in sizes:
             chosen = mixed[:, order[:size]].reshape(rows + 1, -1)
             explained, complexity, slopes = _ridge_path(chosen[:-1], residual)
-            fit = -(freedom * np.log(np.maximum(total - explained, total * 1e-12)) + complexity) / 2
+            left = np.maximum(1 - explained / total, 1e-12)
+            fit = -(freedom * np.log(total * left) + complexity) / 2
             # A shortlist pays for having been picked from so many.
             choices = math.comb(terms, size) * len(sizes) * len(_MIXES) * len(_SIGNAL_TO_NOISE)
             moves = np.zeros((len(slopes), terms))
             moves[:, order[:size]] = (slopes * chosen[-1]).reshape(len(slopes), size, -1).sum(axis=2)
-            yield _Candidates(_TRUST * fit - math.log(choices), fitted[-1] + moves.sum(axis=1), moves)
+            yield _Candidates(_TRUST * fit - math.log(choices), fitted[-1] + moves.sum(axis=1), moves, left)
 
 
 def _ridge_path(design: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:

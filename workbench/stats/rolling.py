@@ -20,6 +20,14 @@ class Moments(NamedTuple):
     products: Floats
 
 
+class Fit(NamedTuple):
+    """Series × steps."""
+
+    forecast: Floats
+    # The residuals' sum of squares over their degrees of freedom.
+    variance: Floats
+
+
 def window_moments(columns: Floats, is_usable: Flags, ends: Integers, window: int | None) -> Moments:
     """For `columns`, columns × series × steps: the usable rows among the `window` steps up to each of `ends`.
 
@@ -56,22 +64,25 @@ def _running(columns: Floats, is_usable: Flags, index: tuple[Any, ...]) -> Momen
     return Moments(count[index], mean[index], products)
 
 
-def nested_forecasts(moments: Moments, new: Floats, order: list[int]) -> list[Floats]:
-    """Forecasts of the last column from `new`: by the mean, then with each column of `order` added in turn.
+def nested_fits(moments: Moments, new: Floats, order: list[int]) -> list[Fit]:
+    """Fits of the last column, forecast from `new`: by the mean, then with each column of `order` added in turn.
 
     This is Gaussian elimination, which passes over a column that is constant or collinear in a window.
     """
     taken = [*order, len(moments.mean) - 1]
     products = [[moments.products[min(one, other), max(one, other)] for other in taken] for one in taken]
     deviations = [new[column] - moments.mean[column] for column in order]
-    forecasts = [moments.mean[-1]]
+    freedom = moments.rows - 1
+    fits = [Fit(moments.mean[-1], products[-1][-1] / np.maximum(freedom, 1))]
     for place, column in enumerate(order):
         floor = _COLLINEAR * moments.products[column, column] + _CONSTANT * moments.rows * moments.mean[column] ** 2
         pivot = np.where(products[place][place] > floor, products[place][place], np.inf)
-        forecasts.append(forecasts[-1] + deviations[place] * products[place][-1] / pivot)
         for later in range(place + 1, len(order)):
             slope = products[place][later] / pivot
             deviations[later] = deviations[later] - slope * deviations[place]
             for other in range(later, len(taken)):
                 products[later][other] = products[later][other] - slope * products[place][other]
-    return forecasts
+        explains, freedom = products[place][-1] / pivot, freedom - np.isfinite(pivot)
+        products[-1][-1] = np.maximum(products[-1][-1] - explains * products[place][-1], 0)
+        fits.append(Fit(fits[-1].forecast + deviations[place] * explains, products[-1][-1] / np.maximum(freedom, 1)))
+    return fits

@@ -11,6 +11,8 @@ from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.forecast_errors import FEWEST_STEPS, SIGNIFICANCE, Comparison, diebold_mariano
 
 SIMPLE_MODELS = ("baseline", "naive", "seasonal_naive")
+# A change in the error of less than this share is no reason to act, however significant.
+NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,11 @@ class Scale:
     highest: float = math.inf
 
     def modelled(self, values: Floats) -> Floats:
+        """From the outcome's units to the scale on which errors are measured."""
         return values if self.log_shift is None else np.log(values + self.log_shift)
 
     def in_units(self, values: Floats) -> Floats:
+        """Back again."""
         if self.log_shift is None:
             return values
         values = np.clip(values, -600, 600)
@@ -33,9 +37,15 @@ class Scale:
         rounded: Floats = np.round((np.exp(values) - self.log_shift) * places) / places
         return rounded
 
+    def bounded(self, values: Floats) -> Floats:
+        """In the outcome's units, and within its bounds."""
+        return np.clip(self.in_units(values), self.lowest, self.highest)
+
 
 @dataclass(frozen=True)
 class Backtest:
+    """Every model's tested and real forecasts, on the modelled scale."""
+
     lead: int
     # The columns item_id and period, and perhaps segment, of each tested forecast.
     rows: pl.DataFrame
@@ -45,18 +55,28 @@ class Backtest:
     overlap: int | None
     actual: Floats
     predicted: dict[str, Floats]
-    # 1 where the interval from earlier errors held the outcome, 0 where it did not, NaN where there was none.
-    held: dict[str, Floats]
-    # The real forecasts: item_id, period, model, forecast and half_width, on the modelled scale.
+    levels: tuple[float, ...]
+    # Levels × rows: the half-width of each interval, from earlier errors. NaN where there was none.
+    widths: dict[str, Floats]
+    # The real forecasts: item_id, period, model, forecast, and half_widths with one for each level.
     upcoming: pl.DataFrame
     # The series whose real forecasts have no interval, because their latest outcomes jumped.
     broken_out: int = 0
 
     @cached_property
     def losses(self) -> dict[str, Floats]:
+        """The squared errors."""
         return {model: (values - self.actual) ** 2 for model, values in self.predicted.items()}
 
+    def held(self, model: str, among: Flags | None = None) -> Flags:
+        """Whether the first level's interval held the outcome, for the rows that had one."""
+        excess = np.abs(self.predicted[model] - self.actual) - self.widths[model][0]
+        dust = 1e-12 * np.abs(self.actual).max()
+        held: Flags = excess[~np.isnan(excess) & (True if among is None else among)] <= dust
+        return held
+
     def compare(self, model: str, rival: str = "baseline", among: Flags | None = None, tries: int = 1) -> Comparison:
+        """The Diebold-Mariano test, on the rows that both models forecast."""
         ours, theirs = self.losses[model], self.losses[rival]
         kept = ~np.isnan(ours + theirs) & (True if among is None else among)
         if not kept.any():
@@ -74,6 +94,11 @@ class Backtest:
         models = [model for model in ("combined", "many_terms") if model in self.predicted]
         return sorted(models, key=lambda model: float(self.losses[model].mean()))
 
+    @property
+    def rival(self) -> str:
+        """The model that the verdict compares with."""
+        return "baseline" if self.contenders else "naive"
+
     @cached_property
     def gain(self) -> Comparison:
         """The best contender against the baseline, allowing for its having been picked."""
@@ -81,7 +106,8 @@ class Backtest:
 
     @property
     def does_search_help(self) -> bool:
-        return self.gain.p_value < SIGNIFICANCE
+        """Whether the gain is significant, and not negligible."""
+        return self.gain.p_value < SIGNIFICANCE and self.gain.ratio < 1 - NEGLIGIBLE
 
     @cached_property
     def early_and_late(self) -> tuple[Comparison, Comparison] | None:
@@ -94,6 +120,7 @@ class Backtest:
 
     @property
     def has_faded(self) -> bool:
+        """Whether the late gain is significantly smaller than the early one."""
         if not self.early_and_late:
             return False
         early, late = self.early_and_late
@@ -103,6 +130,7 @@ class Backtest:
 
     @property
     def is_gain_gone(self) -> bool:
+        """Whether it has faded to nothing."""
         return self.has_faded and self.early_and_late is not None and self.early_and_late[1].ratio >= 1
 
     @cached_property
@@ -119,7 +147,9 @@ def upcoming_rows(rows: pl.DataFrame, forecasts: dict[str, Floats], widths: dict
         rows.select("item_id", "period").with_columns(
             model=pl.lit(model),
             forecast=pl.Series(values, dtype=pl.Float64),
-            half_width=pl.Series(np.broadcast_to(widths[model], values.shape).copy(), dtype=pl.Float64),
+            half_widths=pl.Series(
+                np.ascontiguousarray(widths[model].T), dtype=pl.Array(pl.Float64, len(widths[model]))
+            ),
         )
         for model, values in forecasts.items()
     ).filter(pl.col("forecast").is_not_nan())

@@ -18,6 +18,7 @@ def actual_and_predicted(backtest: Backtest, scale: Scale, series: str) -> Chart
 
 
 def actual_by_predicted(backtest: Backtest, scale: Scale, series: str) -> Chart:
+    """A point for each forecast."""
     actual, is_log = scale.in_units(backtest.actual), scale.log_shift == 0
     points = [Series(_label(model), scale.in_units(backtest.predicted[model]), actual) for model in _shown(backtest)]
     ends = [actual.min(), actual.max()]
@@ -28,6 +29,7 @@ def actual_by_predicted(backtest: Backtest, scale: Scale, series: str) -> Chart:
 
 
 def error_over_time(backtest: Backtest, scale: Scale) -> Chart:
+    """The moving RMSE, with search and without."""
     losses = _per_period(backtest, pl.DataFrame({model: backtest.losses[model] for model in _shown(backtest)}), "mean")
     span = max(losses.height // 8, 1)
     smooth = losses.with_columns(pl.exclude("period").rolling_mean(span).clip(0).sqrt()).drop_nulls()
@@ -36,6 +38,7 @@ def error_over_time(backtest: Backtest, scale: Scale) -> Chart:
 
 
 def error_by_lead(backtests: Sequence[Backtest], scale: Scale, unit: str) -> Chart:
+    """The fitted models' RMSE at each lead."""
     models = [model for model in backtests[0].predicted if "naive" not in model]
     errors = [
         {"lead": each.lead} | {model: float(np.sqrt(each.losses[model].mean())) for model in models}

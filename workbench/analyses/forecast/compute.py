@@ -11,32 +11,38 @@ from workbench.analyses.forecast.backtest import SIMPLE_MODELS, Backtest, Scale
 from workbench.analyses.forecast.chart_backtest import backtest_chart
 from workbench.analyses.forecast.charts import actual_and_predicted, actual_by_predicted, error_by_lead, error_over_time
 from workbench.analyses.forecast.declaration import ChartOptions, LaunchOptions, SeriesOptions
-from workbench.analyses.forecast.launch_backtest import _SPARE_ROWS, backtest_launches
-from workbench.analyses.forecast.read import (
-    HOW_TO_MATCH,
-    UNNAMED,
-    Entries,
-    Launches,
-    Panel,
-    Study,
-)
-from workbench.analyses.forecast.scoring import score, score_items
+from workbench.analyses.forecast.launch_backtest import SPARE_ROWS, backtest_launches
+from workbench.analyses.forecast.read import HOW_TO_MATCH, Entries, Launches, Study
+from workbench.analyses.forecast.revisions import Revisions
+from workbench.analyses.forecast.scoring import score, score_items, score_models
 from workbench.analyses.forecast.series_backtest import backtest_series, revision_caveat
 from workbench.analyses.forecast.series_models import MOST_PLAIN_TERMS, usable_rows
 from workbench.analyses.forecast.series_plan import choose_scale, make_plans
-from workbench.analyses.forecast.verdict import Wording, notes, verdict
+from workbench.analyses.forecast.series_read import UNNAMED, Panel
+from workbench.analyses.forecast.verdict import Wording, conclude
 from workbench.errors import DataError
 from workbench.stats.arrays import Floats, round_for_ranking
 
 
 def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Result:
+    """Backtest a series at each horizon, and forecast it."""
     study, panel = inputs
-    scale, (plans, span) = choose_scale(panel, options), make_plans(panel, options)
-    backtests, moves = zip(*(backtest_series(panel, plan, span, scale, options.level) for plan in plans), strict=True)
-    if panel.terms and not usable_rows(panel.values, panel.volumes, plans[0])[:, panel.timeline.last].any():
-        backtests = _with_whole_history(backtests, panel, scale, options)
+    scale, (plans, span), revisions = choose_scale(panel, options), make_plans(panel, options), Revisions(panel)
+    backtests, moves = zip(
+        *(backtest_series(panel, revisions, plan, span, scale, options.level) for plan in plans), strict=True
+    )
+    if panel.terms and not usable_rows(panel.inputs, plans[0])[:, panel.timeline.last].any():
+        # The test stops where the searches do, but a real forecast that needs none must not.
+        panel_without = replace(panel, terms=[], volumes=panel.volumes[:0])
+        bare = _simple_forecasts(panel_without, revisions, scale, options)
+        searched = [each.upcoming.filter(~pl.col("model").is_in(SIMPLE_MODELS)) for each in backtests]
+        backtests = tuple(
+            replace(each, upcoming=pl.concat(parts)) for each, *parts in zip(backtests, bare, searched, strict=True)
+        )
+    if options.regressors:
+        backtests = _without_missing_regressors(backtests, study, panel, revisions, scale, options)
     first, unit = backtests[0], panel.timeline.frequency
-    tables = study.tables | score(backtests, scale)
+    tables = study.tables | score(backtests, scale, panel.timeline) | {"completed": revisions.table(options.level[0])}
     tested, details = words.counted(first.rows["period"].n_unique(), unit), []
     if panel.item_ids.is_not_null().any():
         tables["items"] = pl.concat(map(score_items, backtests))
@@ -54,27 +60,44 @@ def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Resul
         tables["terms"] = pl.concat(_terms(panel, *each) for each in zip(backtests, moves, strict=True))
         if first.preferred[0] == "many_terms":
             details.append(_leading_terms(tables["terms"].filter(lead=first.lead)))
-    wording = Wording(tested, unit, options.level, "past figures", "repeating the last figure")
+    known = "past figures and regressors" if options.regressors else "past figures"
+    wording = Wording(study.series, tested, unit, known, "repeating the last figure")
     charts = [actual_and_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:
         charts.append(error_by_lead(backtests, scale, unit))
     caveats = [*_what_was_tested(panel, first, span, options), *study.caveats, revision_caveat(panel, span)]
-    said = [*notes(backtests, tables, wording), *details, *caveats]
-    return Result(*verdict(backtests, tables["next"], wording), tables, charts, study.series, said)
+    said = conclude(backtests, tables, wording, has_few_revisions=revisions.are_too_few)
+    return Result(
+        said.verdict, said.findings, tables, charts, study.series, [*said.notes, *details, *caveats], said.warnings
+    )
 
 
-def _with_whole_history(
-    backtests: tuple[Backtest, ...], panel: Panel, scale: Scale, options: SeriesOptions
+def _simple_forecasts(panel: Panel, revisions: Revisions, scale: Scale, options: SeriesOptions) -> list[pl.DataFrame]:
+    plans, span = make_plans(panel, options)
+    return [backtest_series(panel, revisions, plan, span, scale, options.level)[0].upcoming for plan in plans]
+
+
+def _without_missing_regressors(
+    backtests: tuple[Backtest, ...],
+    study: Study,
+    panel: Panel,
+    revisions: Revisions,
+    scale: Scale,
+    options: SeriesOptions,
 ) -> tuple[Backtest, ...]:
-    """The test stops where the searches do, but a real forecast that needs none must not."""
-    bare = replace(panel, terms=[], volumes=panel.volumes[:0])
-    plans, span = make_plans(bare, options)
-    renewed = []
-    for backtest, plan in zip(backtests, plans, strict=True):
-        simple = backtest_series(bare, plan, span, scale, options.level)[0].upcoming
-        searched = backtest.upcoming.filter(~pl.col("model").is_in(SIMPLE_MODELS))
-        renewed.append(replace(backtest, upcoming=pl.concat([simple, searched])))
-    return tuple(renewed)
+    """A period for which a regressor is not given gets the baseline without any, which is better than naive."""
+    upcoming = pl.concat(each.upcoming for each in backtests)
+    lacking = upcoming.filter(~(pl.col("model") == "baseline").any().over("item_id", "period"))
+    if lacking.is_empty():
+        return backtests
+    study.caveats.insert(
+        0, f"The regressors lack a value for {lacking['period'].sort()[0]}, so its forecast ignores them. Import it."
+    )
+    bare = replace(panel, terms=[], volumes=panel.volumes[:0], regressors=panel.regressors[:0])
+    return tuple(
+        replace(each, upcoming=pl.concat([each.upcoming, rows]).unique(["item_id", "period", "model"], keep="first"))
+        for each, rows in zip(backtests, _simple_forecasts(bare, revisions, scale, options), strict=True)
+    )
 
 
 def _terms(panel: Panel, backtest: Backtest, moves: Floats) -> pl.DataFrame:
@@ -96,13 +119,15 @@ def _what_was_tested(panel: Panel, backtest: Backtest, span: range, options: Ser
         note += f", on searches for {words.listed([repr(term) for term in panel.terms])}"
     note += "."
     if untested := int((~np.isnan(panel.values[:, span.start : span.stop])).sum()) - len(backtest.actual):
-        note += f" {words.counted(untested, 'outcome')} went untested, for want of earlier figures or searches."
+        lacks = "earlier figures, searches or a final value"
+        note += f" {words.counted(untested, 'outcome')} went untested, for want of {lacks}."
     if panel.terms:
         return [note]
     return [f"No searches cover whole {panel.timeline.frequency}s of this series. Import some to test them.", note]
 
 
 def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Result:
+    """Test launches at each lead, leaving one out and in time order, and forecast the coming ones."""
     study, launches = inputs
     scale = Scale(options.log_shift, 0 if (launches.items["value"] >= 0).all() else -np.inf)
     outcome = scale.modelled(launches.items["value"].to_numpy())
@@ -110,7 +135,7 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
     backtests = [each for each in attempts.values() if each]
     if not backtests:
         raise DataError(
-            f"Too few launches have an outcome, every trait and a full week of searches: a fit needs {_SPARE_ROWS} "
+            f"Too few launches have an outcome, every trait and a full week of searches: a fit needs {SPARE_ROWS} "
             "more than it has traits, in each group. Use fewer --traits, no --by or another --lead, or import more."
         )
     first, caveats = backtests[0], study.caveats
@@ -118,11 +143,13 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
         caveats.append(f"Too few launches have searches {words.listed(lacking, 'or')} days before release.")
     if untested := launches.items["value"].count() - len(first.actual):
         caveats.append(f"{words.counted(untested, 'item')} went untested, for want of a trait, searches or peers.")
-    tables = study.tables | score(backtests, scale)
+    in_order = [backtest_launches(launches, outcome, each.lead, options.level, in_order=True) for each in backtests]
+    tables = study.tables | score(backtests, scale) | {"time_order": score_models([*filter(None, in_order)], scale)}
     tested = words.counted(len(first.actual), "launch", "launches")
     baseline = "the items' traits" if launches.traits else "the average launch"
-    wording = Wording(tested, "day", options.level, baseline, "the average launch")
-    said = notes(backtests, tables, wording)
+    wording = Wording(study.series, tested, "day", baseline, "the average launch")
+    concluded = conclude(backtests, tables, wording, in_order=in_order[0])
+    said = list(concluded.notes)
     if options.by is not None:
         said.insert(0, _by_segment(tables["models"].filter(model="combined", lead=first.lead), options.by))
     if not launches.traits and launches.unused_traits:
@@ -133,7 +160,9 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
     charts = [actual_by_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:
         charts.insert(0, error_by_lead(backtests, scale, "day"))
-    return Result(*verdict(backtests, tables["next"], wording), tables, charts, study.series, [*said, *caveats])
+    return Result(
+        concluded.verdict, concluded.findings, tables, charts, study.series, [*said, *caveats], concluded.warnings
+    )
 
 
 def _by_segment(combined: pl.DataFrame, by: str) -> str:
@@ -146,17 +175,23 @@ def _by_segment(combined: pl.DataFrame, by: str) -> str:
 
 
 def compute_chart(entries: Entries, options: ChartOptions) -> Result:
+    """Backtest a chart at each horizon, and forecast the ranks to come."""
     study, unit = entries.study, entries.timeline.frequency
-    backtest, untested = backtest_chart(entries, options)
-    scale = Scale(lowest=1, highest=entries.rows["rank"].to_numpy().max() + 1)
-    tables = study.tables | score([backtest], scale)
+    backtests, (untested, *_) = zip(*(backtest_chart(entries, options, each) for each in entries.rows), strict=True)
+    backtest = backtests[0]
+    scale = Scale(lowest=1, highest=entries.rows[backtest.lead]["rank"].to_numpy().max() + 1)
+    tables = study.tables | score(backtests, scale, entries.timeline)
     periods = backtest.rows["period"]
     tested = words.counted(periods.n_unique(), "chart")
-    wording = Wording(tested, unit, options.level, "past ranks", "repeating the last rank")
-    said = [*notes([backtest], tables, wording), f"The test ran from {periods[0]} to {periods[-1]}."]
+    wording = Wording(study.series, tested, unit, "past ranks", "repeating the last rank")
+    concluded = conclude(backtests, tables, wording)
+    said = [*concluded.notes, f"The test ran from {periods[0]} to {periods[-1]}."]
     if not backtest.contenders:
         said.insert(0, f"No searches belong to the chart's items. {HOW_TO_MATCH}")
     elif untested:
         said.append(f"{words.counted(untested, 'rank')} went untested, for want of earlier charts or searches.")
     charts = [actual_by_predicted(backtest, scale, "rank"), error_over_time(backtest, scale)]
-    return Result(*verdict([backtest], tables["next"], wording), tables, charts, study.series, [*said, *study.caveats])
+    if len(backtests) > 1:
+        charts.append(error_by_lead(backtests, scale, unit))
+    said += study.caveats
+    return Result(concluded.verdict, concluded.findings, tables, charts, study.series, said, concluded.warnings)

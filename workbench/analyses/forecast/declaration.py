@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Need
-from workbench.analyses.forecast.tables import ITEMS, MATCHES, MODELS, NEXT, POINTS, RECORD, TERMS
+from workbench.analyses.forecast.tables import (
+    COMPLETED,
+    ITEMS,
+    MATCHES,
+    MODELS,
+    NEXT,
+    POINTS,
+    QUANTILES,
+    RECORD,
+    TERMS,
+    TIME_ORDER,
+)
 from workbench.analyses.parameters import option
 from workbench.data.periods import When
 from workbench.data.series import SERIES_NAMES
@@ -16,10 +27,14 @@ _TERMS = (
 _TRAITS = TRAIT_NAMES.format("items")
 _FURTHEST = 1000
 MOST_LAGS = 30
+MOST_REGRESSORS = 10
+MOST_LEVELS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class Common:
+    """The options of every kind of forecast."""
+
     series: str | None = option(
         "The outcomes to forecast. Default: the only series.",
         None,
@@ -40,11 +55,23 @@ class Common:
         metavar="COLUMN",
         suggestions=_TRAITS,
     )
-    level: float = option("The share of outcomes that intervals should hold.", 0.9, minimum=0.5, maximum=0.99)
+    level: tuple[float, ...] = option(
+        "The shares of outcomes that intervals should hold. The first is the one shown.",
+        (0.9,),
+        minimum=0.01,
+        maximum=0.99,
+    )
+    as_of: When | None = option("Replay a past day: use only what was known when it began.", None)
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.level) <= MOST_LEVELS:
+            raise UsageError(f"--level takes from 1 to {MOST_LEVELS} values, such as 0.9 or 0.9,0.5.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rolling(Common):
+    """The options of a test that rolls through time."""
+
     delay: int = option("The periods that pass before an outcome is reported.", 1, minimum=0, maximum=_FURTHEST)
     train_from: When | None = option("The first period to fit on. Default: the first there is.", None)
     test_from: When | None = option("The first period to test on. Default: the later half, at most 260 periods.", None)
@@ -53,14 +80,21 @@ class Rolling(Common):
 
 @dataclass(frozen=True, kw_only=True)
 class SeriesOptions(Rolling):
+    """The options of `forecast series`."""
+
     horizon: tuple[int, ...] = option(
         "How many periods ahead to forecast. 0 is the period that has just ended.", (0,), minimum=0, maximum=_FURTHEST
     )
     lags: tuple[int, ...] = option(
-        "The baseline's lags, in periods. Default: the latest known, and seasonal ones where history allows.",
+        "Use plain least squares on these lags, as in the paper. Default: recent and seasonal lags, with Theta.",
         (),
         minimum=1,
         maximum=4 * _FURTHEST,
+    )
+    regressors: tuple[str, ...] = option(
+        "Series that are known in advance, such as price or holidays, for the models with and without search.",
+        (),
+        suggestions=SERIES_NAMES,
     )
     window: int | None = option("Fit on this many latest periods. Default: all.", None, minimum=3)
     log: bool = option("Model the outcome's logarithm, and measure errors on it.", False)
@@ -70,9 +104,10 @@ class SeriesOptions(Rolling):
     many_terms: bool = option("Add the model many_terms even with ten terms or fewer.", False)
 
     def __post_init__(self) -> None:
-        if not self.horizon:
-            raise UsageError("--horizon needs a value, such as 0.")
-        _require_gap(self.delay, min(self.horizon))
+        super().__post_init__()
+        _require_gap(self.delay, self.horizon)
+        if len(self.regressors) > MOST_REGRESSORS:
+            raise UsageError(f"--regressors takes at most {MOST_REGRESSORS} series, not {len(self.regressors):,}.")
         gap = self.delay + max(self.horizon)
         if self.lags and min(self.lags) < gap:
             raise UsageError(
@@ -87,6 +122,8 @@ class SeriesOptions(Rolling):
 
 @dataclass(frozen=True, kw_only=True)
 class LaunchOptions(Common):
+    """The options of `forecast launch`."""
+
     traits: tuple[str, ...] = option("The columns of items that the baseline uses.", (), suggestions=_TRAITS)
     log_traits: tuple[str, ...] = option("Traits to use as logarithms.", (), suggestions=_TRAITS)
     lead: tuple[int, ...] = option(
@@ -98,21 +135,27 @@ class LaunchOptions(Common):
     log_shift: float = option("Add this to outcomes before their logarithm. Use 1 where they can be 0.", 0.0, minimum=0)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.lead:
             raise UsageError("--lead needs a value, such as 7.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChartOptions(Rolling):
-    horizon: int = option("How many periods ahead to forecast.", 1, minimum=0, maximum=_FURTHEST)
+    """The options of `forecast chart`."""
+
+    horizon: tuple[int, ...] = option("How many periods ahead to forecast.", (1,), minimum=0, maximum=_FURTHEST)
     window: int = option("Fit on this many latest charts.", 13, minimum=1)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_gap(self.delay, self.horizon)
 
 
-def _require_gap(delay: int, horizon: int) -> None:
-    if delay + horizon == 0:
+def _require_gap(delay: int, horizons: tuple[int, ...]) -> None:
+    if not horizons:
+        raise UsageError("--horizon needs a value, such as 1.")
+    if delay + min(horizons) == 0:
         raise UsageError("With --delay 0 and --horizon 0 the outcome is already known. Raise one of them.")
 
 
@@ -126,16 +169,18 @@ ANALYSES = (
         command="forecast series",
         summary="Forecast a daily, weekly, monthly or quarterly series, or one per item.",
         method=(
-            "Least squares on the outcome's own lags (baseline), on search volume (search) and on both (combined), "
-            "refitted at each period on what was known by then. With more than ten terms, search and combined take "
-            "the best three of each window, and many_terms averages ridge regressions on all of them." + _JUDGING
+            "The baseline is the mean of a regression on the outcome's own lags and the Theta method. Search volume "
+            "is tried alone (search) and added to that regression (combined). All are refitted at each period on what "
+            "was known by then, with figures that are still growing completed by a chain ladder. With more than ten "
+            "terms, search and combined take the best three of each window, and many_terms averages ridge "
+            "regressions on all of them." + _JUDGING
         ),
         options=SeriesOptions,
         needs=(Need("outcomes"),),
-        tables=(MODELS, POINTS, NEXT, ITEMS, TERMS, MATCHES, RECORD),
+        tables=(MODELS, POINTS, NEXT, QUANTILES, COMPLETED, ITEMS, TERMS, MATCHES, RECORD),
         headline="models",
         action="next",
-        read="forecast.read:read_series",
+        read="forecast.series_read:read_series",
         compute="forecast.compute:compute_series",
         example={"series": "bike_sales"},
     ),
@@ -145,11 +190,11 @@ ANALYSES = (
         method=(
             "Least squares for the log of each item's first outcome, on its traits (baseline), on the log of a week's "
             "search volume before release (search) and on both (combined). Each item is forecast by a fit to all the "
-            "others." + _JUDGING
+            "others, and again by a fit to the earlier ones." + _JUDGING
         ),
         options=LaunchOptions,
         needs=(Need("outcomes"), Need("searches")),
-        tables=(MODELS, POINTS, NEXT, MATCHES, RECORD),
+        tables=(MODELS, TIME_ORDER, POINTS, NEXT, QUANTILES, MATCHES, RECORD),
         headline="models",
         action="next",
         read="forecast.read:read_launch",
@@ -166,7 +211,7 @@ ANALYSES = (
         ),
         options=ChartOptions,
         needs=(Need("outcomes"),),
-        tables=(MODELS, POINTS, NEXT, MATCHES, RECORD),
+        tables=(MODELS, POINTS, NEXT, QUANTILES, MATCHES, RECORD),
         headline="models",
         action="next",
         read="forecast.read:read_chart",

@@ -1,22 +1,25 @@
-"""Reads what each kind of forecast needs: the series, its searches, and earlier runs' record."""
+"""Reads what every kind of forecast needs, and the launches and charts. Series are in `series_read`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 import duckdb
-import numpy as np
 import polars as pl
 
 from workbench import words
-from workbench.analyses.forecast.declaration import ChartOptions, Common, LaunchOptions, SeriesOptions
+from workbench.analyses.forecast.declaration import ChartOptions, Common, LaunchOptions
 from workbench.analyses.forecast.timeline import Timeline
 from workbench.data import Session
+from workbench.data.as_of import as_of
 from workbench.data.choosing import choose_one, choose_some
+from workbench.data.periods import resolve_date
 from workbench.data.series import SERIES_NAMES, last_period, read_revisions
 from workbench.data.traits import Levels, choose_traits, indicators, read_traits, trait_types
 from workbench.errors import DataError, UsageError
-from workbench.stats.arrays import Floats, Integers
+from workbench.stats.arrays import Floats
 from workbench.store.quoting import identifier
 
 # The arguments that the macros on searches share, for `search_bindings`.
@@ -24,37 +27,25 @@ SEARCH_ARGUMENTS = "queries := $queries, url_pattern := $url_pattern, title := $
 HOW_TO_MATCH = "Import searches with an item_id, or give them to items with --url-pattern or --title."
 _MOST_MATCHES = 10_000
 
-MOST_CELLS = 100_000_000
-MOST_TERMS = 2000
-UNNAMED = "all searches"
-
 MOST_LEVELS = 50
 
 
 @dataclass
 class Study:
+    """What the kinds share: the series' name, and what reading it turned up."""
+
     series: str
+    # The day that the run replays.
+    as_of: date | None = None
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     # Notes on what was left out or assumed.
     caveats: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Panel:
-    timeline: Timeline
-    # One null for a series without items.
-    item_ids: pl.Series
-    # Items × periods, at the newest revision, with NaN for gaps and for the periods to forecast.
-    values: Floats
-    # Every figure, as line, number, value and known_at, in the order in which they became known. None without dates.
-    history: pl.DataFrame | None
-    terms: list[str]
-    # Terms × items × periods. The middle axis has length 1 where all items share the terms.
-    volumes: Floats
-
-
-@dataclass(frozen=True)
 class Launches:
+    """The items to test or forecast, with their traits and searches."""
+
     # In order of release: item_id, period (the release), value (null until reported), and segment with --by.
     items: pl.DataFrame
     # Each trait as items × columns, one column per level for text, with NaN where it is missing.
@@ -67,35 +58,48 @@ class Launches:
 
 @dataclass(frozen=True)
 class Entries:
+    """The entries of every chart."""
+
     study: Study
     timeline: Timeline
-    # One per item and chart, in order of time: item_id, rank, search_now, search_before, and the period and outcome
-    # to forecast. The outcome is null where that chart is not known.
-    rows: pl.DataFrame
+    # For each horizon, a row per item and chart, in order of time: item_id, rank, search_now, search_before, and the
+    # period and outcome to forecast. The outcome is null where that chart is not known.
+    rows: dict[int, pl.DataFrame]
 
 
-def open_study(session: Session, options: Common, kind: str) -> Study:
+@contextmanager
+def open_study(session: Session, options: Common, kind: str, regressors: tuple[str, ...] = ()) -> Iterator[Study]:
+    """Choose the series. With --as-of, the block sees the file as it stood on that day."""
     session.depend_on("query_logs", "items")
-    known = session.column(SERIES_NAMES)
+    known = [name for name in session.column(SERIES_NAMES) if name not in regressors or name == options.series]
     study = Study(choose_one("series", "--series", options.series, known))
-    require_terms(session, options.query)
-    if options.url_pattern is not None or options.title is not None:
-        _read_matches(session, options, study)
-    _read_record(session, f"forecast {kind}", study)
-    return study
+    if options.as_of:
+        study.as_of = session.inputs.dates["as_of"] = resolve_date(options.as_of, last_period(session, study.series))
+        study.caveats.append(f"This run saw only what was known by {study.as_of}.")
+    with as_of(session, study.as_of) if study.as_of else nullcontext():
+        if study.as_of and study.series not in session.column(SERIES_NAMES):
+            raise DataError(f"No figure of {study.series!r} was known by {study.as_of}. Give a later --as-of.")
+        require_terms(session, options.query)
+        if options.url_pattern is not None or options.title is not None:
+            _read_matches(session, options, study)
+        _read_record(session, f"forecast {kind}", study)
+        yield study
 
 
 def search_bindings(options: Common) -> dict[str, Any]:
+    """The values for `SEARCH_ARGUMENTS`."""
     return {"queries": list(options.query) or None, "url_pattern": options.url_pattern, "title": options.title}
 
 
 def require_terms(session: Session, terms: tuple[str, ...]) -> None:
+    """Refuse a term that is not stored."""
     stored = "SELECT DISTINCT query FROM query_logs WHERE query"
     if terms and len(session.rows(f"{stored} IN (SELECT unnest(?))", [list(terms)])) < len(terms):
         choose_some("search term", terms, session.column(f"{stored} IS NOT NULL ORDER BY query"))
 
 
 def require_one_source(volumes: pl.DataFrame, *key: str) -> None:
+    """Refuse volumes that are stored at two frequencies."""
     if volumes["frequency"].n_unique() > 1 and (twice := volumes.filter(pl.len().over(key) > 1).sort(key)).height:
         first = twice.row(0, named=True)
         raise stored_twice(first.get("query") or first["item_id"] or "all terms")
@@ -152,126 +156,13 @@ def _read_record(session: Session, command: str, study: Study) -> None:
         )
 
 
-def read_series(session: Session, options: SeriesOptions) -> tuple[Study, Panel]:
-    study = open_study(session, options, "series")
-    return study, read_panel(session, options, study)
-
-
-def read_panel(session: Session, options: SeriesOptions, study: Study) -> Panel:
-    rows = read_revisions(session, study.series)
-    timeline = Timeline.of(study.series, rows)
-    if timeline.last and (current := timeline.start(timeline.last)) <= date.today() < timeline.start(timeline.last + 1):
-        study.caveats.append(f"The figure for {current} is left out, as that {timeline.frequency} is not over.")
-        rows = rows.filter(pl.col("period") < current)
-        timeline = Timeline.of(study.series, rows)
-    item_ids = rows["item_id"].unique().sort()
-    shape = (len(item_ids), timeline.last + 1 + options.delay + max(options.horizon))
-    _require_room(study, timeline, shape[0] * shape[1])
-    rows = rows.with_columns(line=_places(rows["item_id"], item_ids), number=timeline.numbers(rows["period"]))
-    is_dated = rows["known_at"].is_not_null().any()
-    if is_dated or rows["import_id"].n_unique() > 1:
-        rows = rows.sort("known_at", "import_id")
-    values = np.full(shape, np.nan)
-    fill(values, rows)
-    searches = _read_searches(session, options, timeline, item_ids)
-    terms, volumes = _lay_out(searches, options, study, timeline, item_ids, shape[1])
-    if timeline.frequency == "week" and terms and _has_other_weeks(session, terms, timeline.first):
-        study.caveats.append("Search weeks start on another day than the outcome's, and count where they end.")
-    return Panel(timeline, item_ids, values, rows if is_dated else None, terms, volumes)
-
-
-def fill(grid: Floats, figures: pl.DataFrame) -> None:
-    """Write figures into their cells. Of several for one cell, numpy keeps the last."""
-    grid.reshape(-1)[(figures["line"] * grid.shape[1] + figures["number"]).to_numpy()] = figures["value"].to_numpy()
-
-
-def _read_searches(session: Session, options: SeriesOptions, timeline: Timeline, item_ids: pl.Series) -> pl.DataFrame:
-    def volumes(*, by_item: bool, by_query: bool, queries: list[str] | None) -> pl.DataFrame:
-        return session.frame(
-            f"""FROM search_volume('{timeline.frequency}', starts_on := $first, by_item := {by_item},
-                by_query := {by_query}, {SEARCH_ARGUMENTS}) WHERE period >= $first""",
-            search_bindings(options) | {"first": timeline.first, "queries": queries},
-        ).filter(pl.col("item_id").is_null() | pl.col("item_id").is_in(item_ids.implode()))
-
-    def kept(terms: list[str]) -> list[str]:
-        return [term for term in terms if term not in options.skip_query]
-
-    require_terms(session, options.skip_query)
-    has_items, named = (
-        item_ids.is_not_null().any(),
-        "SELECT DISTINCT query FROM query_logs WHERE query IS NOT NULL",
-    )
-    if options.query:
-        return volumes(by_item=has_items, by_query=True, queries=kept(list(options.query)))
-    remaining = kept(session.column(named)) if options.skip_query else None
-    if has_items and (own := volumes(by_item=True, by_query=False, queries=remaining).drop_nulls("item_id")).height:
-        return own
-    if shared := kept(session.column(f"{named} AND item_id IS NULL AND frequency <> 'event'")):
-        _require_few(len(shared))
-        return volumes(by_item=True, by_query=True, queries=shared)
-    return volumes(by_item=True, by_query=False, queries=remaining)
-
-
-def _has_other_weeks(session: Session, terms: list[str], first: date) -> bool:
-    return bool(
-        session.rows(
-            """SELECT 1 FROM query_logs WHERE frequency = 'week' AND (occurred_at::DATE - $first) % 7 <> 0
-            AND list_contains($terms, coalesce(query, $unnamed)) LIMIT 1""",
-            {"first": first, "terms": terms, "unnamed": UNNAMED},
-        )
-    )
-
-
-def _lay_out(
-    searches: pl.DataFrame, options: SeriesOptions, study: Study, timeline: Timeline, item_ids: pl.Series, periods: int
-) -> tuple[list[str], Floats]:
-    require_one_source(searches, "item_id", "query", "period")
-    searches = searches.with_columns(pl.col("query").fill_null(UNNAMED), number=timeline.numbers(searches["period"]))
-    terms = searches.filter(pl.col("number") <= timeline.last)["query"].unique().sort()
-    if lacking := [repr(term) for term in options.query if term not in (*terms, *options.skip_query)]:
-        raise DataError(
-            f"{words.listed(lacking[:5])} cover{'s' * (len(lacking) == 1)} no complete {timeline.frequency} of the "
-            f"series {study.series!r}, which runs from {timeline.first} to {timeline.start(timeline.last)}. Import "
-            f"searches for that time, by the {timeline.frequency} or finer and with no day missing."
-        )
-    _require_few(len(terms))
-    searches = searches.filter(pl.col("number") < periods, pl.col("query").is_in(terms.implode()))
-    own = searches.drop_nulls("item_id")
-    # A term that has volumes per item is never mixed with its volume for no item.
-    shared = searches.filter(pl.col("item_id").is_null(), ~pl.col("query").is_in(own["query"].unique().implode()))
-    lines = len(item_ids) if own.height else 1
-    _require_room(study, timeline, len(terms) * lines * periods)
-    volumes = np.full((len(terms), lines, periods), np.nan)
-    volumes[_places(shared["query"], terms), :, shared["number"].to_numpy()] = shared["volume"].to_numpy()[:, None]
-    volumes[_places(own["query"], terms), _places(own["item_id"], item_ids), own["number"].to_numpy()] = own["volume"]
-    return terms.to_list(), volumes
-
-
-def _places(labels: pl.Series, ordered: pl.Series) -> Integers:
-    """Each label's place in `ordered`, where a null comes first."""
-    places = labels.cast(pl.Enum(ordered.drop_nulls())).to_physical().cast(pl.Int64) + ordered.null_count()
-    return places.fill_null(0).to_numpy()
-
-
-def _require_few(terms: int) -> None:
-    if terms > MOST_TERMS:
-        raise DataError(f"There are {terms:,} search terms, and the limit is {MOST_TERMS:,}. Choose some with --query.")
-
-
-def _require_room(study: Study, timeline: Timeline, cells: int) -> None:
-    if cells > MOST_CELLS:
-        raise DataError(
-            f"The series {study.series!r}, from {timeline.first} to {timeline.start(timeline.last)}, needs {cells:,} "
-            f"cells of items × periods × terms, and the limit is {MOST_CELLS:,}. Use fewer terms, or split the series."
-        )
-
-
 def read_launch(session: Session, options: LaunchOptions) -> tuple[Study, Launches]:
-    study = open_study(session, options, "launch")
-    return study, read_launches(session, options, study)
+    """What `forecast launch` needs."""
+    with open_study(session, options, "launch") as study:
+        return study, _read_launches(session, options, study)
 
 
-def read_launches(session: Session, options: LaunchOptions, study: Study) -> Launches:
+def _read_launches(session: Session, options: LaunchOptions, study: Study) -> Launches:
     types, traits = trait_types(session, "items"), choose_traits(session, "items", options.traits)
     logged = choose_traits(session, "items", options.log_traits)
     traits = list(dict.fromkeys((*traits, *logged)))
@@ -361,7 +252,15 @@ def _read_launch_volumes(session: Session, options: LaunchOptions, items: pl.Dat
 
 
 def read_chart(session: Session, options: ChartOptions) -> Entries:
-    study = open_study(session, options, "chart")
+    """What `forecast chart` needs."""
+    with open_study(session, options, "chart") as study:
+        timeline = _read_chart_timeline(session, study)
+        timeline.record_dates(session, options)
+        rows = {horizon: _read_ranks(session, options, study, timeline, horizon) for horizon in sorted(options.horizon)}
+        return Entries(study, timeline, rows)
+
+
+def _read_chart_timeline(session: Session, study: Study) -> Timeline:
     stored = read_revisions(session, study.series)
     if stored["item_id"].has_nulls() or ((stored["value"] < 1) | (stored["value"] % 0.5 != 0)).any():
         raise DataError(
@@ -370,7 +269,12 @@ def read_chart(session: Session, options: ChartOptions) -> Entries:
         )
     if stored["known_at"].is_not_null().any():
         study.caveats.append("The test used final ranks, although revisions are stored.")
-    timeline = Timeline.of(study.series, stored)
+    return Timeline.of(study.series, stored)
+
+
+def _read_ranks(
+    session: Session, options: ChartOptions, study: Study, timeline: Timeline, horizon: int
+) -> pl.DataFrame:
     bindings = search_bindings(options) | {"series": study.series, "first": timeline.first}
     rows = session.frame(
         f"""WITH searched AS (
@@ -386,11 +290,11 @@ def read_chart(session: Session, options: ChartOptions) -> Entries:
         )
         SELECT item_id, lagged_period AS period, value AS rank, search_now, search_before, is_doubled,
             coalesce(lagged_value, off_chart) AS outcome
-        FROM outcome_lags($series, [{-options.delay - options.horizon}])
+        FROM outcome_lags($series, [{-options.delay - horizon}])
         LEFT JOIN searched USING (item_id, period) LEFT JOIN charts USING (lagged_period)
         ORDER BY lagged_period, item_id""",
         bindings,
     )
     if len(doubled := rows.filter("is_doubled")["item_id"]):
         raise stored_twice(doubled[0])
-    return Entries(study, timeline, rows)
+    return rows

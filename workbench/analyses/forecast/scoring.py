@@ -8,19 +8,30 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.forecast.backtest import Backtest, Scale
+from workbench.analyses.forecast.timeline import Timeline
 from workbench.stats.arrays import Flags, Floats, round_for_ranking
+from workbench.stats.conformal import weighted_interval_score
 
 
-def score(backtests: Sequence[Backtest], scale: Scale) -> dict[str, pl.DataFrame]:
-    models = [row for backtest in backtests for row in _models(backtest)]
+def score(backtests: Sequence[Backtest], scale: Scale, timeline: Timeline | None = None) -> dict[str, pl.DataFrame]:
+    """The tables models, points, next and quantiles. Launches have no timeline."""
+    upcoming = _next(backtests, scale)
     return {
-        "models": pl.DataFrame(models, schema_overrides={"segment": pl.String}),
+        "models": score_models(backtests, scale),
         "points": pl.concat((_points(backtest, scale) for backtest in backtests), how="diagonal"),
-        "next": _next(backtests, scale),
+        "next": upcoming.drop("modelled", "half_widths"),
+        "quantiles": _quantiles(upcoming, backtests[0].levels, scale, timeline),
     }
 
 
+def score_models(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
+    """Each model's accuracy at each lead."""
+    models = [row for backtest in backtests for row in _models(backtest, scale)]
+    return pl.DataFrame(models, schema_overrides={"segment": pl.String})
+
+
 def score_items(backtest: Backtest) -> pl.DataFrame:
+    """Each item's error with search, over the baseline's."""
     model = next(iter(backtest.contenders), "baseline")
     losses = backtest.rows.with_columns(ours=backtest.losses[model], theirs=backtest.losses["baseline"])
     items = losses.group_by("item_id").agg(
@@ -31,11 +42,7 @@ def score_items(backtest: Backtest) -> pl.DataFrame:
     return items.sort("relative_rmse", "item_id")
 
 
-def coverage(held: Floats) -> float:
-    return math.nan if np.isnan(held).all() else float(np.nanmean(held))
-
-
-def _models(backtest: Backtest) -> Iterator[dict[str, Any]]:
+def _models(backtest: Backtest, scale: Scale) -> Iterator[dict[str, Any]]:
     segments: dict[str | None, Flags] = {None: np.ones(len(backtest.actual), bool)}
     if "segment" in backtest.rows:
         labels = backtest.rows["segment"]
@@ -58,9 +65,22 @@ def _models(backtest: Backtest) -> Iterator[dict[str, Any]]:
                 "relative_rmse": against_baseline.ratio,
                 "p_value": math.nan if model == "baseline" else against_baseline.p_value,
                 "relative_to_naive": backtest.compare(model, "naive", kept).ratio,
-                "coverage": coverage(backtest.held[model][kept]),
+                "coverage": _mean(backtest.held(model, kept)),
                 "segment": segment,
+                "wis": _mean(_interval_scores(backtest, model, scale)[kept]),
             }
+
+
+def _mean(values: Floats | Flags) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan
+
+
+def _interval_scores(backtest: Backtest, model: str, scale: Scale) -> Floats:
+    forecasts, widths = backtest.predicted[model], backtest.widths[model]
+    bounds = (scale.lowest, scale.highest) if scale.log_shift is None else (-np.inf, np.inf)
+    median, lower, upper = (np.clip(each, *bounds) for each in (forecasts, forecasts - widths, forecasts + widths))
+    return weighted_interval_score(backtest.actual, median, lower, upper, backtest.levels)
 
 
 def _correlation(one: Floats, other: Floats) -> float:
@@ -77,21 +97,57 @@ def _points(backtest: Backtest, scale: Scale) -> pl.DataFrame:
 
 
 def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
-    """Of the models that each lead prefers, the one with the least error in its backtest is recommended."""
+    """Each period is recommended from the shortest lead that reaches it, and from the best model that has its data."""
 
-    def with_errors(backtest: Backtest) -> pl.DataFrame:
-        errors = round_for_ranking(np.array([backtest.losses[model].mean() for model in backtest.preferred]))
-        error = pl.col("model").replace_strict(backtest.preferred, errors, default=math.inf, return_dtype=pl.Float64)
-        return backtest.upcoming.with_columns(lead=backtest.lead, error=error)
+    def ranked(backtest: Backtest) -> pl.DataFrame:
+        # Launches are forecast one by one, and so have no path to keep to.
+        models = backtest.preferred if backtest.overlap is None else _preferred_throughout(backtests)
+        rank = pl.col("model").replace_strict(models, range(len(models)), default=None, return_dtype=pl.Int64)
+        return backtest.upcoming.with_columns(lead=backtest.lead, rank=rank)
 
-    rows = pl.concat(map(with_errors, backtests)).sort("period", "item_id", "error", "lead", "model")
-    forecast, width = rows["forecast"].to_numpy(), rows["half_width"].to_numpy()
-    ends = {"forecast": forecast, "lower": forecast - width, "upper": forecast + width}
+    rows = pl.concat(map(ranked, backtests)).sort("period", "item_id", "lead", "rank", "model", nulls_last=True)
+    forecast, width = rows["forecast"].to_numpy(), rows["half_widths"].arr.first().to_numpy()
     return (
         rows.with_columns(
             is_recommended=pl.struct("period", "item_id").is_first_distinct(),
-            **{name: np.clip(scale.in_units(values), scale.lowest, scale.highest) for name, values in ends.items()},
+            is_rival=pl.col("model") == backtests[0].rival,
+            modelled=forecast,
+            forecast=scale.bounded(forecast),
+            lower=scale.bounded(forecast - width),
+            upper=scale.bounded(forecast + width),
         )
         .sort("is_recommended", descending=True, maintain_order=True)
-        .drop("half_width", "error")
+        .drop("rank")
     )
+
+
+def _preferred_throughout(backtests: Sequence[Backtest]) -> list[str]:
+    """The shortest lead's choice of models, in order of the geometric mean of their errors over all leads."""
+    models = backtests[0].preferred
+    errors = np.array([[each.losses[model].mean() for each in backtests] for model in models])
+    means = round_for_ranking(np.exp(np.log(errors + 1e-300).mean(axis=1)))
+    return [models[place] for place in np.argsort(means, kind="stable")]
+
+
+def _quantiles(
+    upcoming: pl.DataFrame, levels: tuple[float, ...], scale: Scale, timeline: Timeline | None
+) -> pl.DataFrame:
+    rows = upcoming.filter("is_recommended")
+    if rows.is_empty():
+        return rows
+    if timeline:
+        numbers = timeline.numbers(rows["period"])
+        # The run stands in the period that lies the longest lead before its furthest forecast.
+        now = int(numbers.max()) - int(upcoming["lead"].to_numpy().max())
+        last_days = timeline.starts(numbers + 1).dt.offset_by("-1d")
+        rows = rows.with_columns(horizon=numbers - now, reference_date=timeline.start(now), last_day=last_days)
+    else:
+        made_on = pl.col("period") - pl.duration(days="lead")
+        rows = rows.with_columns(horizon="lead", reference_date=made_on, last_day="period")
+    forecast, widths = rows["modelled"].to_numpy(), rows["half_widths"].to_numpy().T
+    ends = {0.5: forecast}
+    for level, width in zip(levels, widths, strict=True):
+        ends |= {round((1 - level) / 2, 10): forecast - width, round((1 + level) / 2, 10): forecast + width}
+    labels = rows.select("item_id", "period", "horizon", "model", "reference_date", "last_day")
+    parts = [labels.with_columns(quantile=chance, value=scale.bounded(values)) for chance, values in ends.items()]
+    return pl.concat(parts).filter(pl.col("value").is_not_nan()).sort("period", "item_id", "quantile")

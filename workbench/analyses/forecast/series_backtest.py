@@ -1,44 +1,77 @@
 """Replays a series origin by origin, with the figures that were known at each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from workbench import progress
 from workbench.analyses.forecast.backtest import Backtest, Scale, upcoming_rows
-from workbench.analyses.forecast.read import Panel, fill
+from workbench.analyses.forecast.revisions import MATURE, Completion, Revisions
 from workbench.analyses.forecast.series_models import Plan, predict
 from workbench.analyses.forecast.series_plan import refuse_as_too_short
+from workbench.analyses.forecast.series_read import Panel, fill
+from workbench.parallel import map_tasks
 from workbench.stats.arrays import Flags, Floats, Integers
-from workbench.stats.conformal import MEMORY, half_widths, has_jumped, held_by_series
+from workbench.stats.conformal import MEMORY, half_widths, has_jumped, widths_by_series
+from workbench.stats.transforms import CUSHION
+
+Forecaster = Callable[[Floats, Integers], dict[str, Floats]]
 
 
-def backtest_series(panel: Panel, plan: Plan, span: range, scale: Scale, level: float) -> tuple[Backtest, Floats]:
+def backtest_series(
+    panel: Panel, revisions: Revisions, plan: Plan, span: range, scale: Scale, levels: tuple[float, ...]
+) -> tuple[Backtest, Floats]:
     """Also returns how far each term moved many_terms' forecasts, on average."""
-    last, tests = panel.timeline.last, len(span)
+    last, tests, now = panel.timeline.last, len(span), revisions.now
     # These start early enough for an item whose last report lags behind the others'.
     ahead = np.arange(max(last + 1 - plan.gap, plan.gap), last + 1 + plan.gap)
     origins = np.concatenate([np.arange(span.start, span.stop), ahead])
-    fits = len(panel.values) * len(origins)
+    fits = len(panel.values) * (len(origins) + len(ahead) * bool(now.errors.any()))
     with progress.task("Fitting many_terms", fits) if plan.has_many_terms else nullcontext(lambda _: None) as advance:
-        parts = [
-            predict(scale.modelled(values), panel.volumes, plan, each, advance)
-            for values, each in _vintages(panel, plan, origins, tests)
-        ]
-    found = {name: np.concatenate([part[name] for part in parts], axis=int(name != "moves")) for name in parts[0]}
+
+        def forecast(values: Floats, at: Integers) -> dict[str, Floats]:
+            return predict(replace(panel.inputs, values=scale.modelled(values)), plan, at, advance)
+
+        found = _replay(panel, revisions, plan, origins, tests, forecast)
+        # What the real forecasts would be if all the completed figures were one standard error higher.
+        raised = forecast(now.values * np.exp(now.errors), ahead) if now.errors.any() else None
     moves = found.pop("moves", np.zeros((tests, 0)))[:tests].sum(axis=0)
-    actual = scale.modelled(panel.values[:, span.start : span.stop])
+    is_blind, was_completed = (found.pop(name)[:, :tests] > 0 for name in ("is_blind", "was_completed"))
+    usual = found.pop("usual")
+
+    actual = scale.modelled(np.where(now.shares >= MATURE, panel.values, np.nan)[:, span.start : span.stop])
     is_tested = ~np.isnan(actual + sum(each[:, :tests] for model, each in found.items() if model != "seasonal_naive"))
+    is_tested &= ~is_blind
     if not is_tested.any():
         refuse_as_too_short(panel, plan)
-    errors = {model: np.where(is_tested, np.abs(each[:, :tests] - actual), np.nan) for model, each in found.items()}
+    sizes = {model: _size(each, found["naive"], usual, scale) for model, each in found.items()}
+    errors = {
+        model: np.where(is_tested, np.abs(each[:, :tests] - actual) / sizes[model][:, :tests], np.nan)
+        for model, each in found.items()
+    }
+    past_widths = map_tasks(
+        lambda model: (widths_by_series(errors[model], plan.gap, levels) * sizes[model][:, :tests])[:, is_tested],
+        list(found),
+    )
+
     last_reports = panel.values.shape[1] - 1 - np.isnan(panel.values[:, ::-1]).argmin(axis=1)
     # Without a recent outcome, an item may be off the market, and only untested models could forecast it.
     is_unreported = (ahead > last_reports[:, None]) & ~np.isnan(found["naive"][:, tests:])
-    jumped = has_jumped(scale.modelled(panel.values[:, : last + 1][:, -MEMORY:])) & is_unreported.any(axis=1)
-    lines, latest = np.nonzero(is_unreported)[0], np.flatnonzero(is_tested.any(axis=0))[-MEMORY:]
+    jumped = has_jumped(scale.modelled(now.values[:, : last + 1][:, -MEMORY:])) & is_unreported.any(axis=1)
+    latest = np.flatnonzero(is_tested.any(axis=0))[-MEMORY:]
+    # Errors that were made from completed figures hold the error of completing already.
+    unseen = 1 - (was_completed & is_tested)[:, latest].sum(axis=1) / np.maximum(is_tested[:, latest].sum(axis=1), 1)
+
+    def next_widths(model: str) -> Floats:
+        widths = half_widths(errors[model][:, latest], levels)[..., None] * sizes[model][:, tests:]
+        if raised:
+            shift = raised[model] - found[model][:, tests:]
+            widths = np.hypot(widths, (now.spread(levels) * np.sqrt(unseen))[..., None] * shift)
+        return np.where((jumped | revisions.is_unlearnt)[:, None], np.nan, widths)[:, is_unreported]
+
     backtest = Backtest(
         lead=plan.horizon,
         rows=_labels(panel, is_tested, origins),
@@ -46,14 +79,12 @@ def backtest_series(panel: Panel, plan: Plan, span: range, scale: Scale, level: 
         overlap=plan.gap,
         actual=actual[is_tested],
         predicted={model: each[:, :tests][is_tested] for model, each in found.items()},
-        held={model: held_by_series(each, plan.gap, level)[is_tested] for model, each in errors.items()},
+        levels=levels,
+        widths=dict(zip(found, past_widths, strict=True)),
         upcoming=upcoming_rows(
             _labels(panel, is_unreported, ahead),
             {model: each[:, tests:][is_unreported] for model, each in found.items()},
-            {
-                model: np.where(jumped, np.nan, half_widths(each[:, latest], level))[lines]
-                for model, each in errors.items()
-            },
+            {model: next_widths(model) for model in found},
         ),
         broken_out=int(jumped.sum()),
     )
@@ -61,6 +92,7 @@ def backtest_series(panel: Panel, plan: Plan, span: range, scale: Scale, level: 
 
 
 def revision_caveat(panel: Panel, span: range) -> str:
+    """Says which figures the test used."""
     if panel.history is None:
         return "The test used final figures, as no revisions are stored."
     first = panel.history["known_at"].drop_nulls()[0].date()
@@ -69,10 +101,37 @@ def revision_caveat(panel: Panel, span: range) -> str:
     return f"The test used the figures known at the time from {first}, and the first stored ones before."
 
 
-def _vintages(panel: Panel, plan: Plan, origins: Integers, tests: int) -> Iterator[tuple[Floats, Integers]]:
+def _replay(
+    panel: Panel, revisions: Revisions, plan: Plan, origins: Integers, tests: int, forecast: Forecaster
+) -> dict[str, Floats]:
+    """Items × origins: the forecasts, and what the figures behind them were like."""
+    parts = []
+    for then, at in _vintages(panel, revisions, plan, origins, tests):
+        ends, is_known = at - plan.gap, ~np.isnan(then.values)
+        usual = np.nancumsum(np.abs(then.values), axis=1) / np.maximum(np.cumsum(is_known, axis=1), 1)
+        is_signed = np.logical_or.accumulate(then.values < 0, axis=1)
+        figures = {
+            "usual": np.where(is_signed, -usual, usual)[:, ends],
+            "is_blind": revisions.is_blind(then, ends) * 1.0,
+            "was_completed": then.errors[:, ends],
+        }
+        parts.append(forecast(then.values, at) | figures)
+    return {name: np.concatenate([part[name] for part in parts], axis=int(name != "moves")) for name in parts[0]}
+
+
+def _size(forecasts: Floats, naive: Floats, usual: Floats, scale: Scale) -> Floats:
+    """What errors are taken to be proportional to. `usual` is the mean size so far, negated once there is a minus."""
+    if scale.log_shift is not None:
+        return np.ones(forecasts.shape)
+    return np.where(usual > 0, np.maximum(forecasts, 0) + CUSHION * usual, np.where(usual < 0, -usual, 1))
+
+
+def _vintages(
+    panel: Panel, revisions: Revisions, plan: Plan, origins: Integers, tests: int
+) -> Iterator[tuple[Completion, Integers]]:
     """The outcomes as they stood, with each run of origins that saw them so. Real forecasts see the newest."""
     if panel.history is None:
-        yield panel.values, origins
+        yield revisions.now, origins
         return
     stamps = panel.history["known_at"]
     # Figures from before any dated one are the best there is for the origins before that.
@@ -83,8 +142,8 @@ def _vintages(panel: Panel, plan: Plan, origins: Integers, tests: int) -> Iterat
     for count in np.unique(counts):
         fill(values, panel.history[applied : int(count)])
         applied = int(count)
-        yield values, origins[:tests][counts == count]
-    yield panel.values, origins[tests:]
+        yield revisions.at(values, made_at[counts == count][0]), origins[:tests][counts == count]
+    yield revisions.now, origins[tests:]
 
 
 def _labels(panel: Panel, cells: Flags, origins: Integers) -> pl.DataFrame:

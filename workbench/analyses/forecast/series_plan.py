@@ -8,19 +8,21 @@ import numpy as np
 from workbench import words
 from workbench.analyses.forecast.backtest import Scale
 from workbench.analyses.forecast.declaration import SeriesOptions
-from workbench.analyses.forecast.read import Panel
 from workbench.analyses.forecast.series_models import BEST_FEW, MOST_PLAIN_TERMS, Plan, usable_rows
+from workbench.analyses.forecast.series_read import Panel
 from workbench.errors import DataError, UsageError
 
 MOST_MANY_TERMS_FITS = 100_000
 _SEASONS = {"day": 7, "week": 52, "month": 12, "quarter": 4}
+# The full set of seasonal columns needs this many periods in all, before a given --test-from, and in a window.
+_FEWEST_FOR_SEASONS = (48, 36, 24)
 
 
 def make_plans(panel: Panel, options: SeriesOptions) -> tuple[list[Plan], range]:
     """A plan for each horizon, the shortest first, and the periods that all are tested on."""
     plans = [_plan(panel, options, horizon) for horizon in sorted(options.horizon)]
     longest = plans[-1]
-    usable = np.flatnonzero(usable_rows(panel.values, panel.volumes, longest).any(axis=0))
+    usable = np.flatnonzero(usable_rows(panel.inputs, longest).any(axis=0))
     span = panel.timeline.test_span(options, usable, longest.fewest_rows + longest.gap - 1)
     span = range(max(span.start, longest.gap), span.stop)
     if not span:
@@ -30,7 +32,7 @@ def make_plans(panel: Panel, options: SeriesOptions) -> tuple[list[Plan], range]
             f"many_terms would need {fits:,} fits, and the limit is {MOST_MANY_TERMS_FITS:,}. "
             f"Give a later --test-from, or choose at most {MOST_PLAIN_TERMS} terms with --query."
         )
-    return [_allow_early_start(panel, plan, span.start) for plan in plans], span
+    return [_from_start(panel, plan, span.start) for plan in plans], span
 
 
 def choose_scale(panel: Panel, options: SeriesOptions) -> Scale:
@@ -53,9 +55,11 @@ def choose_scale(panel: Panel, options: SeriesOptions) -> Scale:
 
 
 def refuse_as_too_short(panel: Panel, plan: Plan) -> NoReturn:
+    """Say what the series lacks."""
     unit = panel.timeline.frequency
-    complete = int(usable_rows(panel.values, panel.volumes, plan).sum(axis=1).max())
+    complete = int(usable_rows(panel.inputs, plan).sum(axis=1).max())
     needs = f"an outcome, its lags {','.join(map(str, plan.lags))}" + (" and search volume" if panel.terms else "")
+    needs += ", and its regressors" * bool(len(panel.regressors))
     sparsest = ""
     if 1 < len(panel.terms) <= MOST_PLAIN_TERMS:
         known = (~np.isnan(panel.volumes)).any(axis=1).sum(axis=1)
@@ -74,15 +78,13 @@ def refuse_as_too_short(panel: Panel, plan: Plan) -> NoReturn:
 
 def _plan(panel: Panel, options: SeriesOptions, horizon: int) -> Plan:
     gap, frequency = options.delay + horizon, panel.timeline.frequency
-    season = -(-gap // _SEASONS[frequency]) * _SEASONS[frequency] if frequency in _SEASONS else None
-    usual: tuple[int | None, ...] = {"day": (gap, gap + 1, season), "week": (gap, gap + 1, gap + 2)}.get(
-        frequency, (gap, season)
-    )
-    if frequency == "week" and season and _can_spare_a_year(panel, options):
-        # With both, the fit can repeat last year's change, so search gets no credit for the calendar.
-        usual = (*usual, season, season + gap)
-    lags = tuple(sorted({lag for lag in options.lags or usual if lag}))
-    slopes = _parameters(panel, lags)
+    season = _SEASONS.get(frequency)
+    back = -(-gap // season) * season if season else gap
+    usual = {"day": (gap, gap + 1, back), "week": (gap, gap + 1, gap + 2)}.get(frequency, (gap, back))
+    has_pattern = season is not None and not options.lags and _can_spare_a_season(panel, options, season)
+    # With both seasonal lags the fit can repeat last year's change, so search gets no credit for the calendar.
+    lags = tuple(sorted({*options.lags} or {*usual, *((gap + 1, back, back + gap) if has_pattern else ())}))
+    slopes = _parameters(panel, lags, is_plain=bool(options.lags), has_pattern=has_pattern)
     if options.window and options.window <= slopes:
         raise UsageError(
             f"--window {options.window} is too short to fit {slopes} coefficients. Give {2 * slopes} or more."
@@ -98,25 +100,29 @@ def _plan(panel: Panel, options: SeriesOptions, horizon: int) -> Plan:
         logs_outcome=options.log,
         logs_volume=options.log_volume,
         has_many_terms=len(panel.terms) > (0 if options.many_terms else MOST_PLAIN_TERMS),
+        is_plain=bool(options.lags),
+        has_pattern=has_pattern,
     )
 
 
-def _can_spare_a_year(panel: Panel, options: SeriesOptions) -> bool:
-    """Yearly lags cost a weekly series its first year of rows, and a short window cannot fit them."""
-    year, is_known = _SEASONS["week"], ~np.isnan(panel.values)
+def _can_spare_a_season(panel: Panel, options: SeriesOptions, season: int) -> bool:
+    """Seasonal columns cost a series its first season of rows, and a short history or window cannot fit them."""
+    in_all, before_test, in_window = _FEWEST_FOR_SEASONS
+    stop, needed = panel.timeline.first_from(options.until) or None, max(4 * season, in_all)
     if options.test_from:
-        weeks, needed = is_known[:, : panel.timeline.first_from(options.test_from)].sum(axis=1), 2 * year
-    else:
-        weeks, needed = is_known[:, : panel.timeline.first_from(options.until) or None].sum(axis=1), 4 * year
-    return bool(weeks.min() >= needed) and (options.window or year) >= year
+        stop, needed = panel.timeline.first_from(options.test_from), max(2 * season, before_test)
+    periods = (~np.isnan(panel.values[:, :stop])).sum(axis=1).min()
+    return bool(periods >= needed) and (options.window is None or options.window >= max(season, in_window))
 
 
-def _allow_early_start(panel: Panel, plan: Plan, start: int) -> Plan:
-    """An early --test-from is honoured wherever a fit exists at all."""
-    known = usable_rows(panel.values[:, :start], panel.volumes[..., :start], plan)[:, : start - plan.gap + 1]
-    rows = int(known.sum(axis=1).max())
-    return replace(plan, fewest_rows=rows) if _parameters(panel, plan.lags) <= rows < plan.fewest_rows else plan
+def _from_start(panel: Panel, plan: Plan, start: int) -> Plan:
+    """The plan for a test from `start`. An early --test-from is honoured wherever a fit exists at all."""
+    plan = replace(plan, learnt_by=start - plan.gap)
+    rows = int(usable_rows(panel.inputs, plan)[:, : plan.learnt_by + 1].sum(axis=1).max())
+    slopes = _parameters(panel, plan.lags, is_plain=plan.is_plain, has_pattern=plan.has_pattern)
+    return replace(plan, fewest_rows=rows) if slopes <= rows < plan.fewest_rows else plan
 
 
-def _parameters(panel: Panel, lags: tuple[int, ...]) -> int:
-    return 1 + len(lags) + (len(panel.terms) if len(panel.terms) <= MOST_PLAIN_TERMS else BEST_FEW)
+def _parameters(panel: Panel, lags: tuple[int, ...], *, is_plain: bool, has_pattern: bool) -> int:
+    terms = len(panel.terms) if len(panel.terms) <= MOST_PLAIN_TERMS else BEST_FEW
+    return 1 + len(lags) + 2 * has_pattern + len(panel.regressors) * (1 if is_plain else 2) + terms

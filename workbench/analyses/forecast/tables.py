@@ -5,7 +5,7 @@ from workbench.analyses.declaration import Column, Table
 MODEL_HELP = {
     "naive": "the last known outcome, or the other launches' mean",
     "seasonal_naive": "the outcome a year earlier, or a week for daily data",
-    "baseline": "the outcome's own lags, or the item's traits",
+    "baseline": "the outcome's own past and any regressors, or the item's traits",
     "search": "search volume alone",
     "combined": "the baseline with search volume",
     "many_terms": "the baseline with every term, regularised",
@@ -20,9 +20,7 @@ _RELATIVE = Column("relative_rmse", "DOUBLE", "Its RMSE over the baseline's, on 
 _ACTUAL = Column("actual", "DOUBLE", "The outcome, at its newest revision.")
 _FORECAST = (
     Column("forecast", "DOUBLE", "The forecast, in the outcome's units."),
-    Column(
-        "lower", "DOUBLE", "The lower end of its interval. Null after too short a backtest, or a jump in the outcome."
-    ),
+    Column("lower", "DOUBLE", "The lower end of its interval. Null where earlier errors are too few, or are no guide."),
     Column("upper", "DOUBLE", "The upper end."),
 )
 
@@ -41,7 +39,13 @@ MODELS = Table(
         Column("relative_to_naive", "DOUBLE", "Its RMSE over the naive model's, on the same rows."),
         Column("coverage", "DOUBLE", "The share of outcomes inside the interval made from earlier errors."),
         Column("segment", "VARCHAR", "The value of --by. Null for all items together."),
+        Column("wis", "DOUBLE", "The mean weighted interval score over the values of --level. Less is better."),
     ),
+)
+TIME_ORDER = Table(
+    "time_order",
+    "For launches: as `models`, but each item is forecast only from those that were out when its forecast was due.",
+    MODELS.columns,
 )
 POINTS = Table(
     "points",
@@ -65,6 +69,36 @@ NEXT = Table(
         _MODEL,
         *_FORECAST,
         Column("is_recommended", "BOOLEAN", "True for one row per item and period: the one to act on."),
+        Column("is_rival", "BOOLEAN", "True for the model that the verdict compares with: baseline, or else naive."),
+    ),
+)
+QUANTILES = Table(
+    "quantiles",
+    "The recommended forecasts as quantiles: the median, and both ends of the interval for each --level.",
+    (
+        _ITEM,
+        _PERIOD,
+        Column("horizon", "INTEGER", "The periods from the one that the run stands in. For a launch, the lead."),
+        _MODEL,
+        Column("quantile", "DOUBLE", "The chance that the outcome is lower."),
+        Column("value", "DOUBLE", "The quantile, in the outcome's units."),
+        Column("reference_date", "DATE", "The first day of the period at horizon 0, or the launch less the lead."),
+        Column("last_day", "DATE", "The period's last day."),
+    ),
+)
+COMPLETED = Table(
+    "completed",
+    "For a series whose figures grow as reports come in: the recent ones, with their expected final values.",
+    (
+        _ITEM,
+        _PERIOD,
+        Column("age", "INTEGER", "The periods since it was first reported."),
+        Column("reported", "DOUBLE", "The figure so far."),
+        Column("estimate", "DOUBLE", "Its expected final value, which the forecasts start from."),
+        Column("lower", "DOUBLE", "The lower end of that estimate's interval."),
+        Column("upper", "DOUBLE", "The upper end."),
+        Column("share_reported", "DOUBLE", "The share of its final value that a figure of this age usually has."),
+        Column("is_mature", "BOOLEAN", "Whether that share is 95% or more, so that forecasts are scored against it."),
     ),
 )
 ITEMS = Table(
@@ -87,7 +121,7 @@ TERMS = Table(
         Column("query", "VARCHAR", "The search term."),
         _LEAD,
         Column("share", "DOUBLE", "Its share of all the terms' movement."),
-        Column("mean_move", "DOUBLE", "How far it moved a forecast, up or down, on average."),
+        Column("mean_move", "DOUBLE", "How far it moved the regression, up or down, on average, on the fit's scale."),
     ),
 )
 MATCHES = Table(

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from workbench.analyses.forecast.declaration import Rolling
+from workbench.data import Session
 from workbench.data.periods import When, require_covered, require_order, resolve_date
 from workbench.errors import DataError
 from workbench.stats.arrays import Integers
@@ -19,6 +20,8 @@ _LONGEST_DEFAULT_TEST = 260
 
 @dataclass(frozen=True)
 class Timeline:
+    """Numbers a series' periods."""
+
     frequency: str
     first: date
     # The number of the last period with an outcome.
@@ -52,9 +55,11 @@ class Timeline:
         return numbers
 
     def starts(self, numbers: Integers) -> pl.Series:
+        """The first days of these periods."""
         return pl.Series("period", (self._origin + numbers * _LENGTHS[self.frequency][0]).astype("M8[D]"))
 
     def start(self, number: int) -> date:
+        """The first day of this period."""
         day: date = self.starts(np.array([number]))[0]
         return day
 
@@ -73,6 +78,12 @@ class Timeline:
         usable = usable[usable < stop]
         skipped = max(len(usable) // 2, len(usable) - _LONGEST_DEFAULT_TEST, warm_up)
         return range(int(usable[skipped]) if skipped < len(usable) else stop, stop)
+
+    def record_dates(self, session: Session, options: Rolling) -> None:
+        """Note for the run the dates that were given, resolved, and the defaults of the first and the last."""
+        given = {"train_from": options.train_from, "test_from": options.test_from, "until": options.until}
+        session.inputs.dates |= {"train_from": self.first, "until": self.start(self.last + 1)}
+        session.inputs.dates |= {name: self._resolve(when) for name, when in given.items() if when}
 
     def first_from(self, when: When | None) -> int:
         """The first period that starts on or after this date."""
