@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.stats import PermutationMethod, wilcoxon
 
-from workbench.analyses.seed.declaration import Options
 from workbench.analyses.seed.ranking import mean_lead
 from workbench.stats.hypothesis_tests import wilcoxon_p_value
 
@@ -26,10 +25,10 @@ def test_the_signed_rank_test_is_exact_up_to_50():
 
 @pytest.mark.parametrize("trials", [5, 40])
 def test_the_leads_interval_covers_a_planted_ratio(trials):
-    random, options, hits = np.random.default_rng(trials), Options(assign="random"), []
+    random, hits = np.random.default_rng(trials), []
     for _ in range(1000):
         luck = random.gamma(8, 1, (trials, 1))
         adopters, spend = luck * random.gamma(20, [3, 1], (trials, 2)), random.gamma(30, [2, 1], (trials, 2))
-        lead = mean_lead(adopters, spend, options)
+        lead = mean_lead(adopters, spend, is_by_adopters=False)
         hits.append(lead.lower < 1.5 < lead.upper)
     assert 0.93 < np.mean(hits) < 0.97

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -46,3 +47,25 @@ def test_spread_gives_a_band_over_the_fits_draws(fitted):
     shell("spread", *study, "--seeds", "p0100,p0101,p0102", "--runs", 30)
     [*_, final] = shell.query("FROM latest.spread_curve")
     assert final["lower"] < final["adopters"] < final["upper"]
+
+
+def test_the_unswayed_keep_their_resistance_and_a_fits_warning_reaches_the_verdict(fitted):
+    shell, study = fitted
+    [unswayed, *_] = shell.query(
+        f"""SELECT respondent_id FROM latest.conjoint_thresholds
+        WHERE product = '{study[-1]}' AND resistance > 0 ORDER BY resistance DESC"""
+    )
+    person, warning = unswayed["respondent_id"], "The sampler has not converged."
+    with shell.database.write() as session:
+        stored = json.loads(session.value("SELECT model FROM latest.conjoint_model"))
+        signal = [person, stored["parameters"][stored["signal_index"]]]
+        where = "WHERE respondent_id = ? AND parameter = ?"
+        session.execute(f"UPDATE results.conjoint_partworths SET mean = -1 {where}", signal)
+        session.execute(f"UPDATE results.conjoint_draws SET draws = [-1 FOR _ IN draws] {where}", signal)
+        session.execute("UPDATE store.runs SET warnings = [?] WHERE analysis = 'conjoint'", [warning])
+        theirs = f"FROM contacts WHERE person_id = '{person}' AND network = 'town'"
+        session.execute(f"CREATE VIEW around AS SELECT contact_id AS person_id {theirs}")
+    shell("spread", *study, "--seeds", "around", "--runs", 40)
+    assert shell.query(f"SELECT chance FROM latest.spread_people WHERE person_id = '{person}'") == [{"chance": 0}]
+    shell("seed", *study, "--assign", "id", "--count", 2, "--policy", "top_degree", "--draws", 3)
+    assert all(warning in row["verdict"] for row in shell.query("FROM runs ORDER BY run_id DESC LIMIT 2"))

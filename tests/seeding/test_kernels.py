@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from tests.seeding import reference
 from workbench.graph.ties import Rows
 from workbench.spreading import seed_sets
-from workbench.spreading.cascade import NEVER, Contagion, needed_contacts
+from workbench.spreading.cascade import NEVER, Bass, Chances, Contagion, needed_contacts
 from workbench.spreading.clusters import clusters
+from workbench.spreading.goal import Goal
 from workbench.spreading.moves import singles
 from workbench.spreading.objectives import ThresholdObjective
-from workbench.spreading.search import THOROUGH, Goal, Search
+from workbench.spreading.search import THOROUGH, Search
 
 THRESHOLDS = ["-1", "0", "0.1", "0.2", "0.25", "0.3", "0.5", "0.6", "0.75", "1", "1.01", "7"]
 NOBODY = np.zeros(0, np.int32)
@@ -69,6 +70,23 @@ def test_gains_over_worlds_match_the_set_version(case):
     assert objective.add(np.array(seeds))[0] == mean_adopters(seeds)
     gains = [mean_adopters([*seeds, person]) - mean_adopters(seeds) for person in contacts]
     assert objective.gains(singles(np.arange(ties.size)), 10**6).tolist() == gains
+
+
+@given(cases(), st.integers(0, 99))
+def test_many_plans_at_once_and_seed_by_seed_match_single_runs(case, key):
+    _, _, sets, ties, needs = case
+    random, ones = np.random.default_rng(key), np.ones(ties.size, np.int32)
+    for process in (
+        Contagion(ties, np.where(random.random(ties.size) < 0.1, 0, needs)),
+        Contagion(ties, ones, Chances(random.random(ties.size)), key),
+        Contagion(ties, ones, Chances(random.random(len(ties.contacts.others)), is_by_tie=True), key),
+        Bass(ties, random.uniform(-0.2, 0.1, ties.size), random.random(ties.size), 3, key),
+    ):
+        given, seeds = np.array(sets[-1][:1]), np.array(sets[0])
+        plans = [*map(np.array, sets), *(seeds[:count] for count in range(len(seeds) + 1))]
+        singly = [np.count_nonzero(process.steps(np.concatenate([given, plan])) != NEVER) for plan in plans]
+        assert process.totals(given, plans * 25).tolist() == singly * 25
+        assert process.running_totals(given, seeds).tolist() == singly[len(sets) :]
 
 
 def test_every_exact_tie_adopts():

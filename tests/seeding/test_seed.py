@@ -15,6 +15,7 @@ NINE = (
     "degree,betweenness,closeness,collective_influence,uncalibrated_cc,calibrated_cc,"
     "low_threshold,susceptibility,random"
 )
+EXACT = ("--assign", "id", "--reliability", 1)
 GRAPH = nx.powerlaw_cluster_graph(80, 3, 0.5, seed=4)
 THRESHOLDS = [f"{value:.3f}" for value in np.random.default_rng(1).uniform(0.02, 1.2, 80)]
 CONTACTS = reference.contact_sets(80, GRAPH.edges, False)
@@ -35,7 +36,7 @@ def seeds_by_policy(shell):
 
 def test_each_rule_seeds_a_cluster_around_its_highest_scorer(shell):
     load(shell)
-    assert "flatters" in shell("seed", "--assign", "id", "--cost", "degree").err
+    assert "flatters" in shell("seed", *EXACT, "--cost", "degree").err
     degree = dict(GRAPH.degree)
     scores = {
         "degree": degree,
@@ -49,12 +50,14 @@ def test_each_rule_seeds_a_cluster_around_its_highest_scorer(shell):
     for policy, score in scores.items():
         assert score[lists[policy][0]] == max(score.values()), policy
     for trial in shell.query("from latest.seed_trials"):
-        focal, *others = seeds = lists[trial["policy"]]
-        assert len(set(seeds)) == 4
-        assert trial["policy"] == "optimised" or set(others) <= CONTACTS[focal] or degree[focal] < 3
+        seeds = lists[trial["policy"]]
+        assert len(set(seeds)) == (0 if trial["policy"] == "none" else 4)
+        if trial["policy"] in (*NINE.split(","), "optimised_cluster"):
+            assert set(seeds[1:]) <= CONTACTS[seeds[0]] or degree[seeds[0]] < 3
         assert trial["adopters"] == len(reference.cascade(CONTACTS, THRESHOLDS, seeds))
         assert trial["spend"] == sum(degree[person] for person in seeds)
     assert shell.query("select policy from latest.seed_policies limit 1") == [{"policy": "optimised"}]
+    assert shell.query("select mean_rank from latest.seed_policies where policy = 'none'") == [{"mean_rank": 17}]
 
 
 def test_ranks_ratios_and_tests_follow_from_the_trials(shell):
@@ -81,7 +84,7 @@ def test_ranks_ratios_and_tests_follow_from_the_trials(shell):
 
 def test_every_cost_has_its_own_curves(shell):
     load(shell)
-    shell("seed", "--assign", "id", "--policy", "optimised,degree")
+    shell("seed", *EXACT, "--policy", "optimised,degree", "--cost", "resistance,degree")
     with shell.database.read() as session:
         [run] = list_runs(session)
     comparison, lists = comparison_of(shell.database, run), shell.query("from latest.seed_people")
@@ -95,23 +98,13 @@ def test_every_cost_has_its_own_curves(shell):
     assert len(drawn) == 3
 
 
-def test_exact_thresholds_get_their_interval_from_noisy_choices(shell):
-    load(shell)
-    verdict = shell("seed", "--assign", "id", "--count", 3, "--policy", "optimised,degree").err.splitlines()[0]
-    rows = {(row["model"], row["policy"]): row for row in shell.query("from latest.seed_models")}
-    ours, rule, noisy = rows["threshold", "optimised"], rows["threshold", "degree"], rows["logit", "optimised"]
-    assert f"{ours['adopters']:.0f} adopters, {ours['adopters'] / rule['adopters']:.2f}× as many" in verdict
-    assert f"{noisy['adopters']:.0f} adopters (95% of runs: {noisy['lower']:.0f} to {noisy['upper']:.0f})" in verdict
-    assert len(verdict) <= 300 and "_" not in verdict
-
-
 def test_a_free_plan_ranks_first_and_leaves_no_infinity(shell):
     shell.load("edges", "net", "\n".join(["source,target", *(f"{a},{b}" for a, b in nx.lollipop_graph(8, 12).edges)]))
     rows = [f"{person},app,{'-1,-2' if person > 12 else '0.1,2'}" for person in range(20)]
     rows[13:16] = [f"{person},app,0.3,-2" for person in range(13, 16)]
     shell.load("thresholds", "study", "\n".join(["person_id,product,threshold,resistance", *rows]))
-    said = shell("seed", "--assign", "id", "--cost", "resistance", "--policy", "degree,low_threshold").err
-    assert "at no cost, against" in said
+    said = shell("seed", *EXACT, "--cost", "resistance", "--policy", "degree,low_threshold").err
+    assert "at no cost should bring" in said
     assert shell.query("select lead from latest.seed_leads") == [{"lead": None}]
     assert shell.query("select policy, mean_rank, ratio_to_best, spend from latest.seed_policies") == [
         {"policy": "low_threshold", "mean_rank": 1, "ratio_to_best": 1, "spend": 0},
@@ -154,12 +147,12 @@ def test_the_everyday_job(shell):
         gains = sum(each["marginal_gain"] for each in plan[: row["rank"]])
         assert point["adopters"] == pytest.approx(unseeded["adopters"] + gains)
     models = {row["model"] for row in shell.query("from latest.seed_models")}
-    assert models == {"threshold", "logit", "bass", "cascade"}
+    assert models == {"threshold", "logit", "bass", "cascade", "half_refuse", "everyone_hears"}
 
 
 def test_a_count_applies_to_every_policy_even_across_components(shell):
     load(shell, [(person, person + 1) for person in range(0, 80, 2)])
-    shell("seed", "--assign", "id", "--count", 7)
+    shell("seed", *EXACT, "--count", 7, "--draws", 5)
     assert {len(set(seeds)) for seeds in seeds_by_policy(shell).values()} == {7}
 
 
@@ -179,7 +172,7 @@ def test_models_without_thresholds_seed_each_star(shell, model):
 def test_the_optimised_plan_is_the_best_of_all_on_a_small_network(shell):
     graph = nx.gnm_random_graph(16, 36, seed=2)
     load(shell, graph.edges, range(16))
-    shell("seed", "--assign", "id", "--count", 3, "--policy", "optimised")
+    shell("seed", *EXACT, "--count", 3, "--policy", "optimised")
     contacts = reference.contact_sets(16, graph.edges, False)
     optimum = max(len(reference.cascade(contacts, THRESHOLDS, seeds)) for seeds in combinations(range(16), 3))
     assert shell.query("select adopters from latest.seed_policies") == [{"adopters": optimum}]
@@ -190,9 +183,8 @@ def test_the_optimised_plan_is_the_best_of_all_on_a_small_network(shell):
 def test_tiny_networks_seed_everyone(shell, edges, people, assign):
     load(shell, edges)
     shell("seed", "--assign", assign)
-    assert shell.query("select distinct adopters, mean_rank from latest.seed_policies") == [
-        {"adopters": people, "mean_rank": 6}
-    ]
+    rows = shell.query("select distinct adopters from latest.seed_policies where policy <> 'none'")
+    assert [row["adopters"] for row in rows] == pytest.approx([people] * len(rows))
 
 
 @pytest.mark.parametrize(
@@ -210,6 +202,18 @@ def test_tiny_networks_seed_everyone(shell, edges, people, assign):
         ("--assign id --candidates nowhere", 1, "nowhere"),
         ("--assign id --adopted people", 1, "Nobody in the network"),
         ("--model cascade --policy low_threshold", 2, "needs a study"),
+        ("--assign id --probability 0.1", 2, "threshold model does not use --probability"),
+        ("--model cascade --aware 0.5", 2, "cascade model does not use --aware"),
+        ("--model cascade --steps 10", 2, "does not use --steps"),
+        ("--model cascade --threshold 0.2", 2, "uses no thresholds"),
+        ("--model cascade --probability weights", 2, "a number or the word weight"),
+        ("--model cascade --probability weight", 1, "has no weight"),
+        ("--threshold 0.2 --reliability 0.5", 2, "about imported thresholds"),
+        ("--threshold 0.2 --accept 24", 2, "from 0 to 1"),
+        ("--threshold 0.2 --accept keen", 1, "'keen'"),
+        ("--threshold 0.2 --least 2", 2, "Add --pool"),
+        ("--threshold 0.2 --pool --least 3 --count 2", 2, "takes a --count of 3"),
+        ("--threshold 0.2 --horizon 30", 2, "Give both"),
     ],
 )
 def test_mistakes_get_one_line_and_store_nothing(shell, arguments, code, message):

@@ -1,43 +1,136 @@
 """The options that `spread` and `seed` share."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from workbench import words
 from workbench.analyses.parameters import option, random_seed_option
 from workbench.errors import UsageError
-from workbench.spreading.parameters import Model
+from workbench.spreading.parameters import Model, ModelParameters
 
 NETWORKS = "SELECT network FROM networks"
 STUDIES = "SELECT study FROM thresholds UNION SELECT subject FROM runs WHERE analysis = 'conjoint'"
 PRODUCTS = "SELECT product FROM thresholds UNION SELECT product FROM results.conjoint_products"
+# About what the surveys of Tanase, Algesheimer and Mariani recover.
+DEFAULT_RELIABILITY = 0.7
 
 MODELS_NOTE = (
     "In the threshold model a person adopts once a large enough share of their contacts has, and at least one. "
     "The logit model adds noise to each person's choice, bass gives a fresh chance at every step, and in cascade "
     "each adopter has one chance to persuade each contact."
 )
+# The models that each option shapes.
+_USED_BY: dict[str, tuple[Model, ...]] = {
+    "clarity": ("logit", "bass"),
+    "p": ("bass",),
+    "q": ("bass",),
+    "steps": ("bass",),
+    "probability": ("cascade",),
+    "aware": ("threshold", "logit"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
-    model: Model = option("How adoption spreads.", "threshold")
-    clarity: float = option("For logit and bass: how closely choices follow utility.", 1.0, minimum=1e-9)
-    p: float | None = option(
-        "For bass: the chance per step of adopting unprompted. Default: from resistance.", None, minimum=0, maximum=1
+    """How adoption spreads, and what is assumed of the people."""
+
+    threshold: float | None = option("One threshold for all: the share of contacts who must adopt first.", None)
+    threshold_count: int | None = option(
+        "One threshold for all, as a number of contacts.", None, minimum=1, maximum=10**9
     )
-    q: float | None = option("For bass: what that chance gains when all contacts have adopted.", None, minimum=0)
-    steps: int = option("For bass: how many steps to run.", 10, minimum=1, maximum=10_000)
-    probability: float | None = option(
-        "For cascade: the chance that an adopter persuades a contact. Default: 1 over the listener's contacts.",
+    reliability: float | None = option(
+        "How well imported thresholds correlate with the true ones, where they have no error of their own. "
+        f"1 means exact. Default: {DEFAULT_RELIABILITY}, or 1 with --assign random.",
         None,
         minimum=0,
         maximum=1,
     )
+    accept: str | None = option(
+        "The chance that a seed agrees: a number, or a column of people. Default: 1.", None, metavar="X|COLUMN"
+    )
+    aware: float | None = option(
+        "The share who hear of the product with no contact, and adopt if their threshold is 0 or less. Default: 0.",
+        None,
+        minimum=0,
+        maximum=1,
+    )
+    model: Model = option("How adoption spreads.", "threshold")
+    clarity: float | None = option(
+        "For logit and bass: how closely choices follow utility. Default: 1.", None, minimum=1e-9
+    )
+    p: float | None = option(
+        "For bass: the chance per step of adopting unprompted. Default: from resistance.", None, minimum=0, maximum=1
+    )
+    q: float | None = option("For bass: what that chance gains when all contacts have adopted.", None, minimum=0)
+    steps: int | None = option("For bass: how many steps to run. Default: 10.", None, minimum=1, maximum=10_000)
+    probability: str | None = option(
+        "For cascade: the chance that an adopter persuades a contact, or `weight` for each tie's own. "
+        "Default: 1 over the listener's contacts.",
+        None,
+        metavar="X|weight",
+    )
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
+        for name, models in _USED_BY.items():
+            if getattr(self, name) is not None and self.model not in models:
+                raise UsageError(
+                    f"The {self.model} model does not use --{name}. "
+                    f"Leave it out, or give --model {words.listed(models, 'or')}."
+                )
         if (self.p is None) != (self.q is None):
             raise UsageError("Give --p and --q together, or neither.")
+        if self.p is not None and self.clarity is not None:
+            raise UsageError("With --p and --q, the bass model does not use --clarity. Leave it out.")
+        if self.probability not in (None, "weight") and _chance("--probability", self.probability) is None:
+            raise UsageError(f"--probability takes a number or the word weight, not {self.probability!r}.")
+        _chance("--accept", self.accept)
+
+    def check_thresholds(self, study: str | None, *, has_study: bool) -> None:
+        """Refuse two sources of thresholds, and any that would play no part."""
+        if sum(value is not None for value in (self.threshold, self.threshold_count, study)) > 1:
+            raise UsageError("Give one of --threshold, --threshold-count and --thresholds.")
+        if self.has_common_threshold and not self.uses_thresholds():
+            raise self.unused_thresholds()
+        if self.reliability is not None and not has_study:
+            raise UsageError("--reliability is about imported thresholds. Name them with --thresholds.")
+
+    def unused_thresholds(self) -> UsageError:
+        """The error for thresholds that the model would ignore."""
+        reason = "with --p and --q" if self.model == "bass" else "which takes --probability"
+        return UsageError(f"--model {self.model}, {reason}, uses no thresholds. Leave them out.")
 
     def uses_thresholds(self, model: Model | None = None) -> bool:
+        """Whether the chosen model, or another, needs them."""
         model = model or self.model
         return model != "cascade" and (model != "bass" or self.p is None)
+
+    @property
+    def has_common_threshold(self) -> bool:
+        """Whether one threshold is given for all."""
+        return self.threshold is not None or self.threshold_count is not None
+
+    @property
+    def acceptance(self) -> float | str:
+        """The chance that a seed agrees, or the column that holds it."""
+        chance = _chance("--accept", self.accept)
+        return chance if chance is not None else 1.0 if self.accept is None else self.accept
+
+    @property
+    def settings(self) -> ModelParameters:
+        """The model, with defaults for what was not given."""
+        given: dict[str, Any] = {name: getattr(self, name) for name in _USED_BY if getattr(self, name) is not None}
+        if self.probability not in (None, "weight"):
+            given["probability"] = _chance("--probability", self.probability)
+        return ModelParameters(self.model, **given)
+
+
+def _chance(flag: str, text: str | None) -> float | None:
+    """The number in `text`, or None if it is a word."""
+    try:
+        chance = float(text or "")
+    except ValueError:
+        return None
+    if not 0 <= chance <= 1:
+        raise UsageError(f"{flag} is a chance, from 0 to 1, not {text}.")
+    return chance

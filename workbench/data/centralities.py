@@ -39,7 +39,12 @@ class Centralities:
                 self._computed[measure] = round_for_ranking(np.asarray(getattr(self._measures, measure)()))
         return self._computed[measure]
 
+    def is_kept(self, measure: str) -> bool:
+        """Whether the file had it already."""
+        return measure in self._stored
+
     def keep(self, session: Session) -> None:
+        """Save the measures that were computed."""
         for measure, values in self._computed.items():
             pivots = self.pivots if measure in _SAMPLED else None
             keys = pl.Series([None], dtype=pl.Int32) if measure in _WHOLE_NETWORK else self.network.person_keys
@@ -56,5 +61,6 @@ class Centralities:
 
 
 def keep_all(session: Session, each_network: list[Centralities]) -> None:
+    """Save each network's new measures."""
     for centralities in each_network:
         centralities.keep(session)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.spreading.bits import ALL, NONE, ONE, count_bits, lane_totals
+from workbench.spreading.bits import NONE, ONE, count_bits, lane_totals
 from workbench.stats.arrays import Flags, Floats, Integers, Words
 from workbench.stats.kernel import kernel
 
@@ -30,6 +30,7 @@ class Board(NamedTuple):
 
     @classmethod
     def over(cls, base: Words) -> "Board":
+        """A board that starts from `base`."""
         size = len(base)
         scratch = np.zeros(size, np.uint64), np.empty(size + 1, np.uint32), np.empty(size, np.uint32)
         return cls(base, base.copy(), *scratch, np.zeros(size, bool))
@@ -121,16 +122,20 @@ def settle(board: Board, touches: int, keep: bool) -> None:
 
 @kernel
 def gains_in_all_lanes(
-    starts: Integers, others: Integers, board: Board, sets: Integers, work_limit: int
+    starts: Integers, others: Integers, board: Board, sets: Integers, agrees: Words, work_limit: int
 ) -> tuple[Floats, int]:
-    """The mean new adopters from each row of `sets`, which ends at its first −1, and the ties followed."""
+    """The mean new adopters from each row of `sets`, which ends at its first −1, and the ties followed.
+
+    A person is seeded in the lanes in which they agree.
+    """
     gains, total_work = np.zeros(len(sets)), 0
-    everywhere = np.full(sets.shape[1], ALL)
+    lanes = np.empty(sets.shape[1], np.uint64)
     for row, seeds in enumerate(sets):
         size = 0
         while size < len(seeds) and seeds[size] >= 0:
+            lanes[size] = agrees[seeds[size]]
             size += 1
-        adoptions, touches, work = spread(starts, others, board, seeds[:size], everywhere, work_limit)
+        adoptions, touches, work = spread(starts, others, board, seeds[:size], lanes, work_limit)
         settle(board, touches, False)
         gains[row] = adoptions / LANES
         total_work += work

@@ -2,18 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.graph.ties import Ties
-from workbench.spreading.bits import uniform
+from workbench.graph.ties import Rows, Ties
+from workbench.spreading.bitparallel_cascade import LANES, initial_state, one_set_per_lane
+from workbench.spreading.bits import NONE, ONE, lane_totals, uniform
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.kernel import kernel
 
 NEVER = -1
-_CERTAIN = np.zeros(0)
+
+
+class Chances(NamedTuple):
+    """The chance that an adopter persuades: for each listener, or else for each tie in the order of the audiences."""
+
+    values: Floats
+    is_by_tie: bool = False
+
+
+_CERTAIN = Chances(np.zeros(0))
+
+
+class Process(Protocol):
+    """One run of a model. The `given` adopt at step 0 as seeds do, and all of them count as adopters."""
+
+    def steps(self, seeds: Integers) -> Integers:
+        """The step at which each person adopts, or NEVER."""
+
+    def totals(self, given: Integers, plans: Sequence[Integers]) -> Integers:
+        """The final adopters with `given` and each plan."""
+
+    def running_totals(self, given: Integers, seeds: Integers) -> Integers:
+        """The final adopters with `given` alone, and then after each further seed."""
 
 
 def needed_contacts(thresholds: Floats, contacts: Integers) -> Integers:
@@ -36,12 +60,12 @@ class Contagion:
     """A person adopts once `needs` of their contacts have persuaded them.
 
     In the threshold model every adopting contact persuades. In the independent cascade one is enough, and
-    each persuades with the listener's `chances`.
+    each persuades with its `chances`. Those who need nobody adopt at step 0.
     """
 
     ties: Ties
     needs: Integers
-    chances: Floats | None = None
+    chances: Chances = _CERTAIN
     key: int = 0
 
     def steps(self, seeds: Integers) -> Integers:
@@ -53,9 +77,22 @@ class Contagion:
         causes = self._spread(np.concatenate([given, seeds]), len(given), by_step=False)
         return np.bincount(causes[causes != NEVER], minlength=len(seeds) + 1).cumsum()
 
+    def totals(self, given: Integers, plans: Sequence[Integers]) -> Integers:
+        """The final adopters with `given` and each plan, 64 plans at a time."""
+        sets = [np.concatenate([self._unprompted, given, seeds]) for seeds in plans]
+        rows = Rows(np.cumsum([0, *map(len, sets)]), np.concatenate(sets).astype(np.int32))
+        if len(self.chances.values):
+            return _cascade_totals(*self.ties.audiences, *self.chances, self.key, *rows)
+        state = initial_state(self.needs[None], self.ties.contacts.lengths)
+        return one_set_per_lane(*self.ties.audiences, state, *rows, False)
+
+    @cached_property
+    def _unprompted(self) -> Integers:
+        return np.flatnonzero(self.needs == 0)
+
     def _spread(self, seeds: Integers, together: int, *, by_step: bool) -> Integers:
-        chances = _CERTAIN if self.chances is None else self.chances
-        return _spread(*self.ties.audiences, self.needs, chances, self.key, seeds.astype(np.int32), together, by_step)
+        seeds, together = np.concatenate([self._unprompted, seeds]).astype(np.int32), together + len(self._unprompted)
+        return _spread(*self.ties.audiences, self.needs, *self.chances, self.key, seeds, together, by_step)
 
 
 @dataclass(frozen=True)
@@ -69,15 +106,24 @@ class Bass:
     key: int
 
     def steps(self, seeds: Integers) -> Integers:
-        slopes = self.q / np.maximum(self.ties.contacts.lengths, 1)
-        return _bass(*self.ties.audiences, self.p, slopes, self.horizon, self.key, seeds.astype(np.int32))
+        """The step at which each person adopts, or NEVER."""
+        return _bass(*self.ties.audiences, self.p, self._slopes, self.horizon, self.key, seeds.astype(np.int32))
+
+    def totals(self, given: Integers, plans: Sequence[Integers]) -> Integers:
+        """The final adopters with `given` and each plan."""
+        return np.array([np.count_nonzero(self.steps(np.concatenate([given, seeds])) != NEVER) for seeds in plans])
 
     def running_totals(self, given: Integers, seeds: Integers) -> Integers:
-        plans = (np.concatenate([given, seeds[:count]]) for count in range(len(seeds) + 1))
-        return np.array([np.count_nonzero(self.steps(plan) != NEVER) for plan in plans])
+        """The final adopters with `given` alone, and then after each further seed."""
+        causes: Integers = np.full(self.ties.size, len(seeds) + 1, np.int32)
+        causes[seeds[::-1]] = np.arange(len(seeds), 0, -1)
+        causes[given] = 0
+        causes = _bass_causes(*self.ties.contacts, self.p, self._slopes, self.horizon, self.key, causes)
+        return np.bincount(causes, minlength=len(seeds) + 2)[:-1].cumsum()
 
-
-Process = Contagion | Bass
+    @cached_property
+    def _slopes(self) -> Floats:
+        return self.q / np.maximum(self.ties.contacts.lengths, 1)
 
 
 @kernel
@@ -86,6 +132,7 @@ def _spread(
     others: Integers,
     needs: Integers,
     chances: Floats,
+    is_by_tie: bool,
     key: int,
     seeds: Integers,
     together: int,
@@ -108,13 +155,73 @@ def _spread(
             head += 1
             for tie in range(starts[person], starts[person + 1]):
                 other = others[tie]
-                if len(chances) and uniform(key, tie) >= chances[other]:
+                if len(chances) and uniform(key, tie) >= chances[tie if is_by_tie else other]:
                     continue
                 missing[other] -= 1
                 if missing[other] == 0:
                     labels[other], queue[tail] = labels[person] + by_step, other
                     tail += 1
     return labels
+
+
+@kernel
+def _cascade_totals(
+    starts: Integers, others: Integers, chances: Floats, is_by_tie: bool, key: int, bounds: Integers, members: Integers
+) -> Integers:
+    """The independent cascade from each seed set, one in each bit of a word, with the same luck as `_spread`."""
+    size, count = len(starts) - 1, len(bounds) - 1
+    totals, queue = np.zeros(count, np.int64), np.empty(size + 1, np.int32)
+    for first in range(0, count, LANES):
+        adopted, is_queued = np.zeros(size, np.uint64), np.zeros(size, np.bool_)
+        lanes, head, tail = min(LANES, count - first), 0, 0
+        for lane in range(lanes):
+            for seed in members[bounds[first + lane] : bounds[first + lane + 1]]:
+                adopted[seed] |= ONE << np.uint64(lane)
+                if not is_queued[seed]:
+                    is_queued[seed], queue[tail] = True, seed
+                    tail += 1
+        while head != tail:
+            person = queue[head]
+            is_queued[person], head = False, (head + 1) % len(queue)
+            for tie in range(starts[person], starts[person + 1]):
+                other = others[tie]
+                if uniform(key, tie) < chances[tie if is_by_tie else other] and adopted[person] & ~adopted[other]:
+                    adopted[other] |= adopted[person]
+                    if not is_queued[other]:
+                        is_queued[other], queue[tail] = True, other
+                        tail = (tail + 1) % len(queue)
+        totals[first : first + lanes] = lane_totals(adopted[adopted != NONE])[:lanes]
+    return totals
+
+
+@kernel
+def _bass_causes(
+    starts: Integers, others: Integers, p: Floats, slopes: Floats, horizon: int, key: int, causes: Integers
+) -> Integers:
+    """The fewest seeds, from the first, with which each person has adopted in the end, with the luck of `_bass`.
+
+    Someone whose luck at a step asks for m contacts needs as many seeds as the m-th easiest of them did.
+    """
+    size = len(p)
+    for step in range(1, horizon + 1):
+        before = causes.copy()
+        for person in range(size):
+            luck, contacts = uniform(key, step * size + person), starts[person + 1] - starts[person]
+            if luck < p[person]:
+                causes[person] = 0
+            elif causes[person] and luck < p[person] + slopes[person] * contacts:
+                needed = 1
+                while luck >= p[person] + slopes[person] * needed:
+                    needed += 1
+                # Bisects for the fewest seeds with which that many contacts had adopted.
+                low, high = 0, causes[person]
+                while low < high:
+                    middle, ready = (low + high) // 2, 0
+                    for other in others[starts[person] : starts[person + 1]]:
+                        ready += before[other] <= middle
+                    low, high = (low, middle) if ready >= needed else (middle + 1, high)
+                causes[person] = low
+    return causes
 
 
 @kernel

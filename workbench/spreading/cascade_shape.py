@@ -18,4 +18,4 @@ def depth_and_breadth(ties: Ties, steps: Integers) -> tuple[int, int]:
     graph: rx.PyDiGraph[None, None] = rx.PyDiGraph()
     fill_graph(graph, int(has_adopted.sum()), number[contacts[passes]], number[listeners[passes]])
     generations = rx.topological_generations(graph)
-    return len(generations) - 1, max(map(len, generations))
+    return max(len(generations) - 1, 0), max(map(len, generations), default=0)

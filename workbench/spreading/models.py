@@ -1,80 +1,165 @@
-"""The four spreading models: single runs of each, and the objective that seeds are searched on."""
+"""The four spreading models: single runs of each, and the objective that seeds are searched on.
 
-from dataclasses import dataclass
+A further model needs a `Process` from `Spreading.draw`, and an `Objective` from `Spreading.objective`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from workbench.graph.ties import Ties
 from workbench.spreading.bitparallel_cascade import LANES
 from workbench.spreading.bits import draw_key
-from workbench.spreading.cascade import Bass, Contagion, Process, needed_contacts
-from workbench.spreading.objectives import Objective, ThresholdObjective
-from workbench.spreading.parameters import Model, ModelParameters
+from workbench.spreading.cascade import NEVER, Bass, Chances, Contagion, Process, needed_contacts
+from workbench.spreading.objectives import MeanObjective, Objective, ThresholdObjective
+from workbench.spreading.parameters import ModelParameters
 from workbench.spreading.reverse_reachable_sets import bass_objective, cascade_objective
 from workbench.spreading.thresholds import AdoptionParameters, ThresholdAssignment
-from workbench.stats.arrays import Floats, Integers
+from workbench.stats.arrays import Flags, Floats, Integers
 
 # People plus ties, times runs, that a default number of runs may come to.
 _RUN_WORK = 400_000_000
 
 
-def affordable_runs(ties: Ties, most: int) -> int:
-    return int(np.clip(_RUN_WORK // (ties.size + len(ties.contacts.others)), min(most, 20), most))
+def affordable_runs(ties: Ties, most: int, passes: int = 1) -> int:
+    """`most`, falling towards 20 as the network grows. There are fewer where each run takes several passes over it."""
+    fewest = min(most, max(20 // passes, 5))
+    return int(np.clip(_RUN_WORK // (passes * (ties.size + len(ties.contacts.others))), fewest, most))
+
+
+@dataclass(frozen=True)
+class Run:
+    """One way that things could go, in which any seeds can be tried. Earlier adopters spread, but are not counted."""
+
+    process: Process
+    parameters: AdoptionParameters | None
+    adopted: Integers
+    # Who would agree to be a seed, or None for everyone. Those who refuse can still be won by their contacts.
+    agrees: Flags | None
+
+    def steps(self, seeds: Integers) -> Integers:
+        """The step at which each person adopts, or NEVER."""
+        steps = self.process.steps(np.concatenate([self.adopted, self._agreeing(seeds)]))
+        steps[self.adopted] = NEVER
+        return steps
+
+    def totals(self, plans: Sequence[Integers]) -> Integers:
+        """The final adopters of each plan."""
+        return self.process.totals(self.adopted, [self._agreeing(seeds) for seeds in plans]) - len(self.adopted)
+
+    def running_totals(self, seeds: Integers) -> Integers:
+        """The final adopters with no seeds, and then after each further one."""
+        totals = self.process.running_totals(self.adopted, self._agreeing(seeds)) - len(self.adopted)
+        return totals if self.agrees is None else totals[np.concatenate([[0], self.agrees[seeds].cumsum()])]
+
+    def _agreeing(self, seeds: Integers) -> Integers:
+        return seeds if self.agrees is None else seeds[self.agrees[seeds]]
 
 
 @dataclass(frozen=True)
 class Spreading:
-    """A model on a network. The assigned is None where the model needs no thresholds."""
+    """A model on a network."""
 
-    model: Model
-    options: ModelParameters
+    settings: ModelParameters
     ties: Ties
+    # None where the model needs no thresholds.
     assigned: ThresholdAssignment | None
+    # Each person's chance of agreeing to be a seed, or None where all do.
+    acceptance: Floats | None = None
+    adopted: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
 
     @property
     def is_certain(self) -> bool:
-        return self.model == "threshold" and self.assigned is not None and self.assigned.is_certain
+        """Whether every run is the same."""
+        is_fixed = self.settings.model == "threshold" and self.settings.aware in (0, 1) and self.acceptance is None
+        return is_fixed and self.assigned is not None and self.assigned.is_certain
 
-    def draw(self, random: np.random.Generator) -> tuple[Process, AdoptionParameters | None]:
-        """One run, and the people that it has."""
+    def draw(self, random: np.random.Generator) -> Run:
+        """One run, with all of its luck fixed."""
         parameters = self.assigned.draw(random) if self.assigned else None
-        if self.model == "cascade":
-            return Contagion(
-                self.ties, np.ones(self.ties.size, np.int32), self._chances(), draw_key(random)
-            ), parameters
-        if self.model == "bass":
-            return Bass(self.ties, *self._bass_rates(parameters), self.options.steps, draw_key(random)), parameters
-        assert parameters is not None
-        return Contagion(self.ties, self._needs(parameters, random)), parameters
+        process: Process
+        if self.settings.model == "cascade":
+            process = Contagion(self.ties, self._one_each, self.chances, draw_key(random))
+        elif self.settings.model == "bass":
+            process = Bass(self.ties, *self._bass_rates(parameters), self.settings.steps, draw_key(random))
+        else:
+            assert parameters is not None
+            process = Contagion(self.ties, self._needs(parameters, random))
+        agrees = None if self.acceptance is None else random.random(self.ties.size) < self.acceptance
+        return Run(process, parameters, self.adopted, agrees)
 
-    def objective(self, given: Integers, random: np.random.Generator) -> Objective:
-        if self.model == "cascade":
-            return cascade_objective(self.ties, self._chances(), given, random)
-        if self.model == "bass":
-            expected = AdoptionParameters(*map(self.assigned.mean, self.assigned.versions)) if self.assigned else None
-            return bass_objective(self.ties, *self._bass_rates(expected), self.options.steps, given, random)
+    def objective(self, random: np.random.Generator, boards: int = 1) -> Objective:
+        """The mean adopters over runs of its own, for the search. Thresholds get 64 worlds on each of `boards`."""
+        ties, adopted, acceptance = self.ties, self.adopted, self.acceptance
+        if self.settings.model == "cascade":
+            return cascade_objective(ties, self.chances, adopted, acceptance, random)
+        if self.settings.model == "bass":
+            return bass_objective(ties, *self._mean_bass_rates, self.settings.steps, adopted, acceptance, random)
+        if boards == 1 or self.is_certain:
+            return self._board(random)
+        return MeanObjective([self._board(random) for _ in range(boards)])
+
+    def _board(self, random: np.random.Generator) -> ThresholdObjective:
         assert self.assigned is not None
-        needs = np.empty((1 if self.is_certain else LANES, self.ties.size), np.int32)
+        ties, adopted, acceptance = self.ties, self.adopted, self.acceptance
+        # Short integers halve the memory of a large network's worlds.
+        kind = np.int16 if ties.contacts.lengths.max() < np.iinfo(np.int16).max else np.int32
+        needs = np.empty((1 if self.is_certain else LANES, ties.size), kind)
         for world, parameters in zip(needs, self.assigned.spanning_draws(len(needs), random), strict=True):
             world[:] = self._needs(parameters, random)
-        return ThresholdObjective(self.ties, needs, given)
+        return ThresholdObjective(ties, needs, adopted, None if acceptance is None else (acceptance, random))
+
+    def direct_reach(self, thresholds: Floats) -> Floats:
+        """How many people each adopter would win alone, in one step. NaN in `thresholds` marks the unknown."""
+        contacts, audiences = self.ties.contacts.lengths, self.ties.audiences
+        if self.settings.model == "bass":
+            return audiences.sums(self._mean_bass_rates[1] / np.maximum(contacts, 1))
+        if self.settings.model != "cascade":
+            return audiences.sums(needed_contacts(np.nan_to_num(thresholds, nan=np.inf), contacts) == 1)
+        if self.chances.is_by_tie:
+            return np.bincount(audiences.owners, self.chances.values, self.ties.size).astype(float)
+        return audiences.sums(self.chances.values)
+
+    @cached_property
+    def chances(self) -> Chances:
+        """For the cascade: the chance that an adopter persuades a contact."""
+        if self.settings.probability == "weight":
+            assert self.ties.weights is not None
+            # The ties come sorted by listener, and a stable sort by speaker gives the order of the audiences.
+            return Chances(self.ties.weights[np.argsort(self.ties.contacts.others, kind="stable")], is_by_tie=True)
+        if self.settings.probability is None:
+            return Chances(1 / np.maximum(self.ties.contacts.lengths, 1))
+        return Chances(np.full(self.ties.size, self.settings.probability))
+
+    @cached_property
+    def _one_each(self) -> Integers:
+        return np.ones(self.ties.size, np.int32)
 
     def _needs(self, parameters: AdoptionParameters, random: np.random.Generator) -> Integers:
-        if self.model == "logit":
+        if self.settings.model == "logit":
             # Noise drawn once per person: at a signal s they have adopted with chance 1 / (1 + exp(c·(R − γ·s))).
-            noise = random.logistic(size=self.ties.size) / self.options.clarity
+            noise = random.logistic(size=self.ties.size) / self.settings.clarity
             resistance = parameters.resistance - noise
             parameters = AdoptionParameters.from_utilities(resistance, parameters.social_weight)
-        return needed_contacts(parameters.threshold, self.ties.contacts.lengths)
+        needs = needed_contacts(parameters.threshold, self.ties.contacts.lengths)
+        if self.settings.aware:
+            needs[(parameters.threshold <= 0) & (random.random(self.ties.size) < self.settings.aware)] = 0
+        return needs
 
-    def _chances(self) -> Floats:
-        if self.options.probability is None:
-            return 1 / np.maximum(self.ties.contacts.lengths, 1)
-        return np.full(self.ties.size, self.options.probability)
+    @cached_property
+    def _mean_bass_rates(self) -> tuple[Floats, Floats]:
+        if self.assigned is None:
+            return self._bass_rates(None)
+        resistance = self.assigned.mean(lambda each: each.resistance)
+        return self._bass_rates(
+            AdoptionParameters.from_utilities(resistance, self.assigned.mean(lambda each: each.social_weight))
+        )
 
     def _bass_rates(self, parameters: AdoptionParameters | None) -> tuple[Floats, Floats]:
-        if self.options.p is not None:
-            return np.full(self.ties.size, self.options.p), np.full(self.ties.size, self.options.q)
+        if self.settings.p is not None:
+            return np.full(self.ties.size, self.settings.p), np.full(self.ties.size, self.settings.q)
         assert parameters is not None
-        clarity = self.options.clarity
-        return 0.5 - clarity * parameters.resistance / 4, clarity * parameters.social_weight / 4
+        clarity = self.settings.clarity
+        return 0.5 - clarity * parameters.resistance / 4, clarity * np.maximum(parameters.social_weight, 0) / 4

@@ -9,7 +9,7 @@ from workbench.parallel import stop_if_abandoned
 from workbench.spreading import bitparallel_cascade
 from workbench.spreading.bits import ALL
 from workbench.spreading.seed_sets import per_set
-from workbench.stats.arrays import Flags, Floats, Integers
+from workbench.stats.arrays import Flags, Floats, Integers, Words
 from workbench.stats.kernel import kernel
 
 # The ties that one call of a kernel may follow, about a second's worth.
@@ -19,10 +19,14 @@ _SCREENING_WORLDS = 4
 
 
 class Objective(Protocol):
-    # Steps taken so far, by which the search limits itself without looking at a clock.
-    work: int
+    """Mean adopters as a function of the seeds, which are added a few at a time."""
+
     # Whether seeds can be worth more together than apart.
     has_synergy: bool
+
+    @property
+    def work(self) -> int:
+        """Steps taken so far, by which the search limits itself without looking at a clock."""
 
     def restart(self) -> float:
         """Forget all seeds, and return the mean adopters without any."""
@@ -38,17 +42,23 @@ class Objective(Protocol):
 
 
 class ThresholdObjective:
-    """Holds up to 64 worlds, each a row of `needs`, in the lanes of one board."""
+    """Holds up to 64 worlds, each a row of `needs`, in the lanes of one board.
+
+    `refusals` has each person's chance of agreeing to be a seed, and the generator that picks the lanes where they do.
+    """
 
     has_synergy = True
 
-    def __init__(self, ties: Ties, needs: Integers, given: Integers) -> None:
+    def __init__(
+        self, ties: Ties, needs: Integers, given: Integers, refusals: tuple[Floats, np.random.Generator] | None = None
+    ) -> None:
         self.work = 0
         self._ties = ties
         self._given = given
         self._screening_needs = needs[:_SCREENING_WORLDS].copy()
         self._board = bitparallel_cascade.Board.over(bitparallel_cascade.initial_state(needs, ties.contacts.lengths))
-        self._unseeded = self.add(given)[0] - len(given)
+        self._agrees = np.full(ties.size, ALL) if refusals is None else _random_lanes(*refusals)
+        self._unseeded = _start(ties, self._board, needs, given) / bitparallel_cascade.LANES - len(given)
         self._start = self._board.base.copy()
 
     def restart(self) -> float:
@@ -57,7 +67,7 @@ class ThresholdObjective:
         return self._unseeded
 
     def add(self, seeds: Integers) -> tuple[float, Flags]:
-        adoptions, touches, work = _seed_everywhere(self._ties, self._board, seeds)
+        adoptions, touches, work = _seed(self._ties, self._board, seeds, self._agrees[seeds])
         self.work += work
         return adoptions / bitparallel_cascade.LANES, _near(*self._ties.contacts, self._board, touches)
 
@@ -69,7 +79,7 @@ class ThresholdObjective:
             stop_if_abandoned()
             piece = slice(first, first + per_call)
             gains[piece], done = bitparallel_cascade.gains_in_all_lanes(
-                *self._ties.audiences, self._board, sets[piece], limit
+                *self._ties.audiences, self._board, sets[piece], self._agrees, limit
             )
             self.work += done
         return gains
@@ -80,15 +90,58 @@ class ThresholdObjective:
             board = bitparallel_cascade.Board.over(
                 bitparallel_cascade.initial_state(needs[None], self._ties.contacts.lengths)
             )
-            _seed_everywhere(self._ties, board, self._given)
+            _start(self._ties, board, needs[None], self._given)
             totals.append(per_set(self._ties, board.base, sets))
         return np.asarray(np.mean(totals, axis=0))
 
 
-def _seed_everywhere(ties: Ties, board: bitparallel_cascade.Board, seeds: Integers) -> tuple[int, int, int]:
-    everywhere = np.full(len(seeds), ALL)
+class MeanObjective:
+    """The mean of several objectives, each on worlds of its own. A search on few worlds fits their luck."""
+
+    has_synergy = True
+
+    def __init__(self, parts: list[ThresholdObjective]) -> None:
+        self._parts = parts
+
+    @property
+    def work(self) -> int:
+        """The steps taken so far, over all parts."""
+        return sum(part.work for part in self._parts)
+
+    def restart(self) -> float:
+        return sum(part.restart() for part in self._parts) / len(self._parts)
+
+    def add(self, seeds: Integers) -> tuple[float, Flags]:
+        gains, near = zip(*(part.add(seeds) for part in self._parts), strict=True)
+        return sum(gains) / len(gains), np.logical_or.reduce(near)
+
+    def gains(self, sets: Integers, work: int) -> Floats:
+        return np.asarray(np.mean([part.gains(sets, work) for part in self._parts], axis=0))
+
+    def screen(self, sets: Rows) -> Floats:
+        return self._parts[0].screen(sets)
+
+
+def _random_lanes(chances: Floats, random: np.random.Generator) -> Words:
+    """For each person, a word with their share of its bits set. It is exact, so that none looks keener by luck."""
+    lanes = bitparallel_cascade.LANES
+    places = random.permuted(np.tile(np.arange(lanes, dtype=np.uint8), (len(chances), 1)), axis=1)
+    counts = np.maximum(np.round(chances * lanes), chances > 0)
+    return np.packbits(places < counts[:, None], axis=1).view(np.uint64).ravel()
+
+
+def _start(ties: Ties, board: bitparallel_cascade.Board, needs: Integers, given: Integers) -> int:
+    """Spread from the given, and in each world from those who need nobody. Returns the adoptions over all lanes."""
+    lanes = np.zeros(ties.size, np.uint64)
+    for world, own in enumerate(needs):
+        lanes[own == 0] |= np.uint64(sum(1 << lane for lane in range(world, bitparallel_cascade.LANES, len(needs))))
+    lanes[given] = ALL
+    return _seed(ties, board, np.flatnonzero(lanes), lanes[lanes != 0])[0]
+
+
+def _seed(ties: Ties, board: bitparallel_cascade.Board, seeds: Integers, lanes: Words) -> tuple[int, int, int]:
     outcome = bitparallel_cascade.spread(
-        *ties.audiences, board, seeds.astype(np.int32), everywhere, bitparallel_cascade.UNLIMITED
+        *ties.audiences, board, seeds.astype(np.int32), lanes, bitparallel_cascade.UNLIMITED
     )
     bitparallel_cascade.settle(board, outcome[1], True)
     return outcome

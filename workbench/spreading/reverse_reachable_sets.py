@@ -11,6 +11,7 @@ import numpy as np
 from workbench.graph.ties import Rows, Ties
 from workbench.parallel import map_tasks
 from workbench.spreading.bits import draw_key, uniform
+from workbench.spreading.cascade import Chances
 from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.kernel import kernel
 
@@ -23,14 +24,30 @@ _MOST_WORK = 400_000_000
 
 
 class CoverageObjective:
+    """An `Objective` on sets from `sample`. A person stays in each set with their chance of agreeing to be a seed."""
+
     has_synergy = False
 
-    def __init__(self, size: int, sample: Callable[[int, int], Rows], given: Integers, random: np.random.Generator):
+    def __init__(
+        self,
+        size: int,
+        sample: Callable[[int, int], Rows],
+        given: Integers,
+        acceptance: Floats | None,
+        random: np.random.Generator,
+    ):
         count = min(_SETS_PER_PERSON * size, _MOST_SETS) // _TASKS + 100
         keys = [draw_key(random) for _ in range(_TASKS)]
         parts = map_tasks(lambda key: Rows(*sample(count, key)), keys, "Sampling runs")
         lengths = np.concatenate([part.lengths for part in parts])
-        self._sets_of = Rows(*_invert(lengths, np.concatenate([part.others for part in parts]), size))
+        members, kept = np.concatenate([part.others for part in parts]), lengths
+        if acceptance is not None:
+            chances = acceptance.astype(np.float32)
+            chances[given] = 1
+            agrees = random.random(len(members), np.float32) < chances[members]
+            before = np.concatenate([[0], agrees.cumsum(dtype=np.int32)])
+            members, kept = members[agrees], np.diff(before[lengths.cumsum()], prepend=0)
+        self._sets_of = Rows(*_invert(kept, members, size))
         self._worth = size / len(lengths)
         self._nobody = np.zeros(size, bool)
         # An empty set stands for someone who adopts unprompted.
@@ -61,25 +78,47 @@ class CoverageObjective:
         return counts * self._worth
 
 
-def cascade_objective(ties: Ties, chances: Floats, given: Integers, random: np.random.Generator) -> CoverageObjective:
-    return CoverageObjective(
-        ties.size, lambda count, key: _sample_sets(ties.contacts, chances, np.zeros(0), 0, count, key), given, random
-    )
+def cascade_objective(
+    ties: Ties, chances: Chances, given: Integers, acceptance: Floats | None, random: np.random.Generator
+) -> CoverageObjective:
+    """The independent cascade's mean adopters."""
+    highest, shares = chances.values, np.zeros(0)
+    if chances.is_by_tie:
+        assert ties.weights is not None
+        # Ties are tried at their listener's highest chance, and then kept in proportion to their own.
+        highest, listeners = np.zeros(ties.size), ties.contacts.owners
+        np.maximum.at(highest, listeners, ties.weights)
+        shares = ties.weights / highest[listeners]
+
+    def sample(count: int, key: int) -> Rows:
+        return _sample_sets(ties.contacts, highest, shares, np.zeros(0), 0, count, key)
+
+    return CoverageObjective(ties.size, sample, given, acceptance, random)
 
 
 def bass_objective(
-    ties: Ties, p: Floats, q: Floats, horizon: int, given: Integers, random: np.random.Generator
+    ties: Ties,
+    p: Floats,
+    q: Floats,
+    horizon: int,
+    given: Integers,
+    acceptance: Floats | None,
+    random: np.random.Generator,
 ) -> CoverageObjective:
     """Exact where p + q·s needs no clipping. Elsewhere it takes the straight line between the clipped ends."""
     alone = np.clip(p, 0, 1)
     copying = np.maximum(np.clip(p + q, 0, 1) - alone, 0)
-    return CoverageObjective(
-        ties.size, lambda count, key: _sample_sets(ties.contacts, copying, alone, horizon, count, key), given, random
-    )
+
+    def sample(count: int, key: int) -> Rows:
+        return _sample_sets(ties.contacts, copying, np.zeros(0), alone, horizon, count, key)
+
+    return CoverageObjective(ties.size, sample, given, acceptance, random)
 
 
 @kernel
-def _sample_sets(contacts: Rows, chances: Floats, alone: Floats, horizon: int, count: int, key: int) -> Rows:
+def _sample_sets(
+    contacts: Rows, chances: Floats, shares: Floats, alone: Floats, horizon: int, count: int, key: int
+) -> Rows:
     """Up to `count` sets, each grown from a random person: by Bass steps or, with no horizon, by the cascade."""
     size = len(chances)
     bounds, members = np.zeros(count + 1, np.int64), np.empty(_MOST_MEMBERS // _TASKS + size, np.int32)
@@ -92,7 +131,7 @@ def _sample_sets(contacts: Rows, chances: Floats, alone: Floats, horizon: int, c
         if horizon:
             tail, draws = _grow_by_bass(contacts, alone, chances, horizon, members, marks, tail, key, draws + 1)
         else:
-            tail, draws = _grow_by_cascade(contacts, chances, members, marks, tail, key, draws + 1)
+            tail, draws = _grow_by_cascade(contacts, chances, shares, members, marks, tail, key, draws + 1)
         made += 1
         bounds[made] = tail
     return Rows(bounds[: made + 1], members[:tail].copy())
@@ -100,7 +139,7 @@ def _sample_sets(contacts: Rows, chances: Floats, alone: Floats, horizon: int, c
 
 @kernel
 def _grow_by_cascade(
-    contacts: Rows, chances: Floats, members: Integers, marks: Integers, head: int, key: int, draws: int
+    contacts: Rows, chances: Floats, shares: Floats, members: Integers, marks: Integers, head: int, key: int, draws: int
 ) -> tuple[int, int]:
     """Grow the set that starts at `members[head]`. Returns where it ends, and the random numbers used so far."""
     starts, others = contacts
@@ -115,6 +154,10 @@ def _grow_by_cascade(
             draws += 1
             if tie >= starts[person + 1]:
                 break
+            if len(shares):
+                draws += 1
+                if uniform(key, draws - 1) >= shares[int(tie)]:
+                    continue
             if marks[others[int(tie)]] != mark:
                 marks[others[int(tie)]], members[tail] = mark, others[int(tie)]
                 tail += 1

@@ -4,39 +4,25 @@ Threshold cascades are not submodular, so there is no guarantee, and lazy evalua
 therefore looked at again wherever a new seed may have raised them.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.graph.ties import Ties
+from workbench.spreading.goal import FREE, Goal
 from workbench.spreading.moves import singles, small_clusters
 from workbench.spreading.objectives import Objective
 from workbench.stats.arrays import Flags, Floats, Integers
 
-# Stands in for a cost of zero, so that free plans outrank paid ones, and each other by adopters.
-_FREE = 1e-9
 _LAZY_BATCH = 4
+# How many people of each kind are tried in place of a seed.
+_STAND_INS = 50
 _NOBODY = np.zeros(0, np.int32)
 
 
-@dataclass(frozen=True)
-class Goal:
-    """With a budget, the most adopters within it. Without, the most adopters per unit spent on `count` seeds."""
-
-    count: int
-    costs: Floats
-    budget: float | None = None
-
-    def worth(self, adopters: Floats | float, spend: Floats | float) -> Floats:
-        return np.asarray(adopters / (spend + _FREE) if self.budget is None else adopters - _FREE * spend)
-
-    def affordable(self, seeds: Integers) -> Integers:
-        """As many of `seeds`, from the first, as the budget allows."""
-        return seeds if self.budget is None else seeds[self.costs[seeds].cumsum() <= self.budget * (1 + 1e-12)]
-
-
 class Effort(NamedTuple):
+    """How hard to search."""
+
     # How many moves a greedy pass keeps after a first look, and how many of those near a new seed it looks at again.
     moves: int
     rechecks: int
@@ -59,6 +45,8 @@ class _Plan(NamedTuple):
 
 
 class Search:
+    """Looks for seeds among `candidates`, on one objective."""
+
     def __init__(self, ties: Ties, objective: Objective, candidates: Integers, effort: Effort) -> None:
         self._ties, self._objective, self._candidates, self._effort = ties, objective, candidates, effort
         objective.restart()
@@ -66,11 +54,12 @@ class Search:
         self._single_gains = self._gains(self._singles)
 
     def best(self, goal: Goal, random: np.random.Generator) -> Integers:
+        """The best seeds found for the goal."""
         price = None if goal.budget is not None else self._first_price(goal)
         moves, first_gains = self._moves(goal, price)
         plan = self._fill(_NOBODY, moves, goal, price, first_gains.copy())
         if np.ptp(goal.costs) > 0:
-            # Under a budget, cheap seeds can assigned out a dear one that is worth more than all of them.
+            # Under a budget, cheap seeds can crowd out a dear one that is worth more than all of them.
             # Without, a better plan sets a higher price on cost (Dinkelbach).
             second_price = 0.0 if price is None else self._worth(plan, goal)
             plan = self._better(plan, self._fill(_NOBODY, moves, goal, second_price, first_gains.copy()), goal)
@@ -89,6 +78,36 @@ class Search:
         """`seeds` from the most to the least useful for their cost, and then the best people to add."""
         ordered = self._fill(_NOBODY, singles(seeds), Goal(len(seeds), costs), None).seeds
         return self._fill(ordered, self._singles, Goal(len(seeds) + reserves, costs), None).seeds
+
+    def stand_ins(self, seeds: Integers, goal: Goal) -> Integers:
+        """For each seed, the best person left to take their place within the goal's limits, or −1.
+
+        Those tried are the best alone, the best beside the whole plan, and the seed's audience. Once the effort is
+        spent, the best beside the whole plan stands in.
+        """
+        objective, people = self._objective, self._candidates
+        objective.restart()
+        objective.add(seeds)
+        further = self._gains(self._singles)
+        orders = [np.argsort(-gains, kind="stable") for gains in (further, self._single_gains)]
+        is_free, costs = ~np.isin(people, seeds), goal.costs[people]
+        chosen, work_limit = np.full(len(seeds), -1), objective.work + self._effort.work
+        for place, seed in enumerate(seeds):
+            others = np.delete(seeds, place)
+            fits = is_free & goal.allows(others, people, np.ones(len(people)), costs)
+            if goal.budget is None:
+                fits &= costs <= goal.costs[seed]
+            near = np.flatnonzero(np.isin(people, self._ties.audiences.row(seed)[:_STAND_INS]))
+            tried = np.concatenate([order[fits[order]][:_STAND_INS] for order in (*orders, near)])
+            if not len(tried):
+                continue
+            best = tried[0]
+            if objective.work <= work_limit:
+                objective.restart()
+                objective.add(others)
+                best = tried[self._gains(self._singles[tried]).argmax()]
+            chosen[place], is_free[best] = people[best], False
+        return chosen
 
     def _gains(self, moves: Integers) -> Floats:
         return self._objective.gains(moves, self._effort.work // 2)
@@ -110,6 +129,9 @@ class Search:
             self._objective.add(self._candidates[[promise.argmax()]])
             ranks = np.minimum(ranks, _ranks(_promise(self._gains(self._singles), self._singles, goal, price)))
         best = np.argsort(ranks, kind="stable")[:most]
+        if goal.quotas:
+            needed = np.flatnonzero(goal.quotas.needed(self._candidates, promise, goal.costs, goal.count))
+            best = np.concatenate([best, np.setdiff1d(needed, best)])
         moves, gains = self._singles[best], self._single_gains[best]
         if not self._objective.has_synergy:
             return moves, gains
@@ -135,6 +157,7 @@ class Search:
 
     def _better(self, plan: _Plan, other: _Plan, goal: Goal) -> _Plan:
         is_whole = goal.budget is not None or len(other.seeds) == len(plan.seeds)
+        is_whole = is_whole and goal.meets_quotas(other.seeds)
         return other if is_whole and self._worth(other, goal) > self._worth(plan, goal) * (1 + 1e-12) else plan
 
     def _fill(
@@ -153,15 +176,14 @@ class Search:
         while len(seeds) < goal.count:
             open_members = is_open[columns]
             sizes, costs = open_members.sum(axis=0), (open_members * member_costs).sum(axis=0)
-            fits = (sizes > 0) & (sizes <= goal.count - len(seeds))
-            if goal.budget is not None:
-                fits &= costs <= goal.budget * (1 + 1e-12) - goal.costs[seeds].sum()
+            so_far = np.array(seeds, np.intp)
+            fits = (sizes > 0) & goal.allows(so_far, columns[0], sizes, costs)
             if not fits.any():
                 break
-            scale = 1 / (costs + _FREE * np.maximum(sizes, 1) if price is None else np.maximum(sizes, 1))
-            offset = np.where(fits, _FREE if price is None else -price * costs, -np.inf)
+            scale = 1 / (costs + FREE * np.maximum(sizes, 1) if price is None else np.maximum(sizes, 1))
+            offset = np.where(fits, FREE if price is None else -price * costs, -np.inf)
             best = self._best_move(moves, gains, is_fresh, scale, offset)
-            if goal.budget is not None and gains[best] <= 0:
+            if goal.budget is not None and gains[best] <= 0 and goal.meets_quotas(so_far):
                 break
             added = moves[best][open_members[:, best] > 0]
             seeds.extend(added)
@@ -202,4 +224,4 @@ def _ranks(scores: Floats) -> Integers:
 def _promise(gains: Floats, moves: Integers, goal: Goal, price: float | None) -> Floats:
     """Gain per cost or, at a price, net gain per seed."""
     sizes, costs = (moves >= 0).sum(axis=1), np.where(moves >= 0, goal.costs[moves], 0).sum(axis=1)
-    return np.asarray((gains + _FREE) / (costs + _FREE * sizes) if price is None else (gains - price * costs) / sizes)
+    return np.asarray((gains + FREE) / (costs + FREE * sizes) if price is None else (gains - price * costs) / sizes)

@@ -73,7 +73,8 @@ ANALYSES = (
         command="network",
         summary="Describe a network, and find its communities and central people.",
         method=(
-            "Ties are counted once, without loops or weights. In a directed network, centralities follow "
+            "Ties are counted once, without loops, and not at all if their weight is 0 or less. "
+            "In a directed network, centralities follow "
             "influence, from target to source, while components, cores and transitivity ignore direction. "
             "So do communities, which maximise modularity by the Leiden method. "
             "On large networks, betweenness and closeness are estimated from a random sample of people."

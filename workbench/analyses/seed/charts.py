@@ -8,6 +8,7 @@ from workbench.analyses.seed.read import Inputs
 
 
 def draw_charts(tables: dict[str, pl.DataFrame], inputs: Inputs, options: Options) -> list[Chart]:
+    """The ranks under each cost, and a single plan's curve and models."""
     ranks = [
         Chart(
             f"Mean rank under the {cost} cost (lower is better)",
@@ -15,7 +16,7 @@ def draw_charts(tables: dict[str, pl.DataFrame], inputs: Inputs, options: Option
             "policy",
             "mean rank",
             (Series("mean rank", rows["policy"], rows["mean_rank"]),),
-            baseline=(len(options.policies) + 1) / 2,
+            baseline=(len(inputs.policies) + 1) / 2,
             baseline_label="average",
         )
         for (cost,), rows in tables["policies"].group_by("cost", maintain_order=True)

@@ -12,6 +12,11 @@ from workbench.errors import UsageError
 Policy = Literal[
     "optimised",
     "optimised_cluster",
+    "top_degree",
+    "degree_discount",
+    "top_susceptibility",
+    "nominated",
+    "scattered",
     "degree",
     "betweenness",
     "closeness",
@@ -21,12 +26,20 @@ Policy = Literal[
     "low_threshold",
     "susceptibility",
     "random",
+    "none",
 ]
 POLICIES: tuple[Policy, ...] = get_args(Policy)
 SEARCHED = POLICIES[:2]
-PAPERS_NINE = POLICIES[2:]
+SCATTERED = POLICIES[2 : POLICIES.index("degree")]
+PAPERS_NINE = POLICIES[POLICIES.index("degree") : -1]
+SIMPLE_RULES = (*SCATTERED, *PAPERS_NINE)
+# These choose anew for each cost.
+COST_AWARE = (*SEARCHED, "degree_discount", "top_susceptibility")
+# A plan for a large network leaves these out unless they are named.
+SLOW_POLICIES = ("optimised_cluster", "betweenness", "closeness", "uncalibrated_cc", "calibrated_cc")
 THRESHOLD_AWARE = ("calibrated_cc", "low_threshold", "susceptibility")
 BUILT_IN_COSTS = ("resistance", "degree", "unit")
+DEFAULT_HORIZON = 90
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +55,12 @@ class _Own:
     )
     network: tuple[str, ...] = option("The networks. Default: all.", (), suggestions=NETWORKS)
     product: tuple[str, ...] = option("The products. Default: all.", (), suggestions=PRODUCTS)
-    policy: tuple[Policy, ...] = option("The policies to compare. Default: all.", ())
+    policy: tuple[Policy, ...] = option(
+        "The policies to compare. Default: all, but for the slowest on a large network.", ()
+    )
     cost: tuple[str, ...] = option(
         "What a seed costs: resistance, degree, unit, or a column of people. "
-        "Default: resistance and degree, or unit with --count or --budget.",
+        "Default: unit, but resistance and degree for a share of seeds under --assign random.",
         (),
         suggestions="SELECT unnest(['resistance', 'degree', 'unit'])",
     )
@@ -53,6 +68,9 @@ class _Own:
     seed_share: float = option("The share of people to seed, and at least 4.", 0.025, minimum=0, maximum=1)
     count: int | None = option("How many people to seed, in place of a share.", None, minimum=1)
     budget: float | None = option("The most to spend. Policies are then ranked by adopters.", None, minimum=0)
+    pool: bool = option("Share one count or budget among the networks. Otherwise each has its own.", False)
+    least: int | None = option("With --pool: the fewest seeds in each network.", None, minimum=0)
+    most: int | None = option("With --pool: the most seeds in each network.", None, minimum=1)
     candidates: str | None = option(
         "A view or table whose person_id lists those who can be approached.", None, metavar="VIEW"
     )
@@ -60,6 +78,15 @@ class _Own:
         "A view or table whose person_id lists those who have adopted already.", None, metavar="VIEW"
     )
     reserves: int = option("How many people to list in the plan beyond the seeds.", 10, minimum=0, maximum=1000)
+    item: tuple[str, ...] = option(
+        "The items whose purchase shows that someone adopted, so that the track record can score the plan.", ()
+    )
+    horizon: int | None = option(
+        f"With --item: the days that the plan has to deliver. Default: {DEFAULT_HORIZON}.",
+        None,
+        minimum=1,
+        maximum=36_500,
+    )
     survey: bool = option("Choose from a simulated survey's estimates, and spread on the study's own.", False)
     surveyed: float = option("The share of people whose thresholds the policies see.", 1.0, minimum=0.001, maximum=1)
     assignments: int | None = option(
@@ -79,8 +106,11 @@ class _Own:
 
 @dataclass(frozen=True, kw_only=True)
 class Options(ModelOptions, _Own):
+    """The options of `seed`."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.check_thresholds(self.thresholds, has_study=self.has_study)
         if self.has_study and self.assign is None:
             raise UsageError(
                 "Give --assign id if the study's respondents are the network's people, or --assign random to draw "
@@ -90,31 +120,57 @@ class Options(ModelOptions, _Own):
             raise UsageError("--budget is in the units of one cost. Give --cost once.")
         if not self.has_study:
             asked = [name for name in (*self.policy, *self.cost) if name in (*THRESHOLD_AWARE, "resistance")]
-            asked += ["--product"] * bool(self.product) + ["--survey"] * self.survey
+            asked += (
+                ["--product"] * bool(self.product) + ["--survey"] * self.survey + ["--surveyed"] * (self.surveyed < 1)
+            )
+            asked += ["--assign random"] * (self.assign == "random")
             if asked:
                 raise UsageError(f"{asked[0]} needs a study. Name one with --thresholds.")
+        if self.policy == ("none",):
+            raise UsageError("The policy none seeds nobody. Name another beside it.")
+        self._check_pool()
+        if self.horizon is not None and not self.item:
+            raise UsageError("--horizon is how long the track record waits for purchases of --item. Give both.")
+        if self.item and not (self.is_about_real_people and self.is_sized):
+            raise UsageError("--item scores a plan for real people. Give --count or --budget, and no --assign random.")
+
+    def _check_pool(self) -> None:
+        if not self.pool and (self.least is not None or self.most is not None):
+            raise UsageError("--least and --most limit each network's part of a shared count or budget. Add --pool.")
+        if self.most is not None and (self.least or 0) > self.most:
+            raise UsageError(f"--least {self.least} is more than --most {self.most}.")
+        if self.pool and "optimised_cluster" in self.policy:
+            raise UsageError("The policy optimised_cluster stays in one network. Leave it out, or --pool.")
 
     @property
     def has_study(self) -> bool:
-        return self.thresholds is not None or self.uses_thresholds()
+        """Whether thresholds come from an import or a fit."""
+        return self.thresholds is not None or (self.uses_thresholds() and not self.has_common_threshold)
+
+    def is_by_adopters(self, cost: str) -> bool:
+        """Whether the aim is adopters, rather than adopters per unit spent."""
+        return self.budget is not None or cost == "unit"
 
     @property
     def is_about_real_people(self) -> bool:
-        """Whether the chosen seeds are worth approaching: their thresholds are their own, or run_trial no part."""
+        """Whether the chosen seeds are worth approaching: their thresholds are their own, or play no part."""
         return self.assign == "id" or not self.has_study
 
     @property
     def is_sized(self) -> bool:
+        """Whether a count or a budget was given."""
         return self.count is not None or self.budget is not None
 
     @property
     def repeats(self) -> int:
+        """How many assignments each network and product gets."""
         return self.assignments or (1 if self.is_about_real_people else 5)
 
     @property
     def policies(self) -> tuple[Policy, ...]:
+        """Those asked for, or all that can be run, in a fixed order."""
         asked = self.policy or [name for name in POLICIES if self.has_study or name not in THRESHOLD_AWARE]
-        return tuple(name for name in POLICIES if name in asked)
+        return tuple(name for name in POLICIES if name in asked and not (self.pool and name == "optimised_cluster"))
 
 
 ANALYSES = (
@@ -122,10 +178,11 @@ ANALYSES = (
         command="seed",
         summary="Compare ways to choose seeds, and list whom to approach.",
         method=(
-            "Nine rules from Tanase, Algesheimer and Mariani, “Integrating behavioral experimental findings into "
-            "dynamical models to inform social change interventions”, each pick one person and their nearest "
-            "contacts. The optimised policy searches for any seeds, and optimised_cluster for the best such cluster. "
-            f"Policies are ranked by adopters per unit spent, on runs that they did not see. {MODELS_NOTE}"
+            "The optimised policy searches for any seeds, and is judged against the best simple rule, on runs that "
+            "neither saw. Some rules scatter their seeds, as in taking the best connected. Nine, from Tanase, "
+            "Algesheimer and Mariani, “Integrating behavioral experimental findings into dynamical models to inform "
+            "social change interventions”, each take one person and their nearest contacts. The aim is adopters, or "
+            f"adopters per unit spent where seeds have different costs and there is no budget. {MODELS_NOTE}"
         ),
         options=Options,
         needs=(Need("edges"),),

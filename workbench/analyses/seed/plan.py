@@ -1,82 +1,248 @@
-"""The list to act on, with what it can be expected to bring, on runs that chose neither seeds nor leader."""
+"""The list to act on, with what it can be expected to bring, on runs that chose neither its seeds nor its policy."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
 import polars as pl
 
 from workbench.analyses.seed.policies import Optimiser
-from workbench.analyses.seed.ranking import LEAD_COLUMNS, NO_LEAD, lead_in_runs, leader_and_rival
+from workbench.analyses.seed.ranking import LEAD_COLUMNS, NO_LEAD, Contest
+from workbench.analyses.seed.read import SeedNetwork
 from workbench.analyses.seed.trial import Trial
 from workbench.parallel import map_tasks
+from workbench.spreading.bitparallel_cascade import LANES
 from workbench.spreading.cascade import NEVER
-from workbench.spreading.models import affordable_runs
+from workbench.spreading.models import Run, Spreading, affordable_runs
 from workbench.spreading.parameters import Model
 from workbench.stats.arrays import Floats, Integers
 from workbench.stats.intervals import percentile_interval
 
+# Trying the plan without each seed takes the square of their number.
+MOST_SEEDS_TO_DROP = 1000
+# Past this many people, communities take longer to find than the plan does.
+MOST_PEOPLE_TO_GROUP = 50_000
+# A stand-in is as good if they keep all but this share of the seed's worth, or all but this many adopters.
+_AS_GOOD_SHARE, _AS_GOOD_ADOPTERS = 0.1, 0.5
+# A community is reached if the plan adds this share of its people to its adopters, or seeds one of them.
+REACHED_SHARE = 0.05
+_NOBODY = np.zeros(0, np.int32)
 
-def plan_tables(trial: Trial, best_first: dict[str, Integers], optimiser: Optimiser) -> dict[str, pl.DataFrame]:
-    """The tables `plan`, `budget` and `models`, for the leading policy beside the best other rule of thumb."""
-    plans = {policy: best_first[policy] for policy in leader_and_rival(best_first)}
-    leader = next(iter(plans))
-    costs = trial.goal(trial.inputs.costs[0]).costs
-    listed = optimiser.search.in_order(plans[leader], costs, trial.options.reserves)
-    totals = {policy: _running_totals(trial, seeds) for policy, seeds in {**plans, leader: listed}.items()}
-    budget = pl.concat(
-        _expected(totals[policy]).with_columns(
-            policy=pl.lit(policy), seeds=np.arange(len(seeds) + 1), spend=np.concatenate([[0], costs[seeds].cumsum()])
+
+def communities_of(network: SeedNetwork) -> Integers | None:
+    """Each person's community within their network, unless finding them would take long."""
+    if all(part.network.ties.size <= MOST_PEOPLE_TO_GROUP or part.is_kept("community") for part in network.parts):
+        return network.measure("community").astype(np.int64)
+    return None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One network and product's tables, and the runs from which totals over networks are made."""
+
+    policy: str
+    contest: Contest
+    unseeded: float
+    # How many random seeds would bring as many adopters.
+    random_seeds: int
+    tables: dict[str, pl.DataFrame]
+
+
+class Planner:
+    """Checks the seeds of the policy that led the trials, beside those of every other policy."""
+
+    def __init__(self, trial: Trial, choices: dict[str, Integers], leader: str, optimiser: Optimiser) -> None:
+        self._trial, self._choices, self._leader, self._search = trial, choices, leader, optimiser.search
+        self._goal = trial.goal(trial.inputs.costs[0])
+        self._listed = self._search.in_order(choices[leader], self._goal.costs, trial.options.reserves)
+        self._seeds = self._listed[: len(choices[leader])]
+
+    def plan(self) -> Plan:
+        """Make every table."""
+        contest, unseeded, by_cell, added = self._check
+        trial, cells = self._trial, self._cells
+        totals = {self._leader: self._running_totals(self._listed)}
+        if contest.rival is not None and contest.rival != self._leader:
+            totals[contest.rival] = self._running_totals(self._choices[contest.rival])
+        seeds = np.bincount(cells["place"].to_numpy().searchsorted(self._places[self._seeds]), minlength=cells.height)
+        communities = cells.drop("place", "group").with_columns(seeds=seeds, adopters=by_cell.mean(axis=0))
+        is_reached = (pl.col("seeds") > 0) | (pl.Series(added) >= REACHED_SHARE * pl.col("people"))
+        firsts = cells["group"].to_numpy().searchsorted(np.arange(len(trial.network.parts)))
+        groups = trial.network.groups[self._seeds]
+        networks = _expected(np.add.reduceat(by_cell, firsts, axis=1)).with_columns(
+            network=self._names,
+            people=np.bincount(trial.network.groups),
+            seeds=np.bincount(groups, minlength=len(firsts)),
+            spend=np.bincount(groups, self._goal.costs[self._seeds], len(firsts)),
         )
-        for policy, seeds in {**plans, leader: listed}.items()
-    )
-    plan = pl.DataFrame(
-        {
-            "rank": np.arange(1, len(listed) + 1),
-            "person_id": trial.network.person_ids[listed],
-            "role": np.where(np.arange(len(listed)) < len(plans[leader]), "seed", "reserve"),
-            "marginal_gain": np.diff(totals[leader].mean(axis=0)),
-            "cost": costs[listed],
-            "degree": trial.ties.audiences.lengths[listed],
-            "threshold": trial.estimated_thresholds[listed],
-            "is_surveyed": trial.is_surveyed[listed],
+        tables = {
+            "plan": self._list(np.diff(totals[self._leader].mean(axis=0))),
+            "budget": pl.concat(self._budget(policy, runs) for policy, runs in totals.items()),
+            "models": pl.concat(self._models()),
+            "networks": networks,
+            "communities": communities.with_columns(is_reached=is_reached).filter(pl.col("community") > 0),
         }
-    ).with_columns(policy=pl.lit(leader))
-    models = [
-        _under_model(trial, model, plans)
-        for model in get_args(Model)
-        if trial.options.has_study or not trial.options.uses_thresholds(model)
-    ]
-    return {"plan": _with_traits(plan, trial), "budget": budget, "models": pl.concat(models)}
+        return Plan(self._leader, contest, unseeded, self._random_seeds(), tables)
 
+    def _run(self, number: int, spreading: Spreading | None = None) -> Run:
+        return (spreading or self._trial.truth).draw(self._trial.random("plan", number))
 
-def _running_totals(trial: Trial, seeds: Integers) -> Integers:
-    adopted = trial.network.adopted
+    def _runs(self, spreading: Spreading | None = None, passes: int = 1) -> range:
+        """Every network has as many, so that runs can be added up over them."""
+        trial = self._trial
+        if (spreading or trial.truth).is_certain:
+            return range(1)
+        return range(
+            trial.options.draws or min(affordable_runs(each.ties, 200, passes) for each in trial.inputs.networks)
+        )
 
-    def run(draw: int) -> Integers:
-        return trial.truth.draw(trial.random("plan", draw))[0].running_totals(adopted, seeds) - len(adopted)
+    @cached_property
+    def _names(self) -> pl.Series:
+        return pl.Series([part.network.name for part in self._trial.network.parts])
 
-    return np.array(map_tasks(run, range(trial.draws), "Checking the plan"))
+    @cached_property
+    def _places(self) -> Integers:
+        """Each person's network and community in one number. The community is 0 where it is not known."""
+        network, communities = self._trial.network, communities_of(self._trial.network)
+        return (network.groups.astype(np.int64) << 32) + (0 if communities is None else communities)
 
+    @cached_property
+    def _cells(self) -> pl.DataFrame:
+        places, people = np.unique(self._places, return_counts=True)
+        groups, communities = np.divmod(places, 1 << 32)
+        return pl.DataFrame(
+            {
+                "place": places,
+                "group": groups,
+                "network": self._names[groups],
+                "community": communities,
+                "people": people,
+            }
+        )
 
-def _under_model(trial: Trial, model: Model, plans: dict[str, Integers]) -> pl.DataFrame:
-    spreading, adopted = replace(trial.truth, model=model), trial.network.adopted
+    @cached_property
+    def _check(self) -> tuple[Contest, float, Integers, Floats]:
+        """Every policy's runs, the adopters with no seeds, and by community the plan's runs and what it adds."""
+        cells, count = self._cells["place"].to_numpy().searchsorted(self._places), self._cells.height
 
-    def run(draw: int) -> tuple[list[int], list[float]]:
-        process, parameters = spreading.draw(trial.random("plan", draw))
-        each_plan = (process.steps(np.concatenate([adopted, seeds])) for seeds in plans.values())
-        costs = trial.costs(trial.inputs.costs[0], parameters)
-        spend = [float(costs[seeds].sum()) for seeds in plans.values()]
-        return [int(np.count_nonzero(steps != NEVER)) - len(adopted) for steps in each_plan], spend
+        def check(number: int) -> tuple[Integers, list[float], Integers, Integers]:
+            run = self._run(number)
+            seeded, unseeded = (
+                np.bincount(cells[run.steps(each) != NEVER], minlength=count) for each in (self._seeds, _NOBODY)
+            )
+            return *self._outcomes(run, list(self._choices.values())), seeded, unseeded
 
-    draws = 1 if spreading.is_certain else trial.options.draws or affordable_runs(trial.ties, 200)
-    adopters, spend = np.array(map_tasks(run, range(draws), f"Trying the {model} model"), float).swapaxes(0, 1)
-    leads = [NO_LEAD, lead_in_runs(adopters, spend, trial.options)] if len(plans) > 1 else [NO_LEAD]
-    return (
-        _expected(adopters)
-        .with_columns(model=pl.lit(model), policy=pl.Series(list(plans)), spend=spend.mean(axis=0))
-        .hstack(pl.DataFrame(np.array([lead.numbers for lead in leads]), LEAD_COLUMNS, orient="row"))
-    )
+        outcomes = map_tasks(check, self._runs(), "Checking the plan")
+        adopters, spend, seeded, unseeded = (np.array(column) for column in zip(*outcomes, strict=True))
+        policies, ours = list(self._choices), list(self._choices).index(self._leader)
+        contest = Contest.of(policies, adopters, spend, ours, self._trial.is_by_adopters)
+        return contest, float(unseeded.sum(axis=1).mean()), seeded, (seeded - unseeded).mean(axis=0)
+
+    def _outcomes(self, run: Run, plans: list[Integers]) -> tuple[Integers, list[float]]:
+        costs = self._trial.costs(self._trial.inputs.costs[0], run.parameters)
+        return run.totals(plans), [float(costs[seeds].sum()) for seeds in plans]
+
+    def _running_totals(self, seeds: Integers) -> Integers:
+        return np.array(map_tasks(lambda number: self._run(number).running_totals(seeds), self._runs(), "Seed by seed"))
+
+    def _budget(self, policy: str, totals: Integers) -> pl.DataFrame:
+        costs = self._goal.costs[self._listed if policy == self._leader else self._choices[policy]]
+        spend = np.concatenate([[0], costs.cumsum()])
+        return _expected(totals).with_columns(policy=pl.lit(policy), seeds=np.arange(len(spend)), spend=spend)
+
+    def _random_seeds(self) -> int:
+        """The fewest random seeds, drawn anew in each run, whose mean adopters reach the plan's in the same runs."""
+        trial, eligible = self._trial, np.flatnonzero(self._trial.network.eligible)
+        runs = range(affordable_runs(trial.ties, 200, 4)) if trial.truth.is_certain else self._runs(passes=4)
+        target = self._check[0].adopters[: len(runs), 0].mean()
+
+        def totals(number: int) -> Integers:
+            return self._run(number).running_totals(trial.random("match", number).choice(eligible, most, replace=False))
+
+        most = len(self._seeds) + 1
+        while True:
+            most = min(16 * most, len(eligible))
+            is_matched = np.mean(map_tasks(totals, runs, "Random seeds"), axis=0) >= target - 1e-9
+            if is_matched.any() or most == len(eligible):
+                return int(is_matched.argmax()) if is_matched.any() else most
+
+    def _list(self, gains: Floats) -> pl.DataFrame:
+        trial, listed = self._trial, self._listed
+        thresholds = trial.estimated_thresholds[listed]
+        plan = pl.DataFrame(
+            {
+                "rank": np.arange(1, len(listed) + 1),
+                "person_id": trial.network.person_ids[listed],
+                "role": np.where(np.arange(len(listed)) < len(self._seeds), "seed", "reserve"),
+                "marginal_gain": gains,
+                "cost": self._goal.costs[listed],
+                "degree": trial.ties.audiences.lengths[listed],
+                "threshold": np.where(np.isinf(thresholds), np.nan, thresholds),
+                "is_surveyed": trial.is_surveyed[listed],
+                "network": self._names[trial.network.groups[listed]],
+                "community": pl.Series(self._places[listed] % (1 << 32)).replace(0, None),
+            }
+        ).with_columns(policy=pl.lit(self._leader))
+        if 0 < len(self._seeds) <= MOST_SEEDS_TO_DROP:
+            plan = plan.join(self._worth(), on="person_id", how="left", maintain_order="left")
+        return _with_traits(plan, trial)
+
+    def _worth(self) -> pl.DataFrame:
+        """The adopters lost without each seed, and with their best stand-in."""
+        seeds, ids = self._seeds, self._trial.network.person_ids
+        stand_ins = self._search.stand_ins(seeds, self._goal)
+        without = [np.delete(seeds, place) for place in range(len(seeds))]
+        swapped = [
+            np.append(rest, other) if other >= 0 else rest for rest, other in zip(without, stand_ins, strict=True)
+        ]
+        plans = [seeds, *without, *swapped]
+        passes = len(plans) if self._trial.options.model == "bass" else 2 * -(-len(plans) // LANES)
+        totals = map_tasks(lambda number: self._run(number).totals(plans), self._runs(passes=passes), "Seeds' worth")
+        means = np.mean(totals, axis=0)
+        loss, with_stand_in = (means[0] - means[1:]).reshape(2, -1)
+        with_stand_in[stand_ins < 0] = np.nan
+        return pl.DataFrame(
+            {
+                "person_id": ids[seeds],
+                "loss": loss,
+                "stand_in": ids[stand_ins].set(pl.Series(stand_ins < 0), None),
+                "loss_with_stand_in": with_stand_in,
+                "is_replaceable": with_stand_in <= np.maximum(_AS_GOOD_SHARE * loss, _AS_GOOD_ADOPTERS),
+            }
+        )
+
+    def _models(self) -> Iterator[pl.DataFrame]:
+        trial, truth, checked = self._trial, self._trial.truth, self._check[0]
+        variants: dict[str, Spreading] = {
+            model: replace(truth, settings=replace(truth.settings, model=model))
+            for model in get_args(Model)
+            if truth.assigned or not trial.options.uses_thresholds(model)
+        }
+        variants["half_refuse"] = replace(truth, acceptance=np.full(trial.ties.size, 0.5))
+        if trial.options.model in ("threshold", "logit"):
+            variants["everyone_hears"] = replace(truth, settings=replace(truth.settings, aware=1))
+        policies = list(dict.fromkeys([self._leader, checked.rival or self._leader]))
+        for name, spreading in variants.items():
+            contest = checked if name == trial.options.model else self._contest_under(name, spreading, policies)
+            adopters, spend = contest.adopters[:, : len(policies)], contest.spend[:, : len(policies)]
+            leads = [NO_LEAD, contest.lead][: len(policies)]
+            yield (
+                _expected(adopters)
+                .with_columns(model=pl.lit(name), policy=pl.Series(policies), spend=spend.mean(axis=0))
+                .hstack(pl.DataFrame(np.array([lead.numbers for lead in leads]), LEAD_COLUMNS, orient="row"))
+            )
+
+    def _contest_under(self, name: str, spreading: Spreading, policies: list[str]) -> Contest:
+        plans = [self._choices[policy] for policy in policies]
+        outcomes = map_tasks(
+            lambda number: self._outcomes(self._run(number, spreading), plans),
+            self._runs(spreading, passes=2),
+            f"Trying {name.replace('_', ' ')}",
+        )
+        adopters, spend = (np.array(column) for column in zip(*outcomes, strict=True))
+        return Contest(policies[1:], adopters, spend, self._trial.is_by_adopters)
 
 
 def _expected(runs: Floats | Integers) -> pl.DataFrame:

@@ -1,18 +1,20 @@
-"""How each policy chooses seeds: the paper's nine rules, which take a cluster around one person, and two searches."""
+"""How each policy chooses seeds: rules that scatter them, the paper's nine clusters, and two searches."""
 
 from functools import cached_property
 
 import numpy as np
 
-from workbench.analyses.seed.declaration import SEARCHED, Options
+from workbench.analyses.seed.declaration import COST_AWARE, PAPERS_NINE, Options
 from workbench.analyses.seed.read import SeedNetwork
 from workbench.analyses.seed.trial import Trial
 from workbench.graph.measures import collective_influence
 from workbench.graph.ties import Rows, Ties
+from workbench.spreading import rules
 from workbench.spreading.cascade import needed_contacts
 from workbench.spreading.clusters import clusters
+from workbench.spreading.goal import FREE, Goal
 from workbench.spreading.objectives import Objective
-from workbench.spreading.search import QUICK, THOROUGH, Goal, Search
+from workbench.spreading.search import QUICK, THOROUGH, Search
 from workbench.spreading.seed_sets import complex_centrality
 from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
 
@@ -22,6 +24,8 @@ _CANDIDATE_WORK = 2_000_000_000
 _LEAST_CANDIDATES = 64
 
 MOST_CANDIDATES = 20_000
+# A plan is searched on several boards of 64 worlds, as long as people plus ties, times boards, stay within this.
+_BOARD_WORK, _MOST_BOARDS = 400_000, 4
 # The best clusters of a first screening are drawn again, and compared on the full objective.
 _FINALISTS, _REDRAWS = 8, 3
 _MOST_CLUSTER_MEMBERS = 5_000_000
@@ -41,14 +45,14 @@ def shortlist(people: Flags, promise: Floats | Integers, most: int) -> Integers:
     return np.sort(numbers[np.argsort(-promise[numbers], kind="stable")[:most]])
 
 
-def structural_scores(network: SeedNetwork, options: Options) -> dict[str, Floats]:
+def structural_scores(network: SeedNetwork, policies: tuple[str, ...], options: Options) -> dict[str, Floats]:
     """The scores that depend on the network alone."""
     ties = network.ties
     scores = {"degree": network.costs["degree"], "random": np.zeros(ties.size)}
-    scores |= {name: network.centralities[name] for name in ("betweenness", "closeness") if name in options.policies}
-    if "collective_influence" in options.policies:
+    scores |= {name: network.measure(name) for name in ("betweenness", "closeness") if name in policies}
+    if "collective_influence" in policies:
         scores["collective_influence"] = collective_influence(ties)
-    if "uncalibrated_cc" in options.policies:
+    if "uncalibrated_cc" in policies:
         focals = shortlist(network.eligible, scores["degree"], most_focals(ties))
         random = random_stream(options.random_seed, network.name, "uncalibrated_cc")
         each_count = [
@@ -108,13 +112,17 @@ def _only(people: Integers, scores: Floats, size: int) -> Floats:
 
 
 class Optimiser:
+    """The two searching policies of one trial, which share one objective."""
+
     def __init__(self, trial: Trial) -> None:
         self._trial = trial
 
     def seeds(self, cost: str) -> Integers:
+        """The best seeds found under a cost."""
         return self.search.best(self._trial.goal(cost), self._trial.random("optimised", cost))
 
     def cluster(self, cost: str) -> Integers:
+        """The best of the sets that the paper's rules could choose."""
         trial, goal = self._trial, self._trial.goal(cost)
         if goal.count == 0:
             return np.zeros(0, np.int32)
@@ -134,13 +142,20 @@ class Optimiser:
 
     @cached_property
     def search(self) -> Search:
+        """The search, which tries harder where it makes a plan."""
         trial = self._trial
         candidates = shortlist(trial.network.eligible, self._promise, MOST_CANDIDATES)
-        return Search(trial.ties, self._objective, candidates, THOROUGH if trial.inputs.traits is not None else QUICK)
+        if (goal := trial.goal(trial.inputs.costs[0])).quotas:
+            people = np.flatnonzero(trial.network.eligible)
+            needed = goal.quotas.needed(people, self._promise[people], goal.costs, goal.count)
+            candidates = np.union1d(candidates, people[needed])
+        return Search(trial.ties, self._objective, candidates, THOROUGH if trial.inputs.makes_plans else QUICK)
 
     @cached_property
     def _objective(self) -> Objective:
-        return self._trial.belief.objective(self._trial.network.adopted, self._trial.random("objective"))
+        trial = self._trial
+        boards = np.clip(_BOARD_WORK // (trial.ties.size + len(trial.ties.contacts.others)), 1, _MOST_BOARDS)
+        return trial.belief.objective(trial.random("objective"), int(boards) if trial.inputs.makes_plans else 1)
 
     @cached_property
     def _promise(self) -> Floats:
@@ -151,6 +166,10 @@ class Optimiser:
             needs = needed_contacts(assigned.draw(trial.random("promise")).threshold, contacts)
         costs = trial.goal(trial.inputs.costs[0]).costs
         met = trial.ties.audiences.sums(np.where(needs > contacts, 0, 1 / needs))
+        if trial.options.model == "cascade":
+            met = trial.belief.direct_reach(trial.estimated_thresholds)
+        if trial.network.acceptance is not None:
+            met = met * trial.network.acceptance
         return np.asarray(met / (costs + costs.mean() / 10 + 1e-9))
 
     def _clusters(self, focals: Integers, goal: Goal, random: np.random.Generator) -> Rows:
@@ -172,16 +191,53 @@ class Optimiser:
 
 
 def choose_seeds(trial: Trial, structure: dict[str, Floats], optimiser: Optimiser) -> Choices:
-    choices: Choices = {cost: {} for cost in trial.inputs.costs}
-    # Only a budget makes a rule look at costs, and a budget has one cost.
-    goal = trial.goal(trial.inputs.costs[0])
-    for policy in trial.options.policies:
-        if policy in SEARCHED:
-            for cost, by_policy in choices.items():
-                by_policy[policy] = optimiser.seeds(cost) if policy == "optimised" else optimiser.cluster(cost)
-        else:
-            scores = structure[policy] if policy in structure else threshold_scores(trial, policy)
-            seeds = topped_up(trial, np.zeros(0, np.int32), scores, goal, trial.random(policy))
-            for by_policy in choices.values():
-                by_policy[policy] = seeds
+    """Every policy's seeds. One that ignores costs has the same array under each."""
+    goals = {cost: trial.goal(cost) for cost in trial.inputs.costs}
+    choices: Choices = {cost: {} for cost in goals}
+    for policy in trial.inputs.policies:
+        seeds = None
+        for cost, goal in goals.items():
+            if policy == "optimised":
+                seeds = optimiser.seeds(cost)
+            elif policy == "optimised_cluster":
+                seeds = optimiser.cluster(cost)
+            elif seeds is None and policy in PAPERS_NINE:
+                scores = structure[policy] if policy in structure else threshold_scores(trial, policy)
+                seeds = _clustered(trial, scores, goal, trial.random(policy))
+            elif seeds is None or policy in COST_AWARE:
+                seeds = _scattered(trial, policy, structure, goal)
+            choices[cost][policy] = seeds
     return choices
+
+
+def _clustered(trial: Trial, scores: Floats, goal: Goal, random: np.random.Generator) -> Integers:
+    """One cluster or, where networks are pooled, one in each, in proportion to its people."""
+    network = trial.network
+    if len(network.parts) == 1 and not goal.quotas:
+        return topped_up(trial, np.zeros(0, np.int32), scores, goal, random)
+    turns, scores = np.full(trial.ties.size, -np.inf), round_for_ranking(scores)
+    for group in range(len(network.parts)):
+        if len(own := np.flatnonzero(network.eligible & (network.groups == group))):
+            focal = random.choice(own[scores[own] == scores[own].max()], 1)
+            # Those whom the cluster cannot reach come last.
+            turns[own] = -1
+            cluster = clusters(trial.ties, focal, np.array([len(own)]), random, network.eligible).others
+            turns[cluster] = -np.arange(len(cluster)) / len(own)
+    return rules.highest(turns, network.eligible, goal, random)
+
+
+def _scattered(trial: Trial, policy: str, structure: dict[str, Floats], goal: Goal) -> Integers:
+    ties, eligible, random = trial.ties, trial.network.eligible, trial.random(policy)
+    if policy == "none":
+        return np.zeros(0, np.int32)
+    if policy == "nominated":
+        return rules.nominated(ties, eligible, goal, random)
+    if policy not in COST_AWARE:
+        return rules.highest(structure["random" if policy == "scattered" else "degree"], eligible, goal, random)
+    # As an analyst would, these two divide by the cost, and multiply by the chance of a yes.
+    value = (1 if trial.network.acceptance is None else trial.network.acceptance) / (goal.costs + FREE)
+    reach = trial.belief.direct_reach(trial.estimated_thresholds)
+    if policy == "top_susceptibility":
+        return rules.highest((1 + reach) * value, eligible, goal, random)
+    chance = min(float(reach.sum()) / max(len(ties.contacts.others), 1), 1)
+    return rules.degree_discount(ties, chance, value, eligible, goal, random)

@@ -42,9 +42,10 @@ def _simulated(fit: Fit, truth: Floats, random: np.random.Generator) -> Answers:
     first = random.integers(products, size=tasks)
     second = (first + random.integers(1, max(products, 2), size=tasks)) % products
     design = np.zeros((len(truth), TASKS, 3, truth.shape[1]))
-    design[:, :, :2] = -fit.survey_weights[np.column_stack([first, second]).reshape(-1, TASKS, 2)]
+    shown = np.column_stack([first, second]).reshape(-1, TASKS, 2)
+    design[:, :, :2] = -fit.survey_weights[shown]
     if fit.signal_index is not None:
-        design[:, :, :2, fit.signal_index] = random.choice(SIGNALS, (len(truth), TASKS, 2))
+        design[:, :, :2] += random.choice(SIGNALS, (len(truth), TASKS, 2, 1)) * fit.survey_signal_weights[shown]
     utilities = np.einsum("ntap,np->nta", design, truth) + random.gumbel(size=design.shape[:3])
     is_chosen = utilities.argmax(axis=2)[..., None] == np.arange(3)
     return Answers(

@@ -1,16 +1,18 @@
 """One network, product and assignment: what the policies believe, and what is true."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from workbench.analyses.seed.declaration import Options
 from workbench.analyses.seed.read import Inputs, SeedNetwork
+from workbench.analyses.spreading_assumptions import common_thresholds
 from workbench.data.studies import Study
+from workbench.errors import UsageError
 from workbench.graph.ties import Ties
+from workbench.spreading.goal import SLACK, Goal, Quotas
 from workbench.spreading.models import Spreading, affordable_runs
-from workbench.spreading.search import Goal
 from workbench.spreading.thresholds import (
     UNKNOWN,
     AdoptionParameters,
@@ -28,6 +30,8 @@ Survey = tuple[Floats, Floats]
 
 @dataclass(frozen=True)
 class Trial:
+    """One setting in which every policy chooses seeds."""
+
     inputs: Inputs
     options: Options
     network: SeedNetwork
@@ -37,20 +41,31 @@ class Trial:
 
     @property
     def ties(self) -> Ties:
+        """The network's ties."""
         return self.network.ties
 
     def random(self, *purpose: str | int) -> np.random.Generator:
+        """The stream of one named task of this trial."""
         names = self.network.name, self.product or "", self.assignment
         return random_stream(self.options.random_seed, *names, *purpose)
 
-    @property
+    @cached_property
     def belief(self) -> Spreading:
         """All that a policy may look at."""
-        return Spreading(self.options.model, self.options, self.ties, self._accounts[1])
+        return self._spreading(self._accounts[1])
+
+    @cached_property
+    def truth(self) -> Spreading:
+        """What the seeds are scored on."""
+        return self._spreading(self._accounts[2])
+
+    def _spreading(self, assigned: ThresholdAssignment | None) -> Spreading:
+        return Spreading(self.options.settings, self.ties, assigned, self.network.acceptance, self.network.adopted)
 
     @property
-    def truth(self) -> Spreading:
-        return Spreading(self.options.model, self.options, self.ties, self._accounts[2])
+    def is_by_adopters(self) -> bool:
+        """Whether the first cost, which a plan is made for, leaves adopters as the aim."""
+        return self.options.is_by_adopters(self.inputs.costs[0])
 
     @property
     def estimates(self) -> ThresholdAssignment | None:
@@ -66,10 +81,12 @@ class Trial:
 
     @property
     def is_surveyed(self) -> Flags:
+        """Whose thresholds the policies see."""
         return self.estimates.is_known if self.estimates else np.zeros(self.ties.size, bool)
 
     @property
     def draws(self) -> int:
+        """How many runs score each policy."""
         if self.truth.is_certain:
             return 1
         return self.options.draws or (affordable_runs(self.ties, 200) if self.options.is_about_real_people else 1)
@@ -80,25 +97,45 @@ class Trial:
         return own + self.options.base_cost
 
     def goal(self, cost: str) -> Goal:
+        """The aim and the limits under one cost, as the policies expect it."""
         assigned, options = self.belief.assigned, self.options
         if assigned and cost == "resistance":
-            costs = assigned.mean(np.maximum(assigned.versions.resistance, 0)) + options.base_cost
+            costs = assigned.mean(lambda each: np.maximum(each.resistance, 0)) + options.base_cost
         else:
             costs = self.costs(cost, None)
         count = options.count or max(SMALLEST_SEED_SET, round(options.seed_share * self.ties.size))
         if options.budget is not None:
-            affordable = np.sort(costs[self.network.eligible]).cumsum() <= options.budget * (1 + 1e-12)
+            affordable = np.sort(costs[self.network.eligible]).cumsum() <= options.budget * SLACK
             count = min(options.count or self.ties.size, int(affordable.sum()))
-        return Goal(min(count, int(self.network.eligible.sum())), costs, options.budget)
+        goal = Goal(min(count, int(self.network.eligible.sum())), costs, options.budget)
+        return self._with_quotas(goal) if options.least or options.most else goal
+
+    def _with_quotas(self, goal: Goal) -> Goal:
+        options, network = self.options, self.network
+        quotas = Quotas.of(network.groups, network.eligible, goal.costs, options.least or 0, options.most)
+        if goal.budget is not None and (price := quotas.least @ quotas.prices) > goal.budget * SLACK:
+            raise UsageError(
+                f"--least {options.least} in every network takes a --budget of {price:g}. Give more, or ask for fewer."
+            )
+        if (owed := quotas.least.sum()) > goal.count:
+            raise UsageError(
+                f"--least {options.least} in every network takes a --count of {owed:,}. Give more, or ask for fewer."
+            )
+        return replace(goal, count=min(goal.count, int(quotas.most.sum())), quotas=quotas)
 
     @cached_property
     def _accounts(
         self,
-    ) -> tuple[ThresholdAssignment, ThresholdAssignment, ThresholdAssignment] | tuple[None, None, None]:
+    ) -> tuple[ThresholdAssignment | None, ...]:
+        """The point estimates, the belief and the truth."""
         study, product = self.inputs.study, self.product
         if study is None or product is None:
-            return None, None, None
-        pool = answering(study.of_product(product))
+            return (common_thresholds(self.ties, self.options),) * 3
+        parameters, error = study.of_product(product), study.measurement_error(product, self.inputs.reliability)
+        pool = answering(parameters)
+        if self.network.matched is None and (is_swayed := parameters.social_weight[pool] > 0).any():
+            # As in the paper, only respondents whom friends sway are drawn onto a network.
+            pool = pool[is_swayed]
         # The same people sit in the same places for every product.
         random = random_stream(self.options.random_seed, self.network.name, self.assignment)
         places, is_hidden = random.random(self.ties.size), random.random(self.ties.size) >= self.options.surveyed
@@ -108,8 +145,8 @@ class Trial:
         estimated, believed, true = self._versions(study, product)
         return (
             ThresholdAssignment(seen, estimated, pool),
-            ThresholdAssignment(seen, believed, pool),
-            ThresholdAssignment(respondents, true, pool),
+            ThresholdAssignment(seen, believed, pool, error),
+            ThresholdAssignment(respondents, true, pool, error),
         )
 
     def _versions(

@@ -1,6 +1,5 @@
-"""The verdict, findings and notes: what one plan should bring, or which policy leads over many trials."""
+"""The verdict and findings: what one product's plan should bring, or which policy leads over many trials."""
 
-from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
@@ -8,10 +7,9 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.findings import Estimate, Finding
-from workbench.analyses.seed.declaration import SEARCHED, THRESHOLD_AWARE, Options
-from workbench.analyses.seed.policies import MOST_CANDIDATES, most_focals
-from workbench.analyses.seed.ranking import LEAD_COLUMNS
+from workbench.analyses.seed.declaration import SEARCHED, Options
 from workbench.analyses.seed.read import Inputs
+from workbench.analyses.spreading_assumptions import assumed, partial_map, within_limit
 from workbench.words import amount, multiple, whole
 
 Tables = dict[str, pl.DataFrame]
@@ -20,6 +18,11 @@ Row = dict[str, Any]
 IN_WORDS = {
     "optimised": "the optimised plan",
     "optimised_cluster": "the optimised cluster",
+    "top_degree": "the best connected",
+    "degree_discount": "the best connected, spaced apart",
+    "top_susceptibility": "those with most easily swayed contacts",
+    "nominated": "random people's contacts",
+    "scattered": "random people",
     "degree": "a cluster around the best-connected person",
     "betweenness": "a cluster around the main go-between",
     "closeness": "a cluster around the person closest to everyone",
@@ -29,6 +32,7 @@ IN_WORDS = {
     "low_threshold": "a cluster around the readiest adopter",
     "susceptibility": "a cluster around the person with the most easily swayed contacts",
     "random": "a cluster around a random person",
+    "none": "nobody",
 }
 _PRICED = {
     "unit": "With all seeds priced alike",
@@ -37,177 +41,130 @@ _PRICED = {
 }
 
 
+def is_about_a_plan(inputs: Inputs) -> bool:
+    """Whether the answer is one product's plan, rather than a comparison of policies."""
+    return inputs.makes_plans and len(inputs.products) == 1
+
+
+def map_caveat(inputs: Inputs, options: Options) -> str | None:
+    """What to say of a partial map of real people."""
+    return partial_map([each.ties for each in inputs.networks]) if options.is_about_real_people else None
+
+
 def verdict(tables: Tables, inputs: Inputs, options: Options) -> tuple[str, list[str]]:
-    """The verdict, and the answers under further costs that it has no room for."""
-    if inputs.has_one_plan and options.is_sized:
-        return " ".join(_plan(tables, inputs, options)), []
-    said, *further = (_comparison(tables, cost, options, is_first=cost == inputs.costs[0]) for cost in inputs.costs)
-    leads = tables["leads"].rows(named=True)
-    is_still_ahead = len(leads) > 1 and leads[1]["lead"] > 1 and not leads[1]["lead_lower"] <= 1
-    if is_still_ahead and leads[0]["policy"] == leads[1]["policy"]:
-        lead = _lead(leads[1]).spelled(multiple, "×", is_first=isnan(leads[0]["lead"]))
-        return f"{said} {_priced(leads[1]['cost'])}, its lead is {lead}.", further[1:]
-    return said, further
+    """The verdict, and the sentences that it has no room for."""
+    partial = map_caveat(inputs, options)
+    said, *further = (_comparison(tables, cost, inputs, options, has_total=not partial) for cost in inputs.costs)
+    wanted = [assumed(inputs.study, inputs.reliability, options)]
+    if is_about_a_plan(inputs):
+        summary = tables["summary"].row(0, named=True)
+        said = _plan(summary, inputs, options, has_total=not partial)
+        matching = summary["random_seeds"]
+        wanted.append(f"{words.counted(matching, 'random seed')} would match it." if matching else "Seeds add nothing.")
+    elif further:
+        wanted.insert(0, further.pop(0))
+    warnings = inputs.study.warnings if inputs.study else ()
+    said, left = within_limit([said, *filter(None, [partial]), *warnings], wanted)
+    return said, [*left, *further]
 
 
-def _priced(cost: str) -> str:
-    return _PRICED.get(cost, f"With seeds priced by {cost}")
+def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) -> str:
+    spend = "" if inputs.costs[0] == "unit" and not options.base_cost else f" {price(summary['spend'])}"
+    product = inputs.products[0]
+    about = f" for {inputs.study.description(product)}" if inputs.study and product else ""
+    where = f"in {inputs.parts[0].network.name}" if len(inputs.parts) == 1 else f"in {len(inputs.parts):,} networks"
+    opening = (
+        f"Seeding {words.people(summary['seeds'])}{about} {where}{_allowance(inputs, options)}{spend} should bring"
+    )
+    unit = " adopter" if round(summary["adopters"]) == 1 else " adopters"
+    adopters = Estimate.of(summary, "adopters", "range of runs").spelled(whole, unit, is_first=True)
+    if summary["rival"] is None:
+        return f"{opening} {adopters if has_total else 'adopters'}."
+    rule, lead = IN_WORDS[summary["rival"]], _lead(summary)
+    if isnan(lead.value):
+        theirs = f"{whole(summary['rival_adopters'])} {price(summary['rival_spend'])}"
+        return f"{opening} {adopters}, against {theirs} by {rule}." if has_total else f"{opening} adopters."
+    times = lead.spelled(multiple, "×", is_first=not has_total, null=1)
+    per_spend = _per_spend(summary["spend"], summary["rival_spend"], inputs.costs[0], options)
+    if not has_total:
+        doubt = "" if lead.against(1) == "helps" else ", which is not shown to help"
+        return f"{opening} {times} as many adopters{per_spend} as {rule}{doubt}."
+    if summary["policy"] == summary["rival"]:
+        return f"{opening} {adopters}. The search is not shown to help, so they are simply {rule}."
+    if lead.against(1) == "helps":
+        return f"{opening} {adopters}, {times} as many{per_spend} as {rule}."
+    return f"{opening} {adopters}. Planning is not shown to help: {times} as many{per_spend} as {rule}."
 
 
-def _plan(tables: Tables, inputs: Inputs, options: Options) -> list[str]:
-    ours, *rivals = tables["models"].filter(model=options.model).rows(named=True)
-    seeds = words.people(tables["plan"].filter(role="seed").height)
-    spend = "" if inputs.costs[0] == "unit" and not options.base_cost else f" {price(ours)}"
-    sentence = f"Seeding the plan's {seeds}{spend} should bring {_adopters(ours, is_first=True)}"
-    sentence += "".join(f", {_against(ours, rival, options)}" for rival in rivals) + "."
-    is_certain = tables["trials"]["draw"].max() == 1 and options.draws != 1
-    if not is_certain:
-        return [sentence]
-    if not (inputs.study and inputs.study.has_resistance):
-        return [sentence, "The thresholds are taken as exact, so there is no interval."]
-    ours, *rivals = tables["models"].filter(model="logit").rows(named=True)
-    leads = "".join(f", or {lead.spelled(multiple, '×')}" for lead in map(_lead, rivals) if not isnan(lead.value))
-    noisy = f"with noise in people's choices it is {_adopters(ours, is_first=True)}{leads}"
-    return [sentence, f"That takes the thresholds as exact; {noisy}."]
+def _allowance(inputs: Inputs, options: Options) -> str:
+    """Says that a count or a budget holds for each network."""
+    if len(inputs.networks) == 1 or not options.is_sized:
+        return ""
+    each = f"{options.count:,}" if options.budget is None else f"a budget of {amount(options.budget)}"
+    return f" ({each} per network)"
 
 
-def _comparison(tables: Tables, cost: str, options: Options, *, is_first: bool) -> str:
+def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, has_total: bool) -> str:
     policies = {row["policy"]: row for row in tables["policies"].filter(cost=cost).rows(named=True)}
-    ours = next(iter(policies.values()))
-    opening, outcome = f"{_priced(cost)}, {IN_WORDS[ours['policy']]}", f"{whole(ours['adopters'])} adopters"
-    outcome += "" if cost == "unit" and not options.base_cost else f" {price(ours)}"
+    ours, scale = next(iter(policies.values())), _scale(inputs, options)
+    opening = f"{_PRICED.get(cost, f'With seeds priced by {cost}')}, {'' if ours['policy'] in SEARCHED else 'seeding '}"
+    opening += f"{IN_WORDS[ours['policy']]} ranks first"
+    if has_total:
+        opening += f" with {whole(scale * ours['adopters'])} adopters"
+        opening += f" in {scale:,} networks" if scale > 1 else " per network" * (len(inputs.networks) > 1)
+        opening += _allowance(inputs, options)
+        opening += "" if cost == "unit" and not options.base_cost else f" {price(scale * ours['spend'])}"
     leads = tables["leads"].filter(cost=cost).rows(named=True)
     if not leads:
-        return f"{opening} wins {outcome}."
-    rival = policies[leads[0]["rival"]] | {name: leads[0][name] for name in LEAD_COLUMNS}
-    if rival["lead_lower"] <= 1:
-        lead = _lead(rival).spelled(multiple, "×", is_first=is_first)
-        return f"{opening} ranks first with {outcome}, but is not shown to beat {_rule(ours)}: {lead}."
-    return f"{opening} wins {outcome}, {_against(ours, rival, options, is_first=is_first)}."
+        return f"{opening}."
+    rival, lead = policies[leads[0]["rival"]], _lead(leads[0])
+    rule = IN_WORDS[rival["policy"]]
+    if isnan(lead.value):
+        theirs = f"{whole(scale * rival['adopters'])} {price(scale * rival['spend'])} by " * has_total
+        return f"{opening}, against {theirs}{rule}."
+    times = lead.spelled(multiple, "×", is_first=True, null=1)
+    doubt = "" if lead.against(1) == "helps" else "but is not shown to help: "
+    return f"{opening}, {doubt}{times} as many{_per_spend(ours['spend'], rival['spend'], cost, options)} as {rule}."
 
 
-def _against(ours: Row, rival: Row, options: Options, *, is_first: bool = False) -> str:
-    if isnan(rival["lead"]):
-        return f"against {whole(rival['adopters'])} {price(rival)} by {_rule(ours)}"
-    per_spend = " per unit spent" if options.budget is None and ours["spend"] != rival["spend"] else ""
-    return f"{_lead(rival).spelled(multiple, '×', is_first=is_first)} as many{per_spend} as {_rule(ours)}"
+def _scale(inputs: Inputs, options: Options) -> int:
+    """What turns a mean over trials into a total over real people's networks."""
+    return len(inputs.networks) if options.is_about_real_people else 1
+
+
+def _per_spend(ours: float, theirs: float, cost: str, options: Options) -> str:
+    return "" if options.is_by_adopters(cost) or ours == theirs else " per unit spent"
 
 
 def _lead(row: Row) -> Estimate:
-    """From a row of `models`, which has a range of runs, or else of `leads`."""
-    return Estimate.of(row, "lead", "range of runs" if "model" in row else "confidence interval", prefix="lead_")
+    """From a row of `leads`, which has a confidence interval, or else of `summary`."""
+    return Estimate.of(row, "lead", "confidence interval" if "cost" in row else "range of runs", prefix="lead_")
+
+
+def price(spend: float) -> str:
+    """`for a spend of 12`."""
+    return f"for a spend of {amount(spend)}" if spend else "at no cost"
 
 
 def findings(tables: Tables, inputs: Inputs, options: Options) -> list[Finding]:
-    """The leader's lead over its rival, where one was compared, and its adopters."""
-    if inputs.has_one_plan and options.is_sized:
-        ours, *rows = tables["models"].filter(model=options.model).rows(named=True)
-        leads = {row["policy"]: _lead(row) for row in rows}
+    """The lead over the best simple rule, where one was compared, and then the adopters and what to set them beside."""
+    if is_about_a_plan(inputs):
+        ours = tables["summary"].row(0, named=True)
+        leads = [ours] if ours["rival"] else []
+        adopters, unseeded = Estimate.of(ours, "adopters", "range of runs"), [ours["unseeded"]]
+        matching = [Estimate(ours["random_seeds"]).finding("random_seeds", "simulated")]
     else:
-        ours = tables["policies"].row(0, named=True)
-        leads = {row["rival"]: _lead(row) for row in tables["leads"].filter(cost=ours["cost"]).rows(named=True)}
-    return [
-        *(lead.finding("lead", "simulated", rival, lead.against(1)) for rival, lead in leads.items()),
-        Estimate.of(ours, "adopters", "range of runs").finding("adopters", "simulated"),
+        ours, scale = tables["policies"].row(0, named=True), _scale(inputs, options)
+        leads, matching = tables["leads"].filter(cost=ours["cost"]).rows(named=True), []
+        # The range is of single trials, and says nothing of their total.
+        adopters = Estimate.of(ours, "adopters", "range of runs") if scale == 1 else Estimate(scale * ours["adopters"])
+        unseeded = [scale * each for each in tables["policies"].filter(cost=ours["cost"], policy="none")["adopters"]]
+    totals = [
+        adopters.finding("adopters", "simulated"),
+        *(Estimate(each).finding("unseeded_adopters", "simulated") for each in unseeded),
     ]
-
-
-def _rule(ours: Row) -> str:
-    return "the best rule of thumb" if ours["policy"] in SEARCHED else "the next best rule of thumb"
-
-
-def _adopters(row: Row, *, is_first: bool) -> str:
-    return Estimate.of(row, "adopters", "range of runs").spelled(whole, " adopters", is_first=is_first)
-
-
-def price(row: Row) -> str:
-    return f"for a spend of {amount(row['spend'])}" if row["spend"] else "at no cost"
-
-
-def notes(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> list[str]:
-    is_about_plan = inputs.has_one_plan and options.is_sized
     return [
-        *(_plan_notes(tables, inputs, options) if is_about_plan else _comparison_notes(tables, inputs, options)),
-        *_knowledge(tables, inputs, options, coverage),
-        *_shortcuts(inputs, options),
+        *(_lead(row).finding("lead", "simulated", row["rival"], _lead(row).against(1)) for row in leads),
+        *([] if map_caveat(inputs, options) else totals),
+        *matching,
     ]
-
-
-def _plan_notes(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
-    seeds = tables["plan"].filter(role="seed")
-    ours, *rivals = tables["models"].filter(model=options.model).rows(named=True)
-    parts = [] if ours["policy"] == "optimised" else [f"The plan is {_named(ours['policy'])}."]
-    for rival in rivals:
-        spend = f" {price(rival)}" if rival["spend"] != ours["spend"] else ""
-        parts.append(f"The rule to beat, {_named(rival['policy'])}, brings {whole(rival['adopters'])}{spend}.")
-    if unseeded := tables["budget"]["adopters"][0]:
-        parts.append(f"Without any seeds, {whole(unseeded)} would adopt.")
-    if parts:
-        yield " ".join(parts)
-    others = tables["models"].filter(pl.col("model") != options.model, pl.col("lead").is_not_nan())
-    if behind := others.filter(pl.col("lead") <= 1)["model"].to_list():
-        yield f"That rule does as well or better under the {words.listed(behind, 'or')} model: see the table models."
-    elif others.height == tables["models"]["model"].n_unique() - 1 > 0:
-        yield f"Under every other spreading model the plan still leads, by {multiple(min(others['lead']))}× or more."
-    if seeds.height > 3 and max(seeds["marginal_gain"]) > seeds["marginal_gain"].sum() / 2:
-        top = seeds.sort("marginal_gain", maintain_order=True).row(-1, named=True)
-        yield f"Seed {top['rank']} tips the network, and adds {whole(top['marginal_gain'])}: see the table budget."
-    is_priced_in = inputs.costs[0] == "resistance" or not options.uses_thresholds()
-    if not is_priced_in and (unwilling := seeds.filter(pl.col("threshold").fill_nan(0) > 1).height):
-        yield f"Every seed is assumed to adopt, but friends alone would never persuade {unwilling:,} of these."
-
-
-def _comparison_notes(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
-    for (rival,), rows in tables["leads"].group_by("rival", maintain_order=True):
-        yield f"Under the {words.listed(rows['cost'].to_list(), 'or')} cost, the rule to beat is {_named(rival)}."
-    trials = words.counted(tables["trials"].height // tables["policies"].height, "trial")
-    products = f" and {words.counted(len(inputs.products), 'product')}" if inputs.study else ""
-    if "plan" in tables:
-        names = "The table plan lists whom to approach" + " for each" * (not inputs.has_one_plan)
-    elif "people" in tables:
-        names = "The table people lists each policy's seeds"
-    else:
-        names = "Respondents were placed at random, so nobody is named: match them by id for a list"
-    yield f"The figures are from {trials} on {words.counted(len(inputs.networks), 'network')}{products}. {names}."
-
-
-def _named(policy: str) -> str:
-    return f"{IN_WORDS[policy]} (the policy {policy})"
-
-
-def _knowledge(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> Iterator[str]:
-    if options.model != "threshold":
-        yield f"These are runs of the {options.model} model."
-    if inputs.study is None:
-        return
-    if coverage < 1:
-        note = f"Thresholds were known for {words.share(coverage)} of people, and drawn from respondents for the rest."
-        if inputs.has_one_plan:
-            surveyed = tables["plan"].filter(role="seed")["is_surveyed"]
-            note += f" They were known for {surveyed.sum():,} of the plan's {words.counted(len(surveyed), 'seed')}."
-        yield note
-    if options.survey:
-        recovery = tables["recovery"].mean().row(0, named=True)
-        yield (
-            f"Seeds were chosen from simulated surveys, whose partworths correlate at {recovery['correlation']:.2f} "
-            f"with the true ones and cover {recovery['coverage']:.0%} of them in 95% intervals."
-        )
-    elif inputs.study.fit:
-        yield "Seeds were chosen on half of the conjoint fit's draws, and scored on the other half."
-    elif {*SEARCHED, *THRESHOLD_AWARE} & {*options.policies}:
-        yield "The same thresholds chose and scored the seeds, which flatters the policies that use them."
-
-
-def _shortcuts(inputs: Inputs, options: Options) -> Iterator[str]:
-    """What was cut short on the largest network."""
-    network = max(inputs.networks, key=lambda each: each.ties.size)
-    eligible, focals, asked = int(network.eligible.sum()), most_focals(network.ties), {*options.policies}
-    cuts = []
-    if eligible > MOST_CANDIDATES and "optimised" in asked:
-        cuts.append(f"the search was pruned to the {MOST_CANDIDATES:,} most promising candidates")
-    if eligible > focals and asked & {"optimised_cluster", "calibrated_cc", "uncalibrated_cc"}:
-        cuts.append(f"whole clusters were tried for {words.people(focals)}")
-    if network.centralities.pivots and asked & {"betweenness", "closeness"}:
-        cuts.append(f"betweenness and closeness come from {network.centralities.pivots:,} sampled pivots")
-    if cuts:
-        yield f"Because {network.name} is large, {words.listed(cuts)}."

@@ -17,23 +17,24 @@ from workbench.stats.intervals import percentile_interval
 
 
 def compute(inputs: Inputs, options: Options) -> Result:
+    """Run the seeds, and as many random ones with the same luck."""
     network, ties = inputs.network, inputs.network.ties
-    spreading = Spreading(options.model, options, ties, inputs.assigned)
+    spreading = Spreading(options.settings, ties, inputs.assigned, inputs.acceptance)
     runs = 1 if spreading.is_certain else options.runs or affordable_runs(ties, 200)
 
     def run(number: int, *, at_random: bool = False) -> Integers:
         random = random_stream(options.random_seed, "spread", number)
-        process, _ = spreading.draw(random)
-        return process.steps(random.choice(ties.size, len(inputs.seeds), replace=False) if at_random else inputs.seeds)
+        drawn = spreading.draw(random)
+        return drawn.steps(random.choice(ties.size, len(inputs.seeds), replace=False) if at_random else inputs.seeds)
 
     adoptions, new_by_step = np.zeros(ties.size), []
 
     def record(steps: Integers) -> None:
         adoptions[steps != NEVER] += 1
-        new_by_step.append(np.bincount(steps[steps != NEVER]))
+        new_by_step.append(np.bincount(steps[steps != NEVER], minlength=1))
 
     map_tasks(run, range(runs), "Spreading", then=record)
-    curves = adoption_curves(new_by_step, options.steps if options.model == "bass" else 0)
+    curves = adoption_curves(new_by_step, options.settings.steps if options.model == "bass" else 0)
     median_run = run(int(np.argsort(curves[:, -1], kind="stable")[(runs - 1) // 2]))
     by_chance = map_tasks(
         lambda number: int(np.count_nonzero(run(number, at_random=True) != NEVER)),
@@ -66,13 +67,14 @@ def compute(inputs: Inputs, options: Options) -> Result:
     }
     tables = {
         "curve": curve,
-        "people": people.filter(pl.col("step") != NEVER).sort("step", maintain_order=True),
+        "people": people.with_columns(pl.col("step").replace(NEVER, None)).sort(
+            "step", "chance", descending=[False, True], nulls_last=True, maintain_order=True
+        ),
         "summary": pl.DataFrame([summary]),
     }
-    said, findings = verdict(curves[:, -1], np.array(by_chance), tables["summary"])
-    return Result(
-        said, findings, tables, [_chart(tables)], network.name, notes(tables["summary"], inputs.study, options)
-    )
+    said, further, findings = verdict(curves[:, -1], np.array(by_chance), inputs, options)
+    further += notes(tables["summary"], inputs, options)
+    return Result(said, findings, tables, [_chart(tables)], network.name, further)
 
 
 def _chart(tables: dict[str, pl.DataFrame]) -> Chart:

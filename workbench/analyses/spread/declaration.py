@@ -11,12 +11,12 @@ from workbench.errors import UsageError
 
 @dataclass(frozen=True, kw_only=True)
 class _Own:
-    seeds: tuple[str, ...] = option("The people who adopt at step 0.", metavar="ID", names_people=True)
-    network: str | None = option("The network. Default: the only one.", None, suggestions=NETWORKS)
-    threshold: float | None = option("One threshold for all: the share of contacts who must adopt first.", None)
-    threshold_count: int | None = option(
-        "One threshold for all, as a number of contacts.", None, minimum=1, maximum=10**9
+    seeds: tuple[str, ...] = option(
+        "The people to seed: their ids, a view with a column person_id, or run:ID for the plan of a seed run.",
+        metavar="ID",
+        names_people=True,
     )
+    network: str | None = option("The network. Default: the only one.", None, suggestions=NETWORKS)
     thresholds: str | None = option(
         "Each person's threshold from this study: its newest conjoint fit, or else its import.",
         None,
@@ -32,14 +32,20 @@ class _Own:
 
 @dataclass(frozen=True, kw_only=True)
 class Options(ModelOptions, _Own):
+    """The options of `spread`."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = sum(value is not None for value in (self.threshold, self.threshold_count, self.thresholds))
-        if given > 1 or (given == 0 and self.uses_thresholds()):
+        has_study = self.thresholds is not None
+        self.check_thresholds(self.thresholds, has_study=has_study)
+        if self.uses_thresholds() and not (has_study or self.has_common_threshold):
             raise UsageError("Give one of --threshold, --threshold-count and --thresholds.")
-        if given and not self.uses_thresholds():
-            reason = "with --p and --q" if self.model == "bass" else "which takes --probability"
-            raise UsageError(f"--model {self.model}, {reason}, uses no thresholds. Leave them out.")
+        if has_study and not self.uses_thresholds():
+            raise self.unused_thresholds()
+        if self.assign == "random" and not has_study:
+            raise UsageError("--assign places a study's respondents. Name the study with --thresholds.")
+        if self.assign == "random" and self.reliability is not None:
+            raise UsageError("With --assign random nobody has their own threshold. Leave out --reliability.")
         if self.product is not None and self.thresholds is None:
             raise UsageError("--product picks from a study. Name the study with --thresholds.")
 
@@ -57,10 +63,10 @@ CURVE = Table(
 )
 PEOPLE = Table(
     "people",
-    "The adopters, in order. Over repeated runs, those of the median run.",
+    "Everyone's chance of adopting. The adopters of the median run come first, in order.",
     (
-        Column("person_id", "VARCHAR", "The adopter.", names="person"),
-        Column("step", "INTEGER", "When they adopt."),
+        Column("person_id", "VARCHAR", "The person.", names="person"),
+        Column("step", "INTEGER", "When they adopt in the median run. Null if they do not."),
         Column("chance", "DOUBLE", "The share of runs in which they adopt."),
     ),
 )

@@ -5,51 +5,47 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analyses.spread.declaration import Options
+from workbench.analyses.spreading_assumptions import common_thresholds, reliability_of
 from workbench.data import Session
 from workbench.data.choosing import choose_one
-from workbench.data.networks import Network, choose_network, numbers_of, read_network
+from workbench.data.networks import Network, choose_network, numbers_of
+from workbench.data.seeds import read_acceptance, read_carrying_ties, read_seeds
 from workbench.data.studies import Study, match_ids, read_study
-from workbench.spreading.thresholds import (
-    UNKNOWN,
-    AdoptionParameters,
-    ThresholdAssignment,
-    among,
-    answering,
-    one_version,
-)
-from workbench.stats.arrays import Integers
+from workbench.spreading.thresholds import UNKNOWN, ThresholdAssignment, among, answering, one_version
+from workbench.stats.arrays import Floats, Integers
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """All that a simulation needs."""
+
     network: Network
     seeds: Integers
     assigned: ThresholdAssignment | None
     study: Study | None
+    reliability: float | None
+    acceptance: Floats | None
 
 
 def read(session: Session, options: Options) -> Inputs:
-    network = read_network(session, choose_network(session, options.network))
-    seeds = numbers_of(network, options.seeds)
+    """Read one network, and put the study's respondents on it."""
+    name = choose_network(session, options.network)
+    network = read_carrying_ties(session, name, with_chances=options.probability == "weight")
+    seeds = numbers_of(network, read_seeds(session, options.seeds, network, options.product))
     study = None if options.thresholds is None else read_study(session, options.thresholds)
-    return Inputs(network, seeds, _assigned(network, study, options), study)
+    reliability = reliability_of(study, options, is_by_id=options.assign == "id")
+    assigned = _assigned(network, study, reliability, options) if study else common_thresholds(network.ties, options)
+    # Anyone may be drawn as a random seed.
+    acceptance = read_acceptance(session, network, options.acceptance, np.ones(network.ties.size, bool))
+    return Inputs(network, seeds, assigned, study, reliability, acceptance)
 
 
-def _assigned(network: Network, study: Study | None, options: Options) -> ThresholdAssignment | None:
-    size = network.ties.size
-    if study is not None:
-        product = choose_one("product", "--product", options.product, study.products)
-        parameters = study.of_product(product)
-        matched = match_ids(network, study) if options.assign == "id" else np.full(size, UNKNOWN)
-        pool = answering(parameters)
-        versions = study.from_partworths(study.fit.draws, product) if study.fit else one_version(parameters)
-        return ThresholdAssignment(among(matched, pool), versions, pool)
-    if options.threshold is not None:
-        thresholds = np.full(size, options.threshold)
-    elif options.threshold_count is not None:
-        thresholds = options.threshold_count / np.maximum(network.ties.contacts.lengths, 1)
-    else:
-        return None
-    return ThresholdAssignment(
-        np.arange(size), one_version(AdoptionParameters.from_thresholds(thresholds)), np.arange(size)
+def _assigned(network: Network, study: Study, reliability: float | None, options: Options) -> ThresholdAssignment:
+    product = choose_one(
+        "product", "--product", options.product and study.product_name(options.product), study.products
     )
+    parameters = study.of_product(product)
+    matched = match_ids(network, study) if options.assign == "id" else np.full(network.ties.size, UNKNOWN)
+    pool = answering(parameters)
+    versions = study.from_partworths(study.fit.draws, product) if study.fit else one_version(parameters)
+    return ThresholdAssignment(among(matched, pool), versions, pool, study.measurement_error(product, reliability))

@@ -1,0 +1,86 @@
+"""What `spread` and `seed` assume about people, and how their verdicts say so."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from workbench import words
+from workbench.analyses.spreading_options import DEFAULT_RELIABILITY, ModelOptions
+from workbench.data.studies import Study
+from workbench.errors import UsageError
+from workbench.graph.ties import Ties
+from workbench.spreading.thresholds import ThresholdAssignment
+
+_MOST_WORDS = 50
+# A map is partial from this share of its people, and this many, who are named and name nobody.
+_UNASKED_SHARE, _FEWEST_UNASKED = 0.2, 10
+
+
+def common_thresholds(ties: Ties, options: ModelOptions) -> ThresholdAssignment | None:
+    """From --threshold or --threshold-count, if one was given."""
+    if options.threshold is not None:
+        return ThresholdAssignment.exactly(np.full(ties.size, options.threshold))
+    if options.threshold_count is not None:
+        return ThresholdAssignment.exactly(options.threshold_count / np.maximum(ties.contacts.lengths, 1))
+    return None
+
+
+def reliability_of(study: Study | None, options: ModelOptions, *, is_by_id: bool) -> float | None:
+    """How well an import is taken to be measured. None where no error is to be added to the thresholds."""
+    if study and study.fit and options.reliability is not None:
+        raise UsageError(f"{study.name!r} has a conjoint fit, whose draws hold its error. Leave out --reliability.")
+    if study is None or study.fit:
+        return None
+    return DEFAULT_RELIABILITY if options.reliability is None and is_by_id else options.reliability
+
+
+def partial_map(each_network: Sequence[Ties]) -> str | None:
+    """A sentence, if many people are named but name nobody. Only a directed network can show that."""
+    unasked = sum(int(((ties.contacts.lengths == 0) & (ties.audiences.lengths > 0)).sum()) for ties in each_network)
+    share = unasked / sum(ties.size for ties in each_network)
+    if share < _UNASKED_SHARE or unasked < _FEWEST_UNASKED:
+        return None
+    return f"The map looks partial ({words.share(share)} are named but name nobody), so no total is promised."
+
+
+def assumed(study: Study | None, reliability: float | None, options: ModelOptions) -> str:
+    """The sentence that states the assumptions which move the answer most."""
+    chance = options.acceptance
+    if isinstance(chance, str):
+        parts = [f"seeds agree by {chance}"]
+    else:
+        parts = ["all seeds agree" if chance == 1 else f"{words.share(chance)} of seeds agree"]
+    if options.model in ("threshold", "logit"):
+        parts.append(f"{words.share(options.aware)} hear anyway" if options.aware else "nobody hears anyway")
+    if study and reliability is not None and options.uses_thresholds():
+        has_error = study.has_error
+        exactness = "exact thresholds" if reliability == 1 else f"threshold reliability {reliability:g}"
+        parts += ["thresholds' own errors"] * bool(has_error.any()) + [exactness] * (not has_error.all())
+    if options.model != "threshold":
+        parts.append(f"the {options.model} model")
+    return f"Assumed: {', '.join(parts)}."
+
+
+def error_notes(study: Study | None, reliability: float | None) -> Iterator[str]:
+    """How the error in imported thresholds was allowed for."""
+    if study is None or reliability is None:
+        return
+    share = float(study.has_error.mean())
+    if share:
+        yield f"{words.share(share).capitalize()} of thresholds have their own error, which overrides --reliability."
+    if share < 1 and reliability < 1:
+        yield (
+            f"Each run draws true thresholds that correlate at {reliability:g} with the imported ones. "
+            "Give --reliability if you know how well yours were measured."
+        )
+
+
+def within_limit(needed: Sequence[str], wanted: Sequence[str]) -> tuple[str, list[str]]:
+    """A verdict of the `needed` sentences and the `wanted` ones that fit in 50 words, and those left for the notes."""
+    said, left = " ".join(needed), []
+    for sentence in wanted:
+        if len(f"{said} {sentence}".split()) <= _MOST_WORDS:
+            said += f" {sentence}"
+        else:
+            left.append(sentence)
+    return said, left

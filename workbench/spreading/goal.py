@@ -1,0 +1,96 @@
+"""What a set of seeds is for, and the limits that it must keep."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.stats.arrays import Flags, Floats, Integers
+
+# Stands in for a cost of zero, so that free plans outrank paid ones, and each other by adopters.
+FREE = 1e-9
+# Lets costs that sum to the budget fit it, whatever their rounding.
+SLACK = 1 + 1e-12
+
+
+@dataclass(frozen=True)
+class Quotas:
+    """The fewest and the most seeds in each group of people."""
+
+    # Each person's group, from 0.
+    groups: Integers
+    least: Integers
+    most: Integers
+    # What to set aside for each seed that a group is still owed.
+    prices: Floats
+
+    @classmethod
+    def of(cls, groups: Integers, eligible: Flags, costs: Floats, least: int, most: int | None) -> "Quotas":
+        """A group with too few eligible people is owed all that it has."""
+        each_group = [np.sort(costs[eligible & (groups == group)]) for group in range(int(groups.max()) + 1)]
+        sizes = np.array([len(own) for own in each_group])
+        prices = np.array([own[:least].max(initial=0) for own in each_group])
+        return cls(groups, np.minimum(sizes, least), np.minimum(sizes, most or len(groups)), prices)
+
+    def taken(self, seeds: Integers) -> Integers:
+        """The seeds in each group."""
+        return np.bincount(self.groups[seeds], minlength=len(self.least))
+
+    def needed(self, people: Integers, scores: Floats, costs: Floats, count: int) -> Flags:
+        """Which of `people` a shortlist must keep for the quotas to be met: each group's best, and its cheapest."""
+        groups = self.groups[people]
+        best = np.where(self.most < np.bincount(groups, minlength=len(self.most)), self.most, 4 * self.least)
+        return np.asarray(
+            (_places(groups, -scores) < np.minimum(best, count)[groups])
+            | (_places(groups, costs[people]) < self.least[groups])
+        )
+
+
+@dataclass(frozen=True)
+class Goal:
+    """With a budget, the most adopters within it. Without, the most adopters per unit spent on `count` seeds."""
+
+    count: int
+    costs: Floats
+    budget: float | None = None
+    quotas: Quotas | None = None
+
+    def worth(self, adopters: Floats | float, spend: Floats | float) -> Floats:
+        """The figure to maximise."""
+        return np.asarray(adopters / (spend + FREE) if self.budget is None else adopters - FREE * spend)
+
+    def affordable(self, seeds: Integers) -> Integers:
+        """As many of `seeds`, from the first, as the budget allows."""
+        return seeds if self.budget is None else seeds[self.costs[seeds].cumsum() <= self.budget * SLACK]
+
+    def allows(self, seeds: Integers, people: Integers, sizes: Floats | Integers, costs: Floats) -> Flags:
+        """Whether each move can join `seeds` and leave enough for what groups are owed.
+
+        A move adds `sizes` seeds for `costs`, in the group of its entry in `people`.
+        """
+        room = self.count - len(seeds)
+        money = np.inf if self.budget is None else self.budget * SLACK - self.costs[seeds].sum()
+        if (quotas := self.quotas) is None:
+            return np.asarray((sizes <= room) & (costs <= money))
+        groups, taken = quotas.groups[people], quotas.taken(seeds)
+        owed = np.maximum(quotas.least - taken, 0)
+        repaid = np.minimum(sizes, owed[groups])
+        return np.asarray(
+            (taken[groups] + sizes <= quotas.most[groups])
+            & (sizes - repaid <= room - owed.sum())
+            & (costs - repaid * quotas.prices[groups] <= money - owed @ quotas.prices)
+        )
+
+    def meets_quotas(self, seeds: Integers) -> bool:
+        """Whether every group has its least, and no more than its most."""
+        if (quotas := self.quotas) is None:
+            return True
+        taken = quotas.taken(seeds)
+        return bool(((quotas.least <= taken) & (taken <= quotas.most)).all())
+
+
+def _places(groups: Integers, keys: Floats) -> Integers:
+    """Each entry's place in its group, from 0, in rising order of `keys`."""
+    order = np.lexsort((keys, groups))
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return places
