@@ -105,7 +105,7 @@ def test_adopters_raise_their_friends_chances_and_are_no_longer_in_the_market(sa
 def test_a_target_run_per_item_is_refused(sample):
     target = find_analysis("target")
     run_analysis(sample.database, target, {**target.example, "each": True})
-    assert "scores each item apart" in sample.fails("viral", "--network", "town", code=2)
+    assert "scores each item or category apart" in sample.fails("viral", "--network", "town", code=2)
 
 
 def test_people_known_only_from_calls_are_not_in_the_market(shell):

@@ -74,10 +74,10 @@ def _from_target(session: Session, people: pl.DataFrame, reference: str | None) 
             "viral needs each person's chance of buying. Give --intrinsic a number or a column of people, "
             "estimate it with --category, or run `workbench target` first."
         )
-    if run.parameters["each"]:
+    if run.parameters["each"] or run.parameters.get("categories"):
         raise UsageError(
-            f"Target run {run.run_id} scores each item apart. Run target with one --item, or name another "
-            "run with --target-run."
+            f"Target run {run.run_id} scores each item or category apart. Run target with one --item or --category, "
+            "or name another run with --target-run."
         )
     index, scores = RowIndex(people["person_key"]), target_scores(session, run.run_id)
     values = index.spread(scores["person_key"], scores["score"].to_numpy(), np.nan)
