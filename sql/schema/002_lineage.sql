@@ -127,3 +127,8 @@ WHERE analysis IN ('seed', 'spread');
 
 -- Centralities no longer count ties of weight 0 or less.
 DELETE FROM store.centralities WHERE network_key IN (SELECT network_key FROM store.contacts WHERE weight <= 0);
+
+-- Where the callee was, so that calls received count towards their mobility.
+ALTER TABLE store.calls ADD COLUMN callee_antenna_id VARCHAR;
+ALTER TABLE store.calls ADD COLUMN callee_latitude DOUBLE;
+ALTER TABLE store.calls ADD COLUMN callee_longitude DOUBLE;

@@ -4,7 +4,7 @@
 -- degree: How many people they called or were called by.
 -- collective_influence: (k − 1) times the sum of (k − 1) over those people.
 -- social_diversity: The entropy of their calls over those people, over the logarithm of the number of calls.
--- mobility_diversity: The same for the antennas that they called from.
+-- mobility_diversity: The same for the antennas at which they made and received calls.
 -- radius_of_gyration: The root mean square distance of their calls from those calls' centre, in km.
 CREATE MACRO call_traits(start := '-infinity', until := 'infinity') AS TABLE
 WITH call_ties AS (FROM store.monthly_call_ties(start, until))

@@ -1,13 +1,19 @@
--- How each caller moves, averaged over the months in which they made a call from a known place.
+-- How each person moves, averaged over the months in which they made or received a call at a known place.
 -- mobility_diversity: The entropy of their calls over antennas, over the logarithm of the number of calls.
 -- radius_of_gyration: The root mean square distance of their calls from those calls' centre, in km.
 CREATE MACRO store.mobility_scores(start, until) AS TABLE
-WITH placed AS (
+WITH ends AS (
+    SELECT caller_key AS person_key, occurred_at, antenna_id, latitude, longitude FROM store.calls
+    UNION ALL
+    SELECT callee_key, occurred_at, callee_antenna_id, callee_latitude, callee_longitude FROM store.calls
+    WHERE callee_antenna_id IS NOT NULL OR callee_latitude IS NOT NULL
+),
+placed AS (
     SELECT
-        caller_key AS person_key, date_trunc('month', occurred_at) AS snapshot,
+        person_key, date_trunc('month', occurred_at) AS snapshot,
         coalesce(antenna_id, latitude || ' ' || longitude) AS antenna,
         radians(latitude) AS north, radians(longitude) AS east
-    FROM store.calls
+    FROM ends
     WHERE occurred_at >= start::TIMESTAMP AND occurred_at < until::TIMESTAMP
 ),
 visits AS (SELECT person_key, snapshot, antenna, count(*) AS uses FROM placed WHERE antenna IS NOT NULL GROUP BY ALL),

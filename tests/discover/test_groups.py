@@ -21,15 +21,19 @@ def members(table, signal):
     return {row["person_id"]: row["score"] for row in table("groups") if row["signal"] == signal}
 
 
+def antenna(place):
+    """Four on the equator, a hundredth of a degree apart, astride the date line. Any other is unknown."""
+    return (f"a{place}", 0.0, (179.985 + place / 100 + 180) % 360 - 180) if place < 4 else (None, None, None)
+
+
 def test_measures_from_calls_are_monthly_means_over_the_training_period(discover, shell):
     table, random = discover(random_log(1)), np.random.default_rng(0)
-    # Antennas on the equator, a hundredth of a degree apart, astride the date line.
     calls = [
-        (str(one), str(other), datetime(2020, 2, 1) + timedelta(int(day)), f"a{place}", 0.0, longitude)
-        for one, other, day, place in random.integers([25, 25, 330, 4], size=(900, 4))
-        for longitude in [(179.985 + place / 100 + 180) % 360 - 180]
+        (str(one), str(other), datetime(2020, 2, 1) + timedelta(int(day)), *antenna(place), *antenna(other_place))
+        for one, other, day, place, other_place in random.integers([25, 25, 330, 4, 6], size=(900, 5))
     ]
-    names = ["caller_id", "callee_id", "occurred_at", "antenna_id", "latitude", "longitude"]
+    places = ["antenna_id", "latitude", "longitude"]
+    names = ["caller_id", "callee_id", "occurred_at", *places, *(f"callee_{name}" for name in places)]
     calls = [call for call in calls if call[0] != call[1]]
     shell.load("calls", "calls", pl.DataFrame(calls, names, orient="row").write_csv())
     shell("discover", *DATES, "--group-percent", 100)
@@ -41,7 +45,8 @@ def test_measures_from_calls_are_monthly_means_over_the_training_period(discover
             monthly["hubs_by_degree"][person].append(len(others))
             monthly["hubs_by_influence"][person].append((len(others) - 1) * sum(len(graph[j]) - 1 for j in others))
             monthly["hubs_by_diversity"][person].append(diversity([len(each) for each in others.values()]))
-            if places := [int(call[3][1]) for call in own if call[0] == person]:
+            used = [call[3] if call[0] == person else call[6] for call in own if person in call[:2]]
+            if places := [int(name[1]) for name in used if name]:
                 monthly["explorers_by_mobility"][person].append(diversity(list(Counter(places).values())))
                 monthly["explorers_by_radius"][person].append(np.std(places) / 100 * 6371.0088 * pi / 180)
     for signal, values in monthly.items():

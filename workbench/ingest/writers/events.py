@@ -41,7 +41,7 @@ def write_calls(job: Job, staged: Staged) -> Changes:
     """Store the calls."""
     add_keys(job, "people", "caller_id", "callee_id")
     keyed = f"""SELECT callers.person_key AS caller_key, callees.person_key AS callee_key,
-            occurred_at, antenna_id, latitude, longitude
+            occurred_at, antenna_id, latitude, longitude, callee_antenna_id, callee_latitude, callee_longitude
         FROM {STAGED} AS staged JOIN store.people AS callers ON callers.person_id = caller_id
         JOIN store.people AS callees ON callees.person_id = callee_id"""
     job.session.execute(f"INSERT INTO store.calls SELECT {job.import_id}, * FROM ({keyed})")
