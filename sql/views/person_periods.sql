@@ -3,7 +3,7 @@
 -- item_id: The item. Its first period with an adoption only supplies exposure, and has no rows.
 -- period_on: The period's first day. Periods are the whole days, weeks, months, quarters or years from from_date on.
 -- adopts: Whether the person adopted in the period.
--- contacts: Their contacts when it began.
+-- contacts: Their contacts when it began, by ties of positive weight.
 -- adopting_contacts: Those who had adopted by then.
 -- exposure: Their share, or 0 without contacts.
 CREATE MACRO person_periods(from_date, until_date, items := NULL, category := NULL, network := NULL, period := 'month')
@@ -33,12 +33,12 @@ adopted AS (
 ),
 ties AS (
     SELECT person_key, contact_key, coalesce(formed_at, '-infinity'::TIMESTAMP) AS formed_at
-    FROM store.contacts WHERE network_key = store.chosen_network(network)
+    FROM store.contacts WHERE network_key = store.chosen_network(network) AND weight > 0
 ),
 -- Running counts by day, so that a hub's ties are not joined to every period.
 tied AS (
-    SELECT person_key, formed_at::DATE AS day, sum(count(*)) OVER (PARTITION BY person_key ORDER BY formed_at::DATE) AS total
-    FROM ties GROUP BY person_key, formed_at::DATE
+    SELECT person_key, day, sum(count(*)) OVER (PARTITION BY person_key ORDER BY day) AS total
+    FROM (SELECT person_key, formed_at::DATE AS day FROM ties) GROUP BY person_key, day
 ),
 exposures AS (
     SELECT ties.person_key, item_key, greatest(formed_at, adopted_at)::DATE AS day

@@ -54,12 +54,12 @@ def read_adoptions(session: Session, item_ids: Sequence[str]) -> pl.DataFrame:
 def read_dated_ties(
     session: Session, network: str, people: pl.DataFrame, days: Sequence[date]
 ) -> tuple[Ties, Integers | None]:
-    """The ties among `people` that were formed before the last of `days`.
+    """The ties among `people` that were formed before the last of `days`, without those of weight 0 or less.
 
     Beside them stands the place of the first day by which each was formed, or None if all were by the very first.
     """
     key = network_key(session, network)
-    where = f"WHERE network_key = {key:d} AND coalesce(formed_at < DATE '{days[-1]}', true)"
+    where = f"WHERE network_key = {key:d} AND weight > 0 AND coalesce(formed_at < DATE '{days[-1]}', true)"
     is_directed = session.value(f"SELECT is_directed FROM store.networks WHERE network_key = {key:d}")
     is_growing = bool(session.rows(f"SELECT 1 FROM store.contacts {where} AND formed_at >= DATE '{days[0]}' LIMIT 1"))
     formed = f", greatest(formed_at::DATE, DATE '{days[0]}' - 1) - DATE '{days[0]}' AS day" * is_growing

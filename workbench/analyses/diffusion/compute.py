@@ -144,7 +144,9 @@ def _items_and_curve(panel: Panel, horizon: int) -> dict[str, pl.DataFrame]:
             "adoptions": int(sum(map(np.count_nonzero, own))),
         }
         rows.append({"item_id": item_id, **totals, **(asdict(bass) if bass else dict.fromkeys("pqm", np.nan))})
-    items = pl.DataFrame(rows).with_columns(period=pl.lit(history.periods.length), horizon=horizon)
+    items = pl.DataFrame(rows).with_columns(
+        network=pl.lit(history.network), period=pl.lit(history.periods.length), horizon=horizon
+    )
     return {"items": items, "curve": pl.concat(curves)}
 
 

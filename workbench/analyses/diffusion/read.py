@@ -60,6 +60,7 @@ def read(session: Session, options: Options) -> History:
     if options.until and end < until:
         notes.append(f"The {periods.length} from {end} is cut short by --until, and is left out.")
     return History(
+        network,
         people["person_id"],
         items["item_id"].to_list(),
         periods,

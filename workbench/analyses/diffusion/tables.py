@@ -96,6 +96,7 @@ ITEMS = Table(
     "Each item's totals, and the parameters of its Bass curve.",
     (
         _ITEM,
+        Column("network", "VARCHAR", "The network."),
         Column("period", "VARCHAR", "The step of time."),
         Column("horizon", "INTEGER", "The periods that are forecast."),
         Column("adopters", "INTEGER", "Its adopters in the population."),

@@ -160,7 +160,8 @@ def _shape_notes(shapes: pl.DataFrame) -> Iterator[str]:
         kind = "That cannot tell simple from complex contagion"
     one, two = (words.multiple(math.exp(min(row["estimate"], 30))) for row in (first, second))
     best = shapes.sort("gain", descending=True, maintain_order=True).row(0, named=True)
+    is_clear = best["gain"] > normal_margin() * best["gain_error"]
     scored = (
-        f"The shape `{best['shape']}` predicted later periods best" if best["gain"] > 0 else "No shape helped later"
+        f"The shape `{best['shape']}` predicted later periods best" if is_clear else "No shape clearly helped later"
     )
     yield f"A first adopting contact multiplied the odds by {one}, and a second by {two}. {kind}. {scored}."

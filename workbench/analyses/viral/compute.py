@@ -38,7 +38,11 @@ def _compute(inputs: Inputs, options: Options) -> Result:
     estimate, cost = inputs.intrinsic(), options.cost[0]
     with progress.task("Following influence"):
         influence = Influence.from_audiences(inputs.audiences, inputs.weights, inputs.self_reliance)
-        alternatives = influence.with_alternatives(_scales(influence))
+        if inputs.fit:
+            bounds = inputs.fitted_bounds
+            alternatives = [Influence.from_audiences(inputs.audiences, inputs.weights, each) for each in bounds]
+        else:
+            alternatives = influence.with_alternatives(_scales(influence))
     with progress.task("Planning"):
         market = _market_type(options)(influence, estimate.probabilities, inputs.adopters, options)
         chosen = market.viral(cost)
@@ -67,12 +71,12 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         tables["acquisition"], gain = planner.by_asking(options.acquire)
         tables["ask"] = _to_ask(inputs, market, options.acquire, by_value=gain.lower > 0)
     return Result(
-        verdict(tables, options, assumed),
-        findings(tables),
+        verdict(tables, options, assumed, inputs.fit),
+        findings(tables, inputs.fit),
         tables,
         charts(tables, network_values),
         subject=inputs.network,
-        notes=list(notes(tables, options, estimate.account, gain)),
+        notes=list(notes(tables, options, estimate.account, gain, inputs.fit)),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.parameters import option, random_seed_option
 from workbench.analyses.viral.tables import TABLES
+from workbench.data.diffusion_fits import DIFFUSION_RUNS
 from workbench.errors import UsageError
 
 _NUMERIC_TRAITS = """SELECT column_name FROM (DESCRIBE people) WHERE column_type = 'DOUBLE' ORDER BY column_name"""
@@ -40,11 +41,18 @@ class Options:
     target_run: str | None = option(
         "Take the chance of buying from this target run.", None, metavar="ID|LABEL", names_run=True
     )
-    self_reliance: str = option(
-        "The share of a decision that is a person's own: a number from 0 to 1, or a column of people.",
-        "0.5",
+    self_reliance: str | None = option(
+        "The share of a decision that is a person's own: a number from 0 to 1, or a column of people. Default: 0.5.",
+        None,
         metavar="X|COLUMN",
         suggestions=_NUMERIC_TRAITS,
+    )
+    diffusion_run: str | None = option(
+        "Take the self-reliance, and its range, from this diffusion run.",
+        None,
+        metavar="ID|LABEL",
+        suggestions=DIFFUSION_RUNS,
+        names_run=True,
     )
     weighted: bool = option("Share each person's trust by edge weight, instead of equally.", False)
     boost: float = option("Marketing multiplies the intrinsic chance by this, up to a chance of 1.", 2.0, minimum=1)
@@ -73,6 +81,8 @@ class Options:
     def __post_init__(self) -> None:
         if sum(each is not None for each in (self.intrinsic, self.category, self.target_run)) > 1:
             raise UsageError("--intrinsic, --category and --target-run each set the chance of buying. Give one.")
+        if self.self_reliance is not None and self.diffusion_run is not None:
+            raise UsageError("--self-reliance and --diffusion-run each set the self-reliance. Give one.")
         for flag, text in (("--intrinsic", self.intrinsic), ("--self-reliance", self.self_reliance)):
             if text is not None and (number := as_number(text)) is not None and not 0 <= number <= 1:
                 raise UsageError(f"{flag} must be from 0 to 1, or name a column of people, not {text}.")

@@ -12,6 +12,7 @@ from workbench import words
 from workbench.analyses.viral.declaration import Options, as_number
 from workbench.analyses.viral.intrinsic import MOST_CATEGORIES, Chances, fit_chances
 from workbench.data import Session
+from workbench.data.diffusion_fits import DiffusionFit, read_fit
 from workbench.data.networks import choose_network, network_key, read_network, require_trust_weights
 from workbench.data.people import RowIndex, read_customers, read_lottery
 from workbench.data.runs import named_parent, newest_parent
@@ -22,6 +23,8 @@ from workbench.graph.ties import Rows
 from workbench.stats.arrays import Floats, Integers
 
 _FEWEST_OF_EACH = 10
+# Below this, influence may not settle.
+_LEAST_FITTED_SELF_RELIANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -38,21 +41,45 @@ class Inputs:
     adopters: Integers
     # Called with the file closed, since it may fit a model.
     intrinsic: Callable[[], Chances]
+    fit: DiffusionFit | None
+
+    @property
+    def fitted_bounds(self) -> list[Floats]:
+        """Everyone's self-reliance at each end of the fit's interval that differs from its estimate."""
+        value, *bounds = _fitted(self.fit) if self.fit else [1.0]
+        is_adopter = np.isin(np.arange(len(self.person_ids)), self.adopters)
+        return [np.where(is_adopter, 1, bound) for bound in bounds if abs(bound - value) > 1e-3]
 
 
 def read(session: Session, options: Options) -> Inputs:
     """The network's members, and the customers who are in no network, since they too can be marketed to."""
-    name = choose_network(session, options.network)
+    fit = None if options.diffusion_run is None else read_fit(session, options.diffusion_run, options.network)
+    name = choose_network(session, fit.network if fit else options.network)
     people = read_customers(session, network_key(session, name))
     intrinsic, adopters = _intrinsic(session, people, options)
-    self_reliance = _per_person(session, people, "--self-reliance", options.self_reliance)
+    if fit:
+        self_reliance: Floats = np.full(people.height, _fitted(fit)[0])
+    else:
+        self_reliance = _per_person(session, people, "--self-reliance", options.self_reliance or "0.5")
     self_reliance[adopters] = 1
     if options.weighted:
         require_trust_weights(session, name)
     ties = read_network(session, name, with_weights=options.weighted, people=people, in_reverse=True).ties
     return Inputs(
-        name, ties.is_directed, people["person_id"], ties.contacts, ties.weights, self_reliance, adopters, intrinsic
+        name,
+        ties.is_directed,
+        people["person_id"],
+        ties.contacts,
+        ties.weights,
+        self_reliance,
+        adopters,
+        intrinsic,
+        fit,
     )
+
+
+def _fitted(fit: DiffusionFit) -> list[float]:
+    return [max(value, _LEAST_FITTED_SELF_RELIANCE) for value in fit.self_reliance]
 
 
 def _intrinsic(session: Session, people: pl.DataFrame, options: Options) -> tuple[Callable[[], Chances], Integers]:

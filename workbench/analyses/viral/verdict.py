@@ -8,12 +8,13 @@ import polars as pl
 from workbench import words
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.viral.declaration import Options
+from workbench.data.diffusion_fits import DiffusionFit
 from workbench.words import amount
 
 Tables = Mapping[str, pl.DataFrame]
 
 
-def verdict(tables: Tables, options: Options, self_reliance: float) -> str:
+def verdict(tables: Tables, options: Options, self_reliance: float, fit: DiffusionFit | None) -> str:
     """Viral marketing against the best plan that needs no network, and how far that rests on self-reliance."""
     *rivals, viral = tables["plans"].head(4).rows(named=True)
     rival = max(rivals, key=lambda plan: plan["lift"])
@@ -31,15 +32,18 @@ def verdict(tables: Tables, options: Options, self_reliance: float) -> str:
         return f"At {terms}, nobody can be reached."
     else:
         answer = "no marketing pays, even counting influence"
+    if fit and not fit.is_contagious:
+        return f"By the model, at {terms}, {answer}. But contagion is not shown, so influence is not shown to matter."
     return f"By the model, at {terms}, {answer}. {_sensitivity(tables['sensitivity'], self_reliance)}"
 
 
-def findings(tables: Tables) -> list[Finding]:
+def findings(tables: Tables, fit: DiffusionFit | None) -> list[Finding]:
     """The viral plan's lead in profit over the best plan that needs no network, and its whole lift."""
     *rivals, viral = tables["plans"].head(4).rows(named=True)
     rival = max(rivals, key=lambda plan: plan["lift"])
     baseline = f"{rival['plan'].replace('none', 'no')} marketing"
-    conclusion: Conclusion = "helps" if _is_ahead(viral["lift"], rival["lift"]) else "not_shown"
+    is_ahead = _is_ahead(viral["lift"], rival["lift"]) and (fit is None or fit.is_contagious)
+    conclusion: Conclusion = "helps" if is_ahead else "not_shown"
     return [
         Estimate(viral["lift"] - rival["lift"]).finding("lead", "simulated", baseline, conclusion),
         Estimate(viral["lift"]).finding("lift", "simulated", "no marketing"),
@@ -63,13 +67,19 @@ def _sensitivity(sensitivity: pl.DataFrame, assumed: float) -> str:
     )
 
 
-def notes(tables: Tables, options: Options, account: str, asking_gain: Estimate | None) -> Iterator[str]:
+def notes(
+    tables: Tables, options: Options, account: str, asking_gain: Estimate | None, fit: DiffusionFit | None
+) -> Iterator[str]:
     """The assumptions, and what knowing part of the network is worth."""
     yield (
         f"No lift here is a measured effect. The model assumes that marketing multiplies a chance of buying by "
         f"{options.boost:g}, and that a sale brings {options.revenue:,g}"
         + (f", or {options.marketed_revenue:,g} after the discount." if options.discount else ".")
     )
+    if fit:
+        fitted = Estimate(*fit.self_reliance).spelled(words.percent, is_first=True)
+        horizon = words.counted(fit.horizon, fit.period)
+        yield f"Diffusion run {fit.run_id} puts self-reliance over {horizon} at {fitted}. No less than 5% is used."
     if account:
         yield account
     if "knowledge" in tables:
