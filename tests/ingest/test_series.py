@@ -64,7 +64,7 @@ def test_a_raw_log(load):
 @pytest.mark.parametrize(
     ("dates", "options", "first", "frequency"),
     [
-        (["2024-01-08", "2024-01-15"], [], date(2024, 1, 8), "week"),
+        (["2024-01-08", "2024-01-15"], ["--dated", "start"], date(2024, 1, 8), "week"),
         (["2024-01-06", "2024-01-13"], ["--dated", "end"], date(2023, 12, 31), "week"),
         (["2024-01-06", "2024-01-13"], ["--dated", "start"], date(2024, 1, 6), "week"),
         (["2024-02-29", "2024-03-31"], [], date(2024, 2, 1), "month"),
@@ -115,5 +115,5 @@ def test_a_chart_without_its_item_column_is_refused_even_when_skipping(shell):
     rows = [f"2024-01-{day:02},{song},{rank}" for day in (1, 8) for rank, song in enumerate("abc", 1)]
     (shell.folder / "chart.csv").write_text("\n".join(["date,tune,rank", *rows]))
     assert "--map item=COLUMN" in shell.fails("import", "outcomes", "chart.csv", "--skip-bad")
-    shell("import", "outcomes", "chart.csv", "--map", "item=tune")
+    shell("import", "outcomes", "chart.csv", "--map", "item=tune", "--dated", "end")
     assert shell.query("SELECT count(*) AS n FROM outcomes") == [{"n": 6}]

@@ -10,7 +10,7 @@ from workbench.cli.common import new_app, with_database
 from workbench.cli.field_pairs import field_pairs
 from workbench.cli.terminal import say_paragraphs
 from workbench.ingest.kinds import KINDS
-from workbench.ingest.request import Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit
+from workbench.ingest.request import Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit, Unpaid, Weeks
 from workbench.store.database import Database
 
 app = new_app()
@@ -47,6 +47,11 @@ def import_(
         list[str] | None, _option(_FIELDS, "A column of your own that holds person ids. Repeat it for more.", "COLUMN")
     ] = None,
     where: Annotated[str | None, _option(_FIELDS, "Keep the rows whose columns meet this condition.", "SQL")] = None,
+    wide: Annotated[
+        str | None,
+        _option(_FIELDS, "Read a row for each cell of these columns, as in friend1..friend5 or 2020..", "COLUMNS"),
+    ] = None,
+    unpaid: Annotated[Unpaid | None, _option(_FIELDS, "What to do with failed, voided and refunded sales.")] = None,
     id_prefix: Annotated[str | None, _option(_FIELDS, "Put this before every person's id.", "TEXT")] = None,
     id_map: Annotated[
         Path | None,
@@ -66,7 +71,10 @@ def import_(
     header: Annotated[
         bool | None, _option(_READING, "Whether a line names the columns. Without, they are column1, column2…")
     ] = None,
-    sheet: Annotated[str | None, _option(_READING, "The workbook's sheet.", "NAME")] = None,
+    quotes: Annotated[bool | None, _option(_READING, "Whether double quotes enclose cells, or are plain text.")] = None,
+    sheet: Annotated[
+        str | None, _option(_READING, "The workbook's sheet, the zip's file or R's data frame.", "NAME")
+    ] = None,
     layout: Annotated[Layout | None, _option(_READING, "Whether edges are a list or a matrix. Default: found.")] = None,
     design: Annotated[Path | None, _option(_READING, "The design that a survey's answers refer to.", "FILE")] = None,
     answers: Annotated[
@@ -80,6 +88,7 @@ def import_(
     time_origin: Annotated[str | None, _option(_TIMES, "The moment that numeric times count from.", "DATE")] = None,
     time_unit: Annotated[TimeUnit | None, _option(_TIMES, "What they count. Default: seconds.")] = None,
     timezone: Annotated[str | None, _option(_TIMES, "The zone of times that name none. Default: UTC.", "ZONE")] = None,
+    weeks: Annotated[Weeks | None, _option(_TIMES, "The calendar of weeks that are numbered.")] = None,
     dated: Annotated[Dated | None, _option(_TIMES, "Whether a week is dated by its first day or its last.")] = None,
     as_of: Annotated[
         str | None, _option(_TIMES, "When outcomes became known, or searches were exported. Default: now.", "DATE")
@@ -96,7 +105,7 @@ def import_(
         bool, _option(_STORING, "Show what would happen, and store nothing.", None, "--dry-run")
     ] = False,
 ) -> None:
-    """Load CSV, TSV, Parquet, JSON, xlsx, network and survey files."""
+    """Load CSV, Parquet, JSON, xlsx, Stata, SPSS, SAS, R, network and survey files."""
     options = {option: value for option, value in locals().items() if option != "database"}
     options |= {"files": tuple(files or ()), "columns": tuple(columns or ()), "person_ids": tuple(person_ids or ())}
     if like is not None and kind not in KINDS:

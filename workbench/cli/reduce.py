@@ -17,7 +17,7 @@ from workbench.store.connection import Limits
 app = new_app()
 
 _FROM_IMPORT = (
-    *("map", "set", "where", "encoding", "delimiter", "header", "decimal"),
+    *("map", "set", "where", "encoding", "delimiter", "header", "quotes", "decimal", "unpaid", "weeks"),
     *("date_format", "time_origin", "time_unit", "timezone", "threads", "memory_limit"),
 )
 

@@ -13,11 +13,13 @@ from workbench.ingest.table import Table, cell
 from workbench.ingest.values import numbers
 from workbench.ingest.values.inference import infer
 from workbench.ingest.values.meanings import NO_VALUE, unless
+from workbench.ingest.values.periods import with_period
 from workbench.store.quoting import identifier, literal
 from workbench.words import counted
 
 
 def apply_options(job: Job, table: Table) -> Table:
+    """The table's rows that meet --where, with the fields that --map and --set settle."""
     request = job.request
     if request.where:
         table = _filtered(job, table, request.where)
@@ -28,16 +30,24 @@ def apply_options(job: Job, table: Table) -> Table:
                 table = table.with_column(shown(str(text)), literal(str(text)), for_field=field)
             elif (index := column_named(table.columns, text)) is not None:
                 table = replace(table, fields={**table.fields, field: index})
+            elif meaning in ("time", "date") and (parts := _parts_of_period(table, text)):
+                table = with_period(job, table, parts, field)
             else:
                 # Parts of an id keep their spelling: as numbers, 1.1 and 1.10 would be one.
                 is_joined = meaning in ("person", "id") and bool(re.fullmatch(r"(?i)[^<>]*(\|\||concat)[^<>]*", text))
-                table = _computed(job, table, text, "--map", prefers_text=is_joined)
+                table = computed(job, table, text, "--map", prefers_text=is_joined)
                 table = replace(table, fields={**table.fields, field: len(table.columns) - 1})
     return table
 
 
+def _parts_of_period(table: Table, text: str) -> list[int]:
+    """The columns of `year,month` or the like."""
+    places = [column_named(table.columns, name.strip()) for name in text.split(",")]
+    return [place for place in places if place is not None] if None not in places and len(places) in (2, 3) else []
+
+
 def _filtered(job: Job, table: Table, condition: str) -> Table:
-    tested, test = _computed(job, table, condition, "--where"), cell(len(table.columns))
+    tested, test = computed(job, table, condition, "--where"), cell(len(table.columns))
     if tested.types.get(len(table.columns)) != "BOOLEAN":
         raise UsageError(f"--where {condition!r} is not a condition, such as \"country = 'France'\".")
     count = job.session.value(f"SELECT count(*) FILTER ({test} IS NOT TRUE) FROM ({tested.sql()})")
@@ -45,7 +55,7 @@ def _filtered(job: Job, table: Table, condition: str) -> Table:
     return replace(table, steps=tested.then(f"* EXCLUDE ({test})", test).steps)
 
 
-def _computed(job: Job, table: Table, expression: str, option: str, *, prefers_text: bool = False) -> Table:
+def computed(job: Job, table: Table, expression: str, option: str, *, prefers_text: bool = False) -> Table:
     """The table with the expression as its last column."""
     columns = [table.name(index) for index in range(len(table.columns)) if index not in table.computed]
     try:

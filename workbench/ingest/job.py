@@ -29,6 +29,8 @@ class Job:
     has_options: bool = True
     # Where the file is, unless it came through a pipe or from a query.
     path: Path | None = None
+    # The weekdays on which the file's format says that a week's date is its first day.
+    weeks_start_on: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -66,7 +66,7 @@ def _ids(nouns: str) -> str:
 
 _PERSON_NAMES = _ids("person user customer client member respondent") + " custid uid customerno customernumber"
 _PERSON = Field("person_id", "person", _PERSON_NAMES, _ids("buyer account subscriber visitor node"), True)
-_ITEM_NAMES = "item productid sku stockcode articleid"
+_ITEM_NAMES = "item productid sku stockcode articleid lineitemsku"
 _ITEM = Field("item_id", "id", _ITEM_NAMES, "product article asin " + _ids("movie film song venue business"), True)
 _SOME_ITEM = Field("item_id", "id", _ITEM_NAMES)
 _TIME = Field(
@@ -78,8 +78,10 @@ _TIME = Field(
 )
 _PERIOD_NAMES = "date time timestamp observationdate weekstart weekending weekend"
 _CATEGORY = Field("category", "text", "", "categoryid productcategory itemcategory categoryname")
-_SOURCES = _ids("source src from fromnode") + " ego node1 id1 user1 usera follower sender truster"
-_TARGETS = _ids("target dst to tonode") + " tgt dest destination alter node2 id2 user2 userb followee receiver trustee"
+_SOURCES = _ids("source src from fromnode") + " ego node1 vertex1 id1 user1 usera follower sender truster"
+_TARGETS = (
+    _ids("target dst to tonode") + " tgt dest destination alter node2 vertex2 id2 user2 userb followee receiver trustee"
+)
 _STUDY = Field("study", "id")
 _FREQUENCY = Field("frequency", "text")
 
@@ -105,7 +107,7 @@ KINDS = {
         (
             Field("source_id", "person", _SOURCES, _ids("person user caller") + " u i", True),
             Field("target_id", "person", _TARGETS, _ids("contact friend callee") + " v j", True),
-            Field("weight", "number", "weights strength"),
+            Field("weight", "number", "weights strength edgeweight"),
             Field("formed_at", "time", "formed formedon"),
             Field("network", "id"),
         ),
@@ -136,7 +138,7 @@ KINDS = {
             _ITEM,
             _TIME,
             Field("amount", "money", "total revenue sales spend linetotal totalprice totalamount", "price unitprice"),
-            Field("quantity", "number", "qty units quantityordered orderquantity unitssold"),
+            Field("quantity", "number", "qty lineitemquantity units quantityordered orderquantity unitssold"),
             Field("is_return", "flag"),
             _CATEGORY,
         ),
@@ -192,10 +194,16 @@ KINDS = {
         "query_logs",
         (
             _TIME,
-            Field("query", "text", "term keyword searchterm searchquery"),
+            Field("query", "text", "term keyword searchterm searchquery", "article"),
             Field("url", "text", "clickurl topurl topresult"),
             _SOME_ITEM,
-            Field("volume", "volume", "searches hits views", "count value interest n", when_blank="without a volume"),
+            Field(
+                "volume",
+                "volume",
+                "searches hits views pageviews",
+                "count value interest n",
+                when_blank="without a volume",
+            ),
             _FREQUENCY,
             Field("is_partial", "flag"),
         ),

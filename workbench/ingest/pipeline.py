@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 from workbench import progress
 from workbench.ingest import earlier, erased, history, overlap, rejects
 from workbench.ingest.expressions import apply_options
+from workbench.ingest.formats.networks import arrange_network
+from workbench.ingest.formats.sales import arrange_sales
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
+from workbench.ingest.formats.wide import lengthened
 from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.matching import describe_fields, find_fields, other_columns, require_fields
 from workbench.ingest.staging import stage
 from workbench.ingest.steps import Changes, Staged
-from workbench.ingest.table import Table, cell
+from workbench.ingest.table import Facts, Table, cell
 from workbench.ingest.values.inference import Typed, infer, note_oddities
+from workbench.ingest.values.periods import join_parts, settle_time_column
 from workbench.ingest.writers.assignments import check_assignments, write_assignments
 from workbench.ingest.writers.choices import check_choices, write_choices
 from workbench.ingest.writers.edges import write_edges
@@ -37,9 +41,9 @@ class Steps:
 STEPS = {
     "people": Steps(write_people, check_people),
     "items": Steps(write_items, check_items),
-    "edges": Steps(write_edges),
+    "edges": Steps(write_edges, arrange=arrange_network),
     "calls": Steps(write_calls),
-    "transactions": Steps(write_transactions),
+    "transactions": Steps(write_transactions, arrange=arrange_sales),
     "choices": Steps(write_choices, check_choices, arrange_survey),
     "thresholds": Steps(write_thresholds, check_thresholds),
     "assignments": Steps(write_assignments, check_assignments),
@@ -63,7 +67,10 @@ def import_table(job: Job, file: Table) -> Imported:
     """Store a file's rows, or stop at the first bad one."""
     steps = STEPS[job.request.kind]
     with progress.task(f"Checking {job.label}"):
-        staged = _stage(job, steps.arrange(job, apply_options(job, file)))
+        table = join_parts(job, apply_options(job, lengthened(job, file)))
+        table = settle_time_column(job, steps.arrange(job, table))
+        job = _with_dating(job, table.facts)
+        staged = _stage(job, table)
         erased.declare_person_ids(job, staged)
         staged = erased.leave_out_erased(job, staged)
         steps.check(job, staged)
@@ -86,13 +93,27 @@ def import_table(job: Job, file: Table) -> Imported:
     return Imported(rows - changes.skipped, rejected, subjects, changes)
 
 
+def _with_dating(job: Job, facts: Facts) -> Job:
+    """What the file says of its weeks' dates serves where --dated is not given."""
+    if facts.is_dated_by_end and not job.request.dated and job.request.kind in ("outcomes", "searches"):
+        job = replace(job, request=replace(job.request, dated="end"))
+    return replace(job, weeks_start_on=facts.weeks_start_on)
+
+
 def _stage(job: Job, table: Table) -> Staged:
     found = find_fields(job, table)
     require_fields(job, table, found)
     typed = own_columns(job, table, found) if job.kind.keeps_others else {}
     _describe(job, table, found, typed)
+    read = {table.name(index) for index in (*found.values(), *typed, *table.used)}
+    for name in table.facts.uncomputed:
+        if name in read or name not in table.columns:
+            raise job.error(
+                f"{name} has formulas with no stored value. Open the workbook in a spreadsheet, and save it."
+            )
     stage(job, table, found, {index: each.text for index, each in typed.items()})
-    return Staged(found, [(f"_other{at}", table.name(at), each.type) for at, each in typed.items()], table.facts)
+    columns = [(f"_other{at}", table.name(at), each.type) for at, each in typed.items()]
+    return Staged(found, columns, table.facts, calculated=[name for name, at in found.items() if at in table.computed])
 
 
 def _subjects(job: Job, staged: Staged) -> list[str]:

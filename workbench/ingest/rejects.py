@@ -59,10 +59,11 @@ def settle(job: Job, file: Table) -> int:
     found = f"""SELECT line, place, value, reason, content FROM {_BAD}
         JOIN ({_pairs(rows, row_lines)}) ON _row = number LEFT JOIN ({content}) USING (_row)"""
     if broken:
+        if_literal = job.fix(" (if quotes are plain text in this file, add --no-quotes)", "")
         found += f""" UNION ALL SELECT lines.line, NULL, text, any_value(CASE error_type
                 WHEN 'MISSING COLUMNS' THEN 'has fewer cells than the {len(file.columns)} columns'
                 WHEN 'TOO MANY COLUMNS' THEN 'has more cells than the {len(file.columns)} columns'
-                WHEN 'UNQUOTED VALUE' THEN 'has a quote that is not closed, or text after a closing quote'
+                WHEN 'UNQUOTED VALUE' THEN 'has a quote that is not closed, or text after a closing quote{if_literal}'
                 ELSE 'cannot be split into cells' END ORDER BY error_type), text
             FROM (SELECT *, trim(csv_line, chr(10)) AS text FROM {UNSPLIT}) AS unsplit
             JOIN ({_pairs(records, record_lines)}) AS lines ON unsplit.line = number

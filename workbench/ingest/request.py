@@ -15,6 +15,8 @@ Overlap = Literal["skip", "replace", "append", "period"]
 Dated = Literal["start", "end"]
 DecimalMark = Literal["point", "comma"]
 TimeUnit = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
+Weeks = Literal["iso", "mmwr"]
+Unpaid = Literal["drop", "keep"]
 Layout = Literal["list", "matrix"]
 
 _KINDS_MEANT = {
@@ -25,7 +27,11 @@ _KINDS_MEANT = {
     "query_logs": "searches",
 }
 _CHOICES = {"on_overlap": Overlap, "dated": Dated, "decimal": DecimalMark, "time_unit": TimeUnit, "layout": Layout}
+_CHOICES |= {"weeks": Weeks, "unpaid": Unpaid}
 _ONLY_FOR = {
+    "wide": ("edges", "outcomes", "searches", "table"),
+    "weeks": ("transactions", "calls", "outcomes", "searches"),
+    "unpaid": ("transactions",),
     "directed": ("edges",),
     "layout": ("edges",),
     "design": ("choices",),
@@ -57,11 +63,14 @@ class ImportRequest:
     columns: tuple[str, ...] = ()
     person_ids: tuple[str, ...] = ()
     where: str | None = None
+    wide: str | None = None
+    unpaid: Unpaid | None = None
     id_prefix: str | None = None
     id_map: Path | None = None
     encoding: str | None = None
     delimiter: str | None = None
     header: bool | None = None
+    quotes: bool | None = None
     sheet: str | None = None
     layout: Layout | None = None
     design: Path | None = None
@@ -73,6 +82,7 @@ class ImportRequest:
     time_origin: str | None = None
     time_unit: TimeUnit | None = None
     timezone: str | None = None
+    weeks: Weeks | None = None
     dated: Dated | None = None
     as_of: str | None = None
     on_overlap: Overlap | None = None
@@ -135,7 +145,7 @@ class ImportRequest:
         return {
             name: Path(str(value)).name if name in ("id_map", "design") else value
             for name, value in given.items()
-            if value or (value is False and name in ("directed", "header"))
+            if value or (value is False and name in ("directed", "header", "quotes"))
         }
 
     def recorded_options(self) -> dict[str, Any]:

@@ -20,6 +20,8 @@ class Staged:
     facts: Facts
     # The networks, studies or series that the rows belong to. Known once they are checked.
     subjects: Sequence[str] = ()
+    # The fields that an option's SQL or constant gives.
+    calculated: Collection[str] = ()
 
     @property
     def others(self) -> list[str]:

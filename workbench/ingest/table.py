@@ -6,6 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from workbench.store.session import Session
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # From the numbers of some rows, and of the records that could not be split, to the lines of each.
 LineFinder = Callable[[Sequence[int], Sequence[int]], tuple[list[int], list[int]]]
 
@@ -29,6 +32,13 @@ class Facts:
     members: str | None = None
     # The terms of a wide table, with the region that Google Trends names for each.
     terms: Mapping[str, str | None] = field(default_factory=dict)
+    # The weekdays on which a week's date is known to be its first day, or whether it is known to be its last.
+    weeks_start_on: tuple[str, ...] = ()
+    is_dated_by_end: bool = False
+    # The text above the header.
+    titles: str = ""
+    # A workbook's columns that have a formula with no stored value.
+    uncomputed: tuple[str, ...] = ()
     # A survey's levels are numbered, and so are labels, not amounts.
     has_level_codes: bool = False
     # An answer is the chosen alternative's number, not a mark on its row.
@@ -84,6 +94,10 @@ class Table:
             fields={**self.fields, for_field: index} if for_field else self.fields,
             computed=self.computed | {index},
         )
+
+    def sample(self, session: Session, index: int) -> list[str]:
+        """The values of a column in the first rows."""
+        return [text for text in session.column(f"SELECT {self.text(index)} FROM ({self.sql()}) LIMIT 20") if text]
 
     def name(self, index: int) -> str:
         return self.columns[index] or f"column{index + 1}"

@@ -1,8 +1,10 @@
 """CSV, TSV and whitespace-separated text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 from unicodedata import normalize
 
@@ -10,7 +12,7 @@ from workbench.ingest import limits, rejects
 from workbench.ingest.formats import edge_lists, matrix
 from workbench.ingest.formats.header import Record, find_delimiter, from_header, opening_lines, records
 from workbench.ingest.formats.subheader import whole_header
-from workbench.ingest.formats.text import read_csv, single_spaced
+from workbench.ingest.formats.text import read_csv, single_spaced, table_of
 from workbench.ingest.formats.totals import without_totals
 from workbench.ingest.job import Job
 from workbench.ingest.table import Table, cell
@@ -26,13 +28,17 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
         path = single_spaced(job, path)
         lines = opening_lines(path)
     opening = list(records(job, lines, delimiter))
-    rows = from_header(job, opening)
+    rows = _ons_series(opening) or from_header(job, opening)
     first, has_header = rows[0], job.request.header is not False
     if job.kind.is_network:
         if matrix.is_matrix(job, rows):
             return matrix.read_matrix(job, path, delimiter, rows)
         is_directed = edge_lists.stated_direction(job, lines[: first.line - 1])
         has_header = edge_lists.has_header(job, rows)
+        if not has_header and job.request.wide:
+            return _ragged(job, path, delimiter, first).stating(is_directed=is_directed)
+        if not has_header and is_directed is None:
+            edge_lists.refuse_misreadings(job, path, rows)
     check_width(job, len(first.cells))
     if titles := sum(bool(record.filled) for record in opening[: first.number - 1]):
         job.note(f"Passed over {counted(titles, 'line')} above the {'header' if has_header else 'data'}.")
@@ -45,7 +51,8 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
     ):
         names.insert(0, "")
     skip = header.number - (not has_header)
-    options = f"""delim = {literal(delimiter)}, quote = '"', escape = '"', skip = {skip}, store_rejects = true,
+    quote = literal("" if job.request.quotes is False else '"')
+    options = f"""delim = {literal(delimiter)}, quote = {quote}, escape = {quote}, skip = {skip}, store_rejects = true,
         rejects_table = '{rejects.UNSPLIT}', rejects_scan = '{rejects.SCANS}', rejects_limit = {limits.BAD_ROWS + 1}"""
     cells = [cell(index) for index in range(len(names))]
     table = Table(
@@ -64,7 +71,28 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
     if job.kind.is_network:
         fields = edge_lists.fields_by_position(job, rows, has_header)
         return replace(table, fields=fields).stating(is_directed=is_directed)
-    return table
+    return table.stating(titles="".join(lines[: first.line - 1]))
+
+
+def _ons_series(opening: list[Record]) -> list[Record]:
+    """The ONS puts a series' title, code and notes where a header would be. Its rows, under a header, or none."""
+    rows = [record for record in opening if record.filled]
+    if [record.cells[0] for record in rows[:2]] != ["Title", "CDID"]:
+        return []
+    data = list(dropwhile(lambda record: not re.match(r"\d{4}\b", record.cells[0]), rows))
+    return [Record(data[0].number - 1, data[0].line - 1, ["period", *rows[1].cells[1:]]), *data] if data else []
+
+
+def _ragged(job: Job, path: Path, delimiter: str, first: Record) -> Table:
+    """An adjacency list, whose rows are as long as each person's contacts are many."""
+
+    def rows() -> Iterator[Record]:
+        with path.open(encoding="utf-8") as text:
+            yield from (row for row in records(job, text, delimiter) if row.number >= first.number and row.filled)
+
+    check_width(job, width := max(len(row.cells) for row in rows()))
+    padded = ([row.line, *row.cells, *[None] * (width - len(row.cells))] for row in rows())
+    return table_of(job, [f"column{place}" for place in range(1, width + 1)], padded)
 
 
 def check_width(job: Job, width: int) -> None:

@@ -1,9 +1,13 @@
 """What sets edge lists apart: they may lack a header, and SNAP and KONECT describe them in comments."""
 
 import re
+from itertools import islice
+from pathlib import Path
 from unicodedata import normalize
 
-from workbench.ingest.formats.header import Record
+from workbench.ingest.formats.header import Record, is_like_an_edge, shape
+from workbench.ingest.formats.networks import numbered_run
+from workbench.ingest.formats.wide import command
 from workbench.ingest.job import Job, shown
 from workbench.ingest.matching import field_named, recognised
 from workbench.ingest.values.numbers import PLAIN
@@ -27,20 +31,59 @@ def has_header(job: Job, rows: list[Record]) -> bool:
     if job.request.header is not None:
         return job.request.header
     first, ends = rows[0].cells, {text.strip() for row in rows[1:] for text in row.cells[:2]}
-    if recognised(job, first) > 1 or not all(first[:2]):
+    is_like_data = is_like_an_edge(rows[0], rows)
+    if not all(first[:2]) or (not is_like_data and (recognised(job, first) > 1 or numbered_run(first))):
         return True
-    if any(text.strip() in ends for text in first[:2]) or any(is_numeric(text) for text in first):
+    if recognised(job, first) < 2:
+        if any(text.strip() in ends for text in first[:2]) or any(is_numeric(text) for text in first):
+            return False
+        is_named_above_numbers = any(
+            all(is_numeric(row.cells[at]) for row in rows[1:] if at < len(row.cells)) for at in range(len(first))
+        )
+        if rows[1:] and is_named_above_numbers:
+            return True
+        if is_like_data:
+            return False
+    fix = "Say which, with --header or --no-header."
+    if len(first) > 2:
+        fix = "If it is a header, name the two ends with --map source=COLUMN,target=COLUMN. If not, add --no-header."
+    raise job.error(f"{shown(', '.join(first))} may be a header or an edge. {fix}", rows[0].line)
+
+
+def may_be_nominations(job: Job, rows: list[Record]) -> bool:
+    """Whether each row may be a person and then the several whom they name, and not an edge with its weight."""
+    request, cells = job.request, [[text.strip() for text in row.cells if text.strip()] for row in rows]
+    if request.layout or request.map or request.wide or request.header or len(cells) < 2:
         return False
-    is_named_above_numbers = any(
-        all(is_numeric(row.cells[place]) for row in rows[1:] if place < len(row.cells)) for place in range(len(first))
+    shapes = {shape(text) for row in cells for text in row[:2]}
+    further = [text for row in cells for text in row[2:]]
+    people = [[text for text in row if not is_zero(text)] for row in cells]
+    return (
+        any(not is_zero(text) for text in further)
+        and len({row[0] for row in cells}) == len(cells)
+        and all(len(set(row)) == len(row) for row in people)
+        and sum(shape(text) in shapes and not re.fullmatch(r"\d{9,}", text) for text in further) * 2 > len(further)
     )
-    if recognised(job, first) or (rows[1:] and is_named_above_numbers):
-        return True
-    if all(re.search(r"\d", text) and _shape(text) in map(_shape, ends) for text in first[:2]):
-        return False
-    raise job.error(
-        f"{shown(', '.join(first))} may be a header or an edge. Say which, with --header or --no-header.", rows[0].line
-    )
+
+
+def refuse_misreadings(job: Job, path: Path, rows: list[Record]) -> None:
+    """Stop where a list without a header may not be a plain edge list."""
+    if may_be_nominations(job, rows):
+        raise job.error(
+            "a row may be a person and all whom they name, or one edge with its weight. For an edge list add "
+            f"--layout list. For the other: {command(job, '--wide', 'column2..')}"
+        )
+    first = [int(text) for text in rows[0].cells if re.fullmatch(r"\s*[0-9]{1,12}\s*", text)]
+    ids = {text.strip() for row in rows[1:] for text in row.cells[:2]}
+    if job.request.header is None and len(first) == len(rows[0].cells) > 1 and first[0] >= len(ids) > 0:
+        with path.open("rb") as file:
+            below = sum(not line.isspace() for line in islice(file, rows[0].line, None))
+        if below == first[-1]:
+            raise job.error(
+                f"{shown(' '.join(rows[0].cells))} may be an edge, or the numbers of people and of edges. If it is an "
+                "edge, add --no-header. If not, remove the line.",
+                rows[0].line,
+            )
 
 
 def is_numeric(text: str) -> bool:
@@ -51,10 +94,6 @@ def is_zero(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?0*[.,]?0*([eE][-+]?\d+)?", normalize("NFKC", text).strip()))
 
 
-def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text.strip())
-
-
 def fields_by_position(job: Job, rows: list[Record], has_header: bool) -> dict[str, int]:
     """Source, target and weight, in that order, where no names say otherwise."""
     width = len(rows[0].cells)
@@ -62,7 +101,7 @@ def fields_by_position(job: Job, rows: list[Record], has_header: bool) -> dict[s
         field_named(job, name, "--map").name for name in job.request.map
     }:
         return {}
-    if width < 2 or (has_header and (width > 2 or recognised(job, rows[0].cells))):
+    if job.request.wide or width < 2 or (has_header and (width > 2 or recognised(job, rows[0].cells))):
         return {}
     fields = {"source_id": 0, "target_id": 1}
     thirds = [row.cells[2] for row in rows if len(row.cells) > 2]

@@ -19,8 +19,15 @@ from workbench.ingest.matching import recognised
 from workbench.ingest.table import Table
 from workbench.words import listed
 
+# A script may write a formula without its result. A formula whose result is empty text has a type.
+_UNCOMPUTED_CELL = re.compile(
+    rb'<(\w+:|)c((?: (?!t=)[\w:]+="[^"]*")*)(?: t="n")?><\1f\b[^<>]*(?:/>|>[^<]*</\1f>)(?:<\1v ?/>|<\1v></\1v>)?</\1c>'
+)
+_UNCOMPUTED = "#FORMULA"
+
 
 def read_excel(job: Job, path: Path) -> Table:
+    """The one sheet that holds the data, or that --sheet names."""
     try:
         # Given a path, the library would judge the format by the name.
         workbook = fastexcel.read_excel(
@@ -28,11 +35,13 @@ def read_excel(job: Job, path: Path) -> Table:
         )
         rows = _cells(job, workbook, _sheet(job, workbook))
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, NotImplementedError):
-        raise job.error("this is no readable workbook. If it is an archive, unpack it first.") from None
+        raise job.error("this is no readable workbook. Save the table as xlsx or CSV.") from None
     with new_file(job) as file:
         rows.write_csv(file.name, include_header=False)
     copy, content_hash = plain_copy(job, Path(file.name), "utf-8")
-    return replace(read_delimited(job, copy, ","), unit="row").stating(content_hash=content_hash)
+    table = replace(read_delimited(job, copy, ","), unit="row")
+    uncomputed = tuple(table.name(at) for at, cells in enumerate(rows[:, : len(table.columns)]) if _UNCOMPUTED in cells)
+    return table.stating(content_hash=content_hash, uncomputed=uncomputed)
 
 
 def _with_errors_as_text(job: Job, path: Path) -> bytes:
@@ -44,6 +53,10 @@ def _with_errors_as_text(job: Job, path: Path) -> bytes:
             content = archive.read(name)
             if name.endswith(".xml") and b' t="e"' in content:
                 content = re.sub(rb'(<(?:\w+:)?c\b[^<>]*) t="e"', rb'\1 t="str"', content)
+            if name.endswith(".xml"):
+                content = _UNCOMPUTED_CELL.sub(
+                    rb'<\1c\2 t="str"><\1v>' + _UNCOMPUTED.encode() + rb"</\1v></\1c>", content
+                )
             changed.writestr(name, content)
     return copy.getvalue()
 

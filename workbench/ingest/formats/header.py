@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from workbench.errors import UsageError
@@ -32,7 +31,8 @@ class Record:
 
 def records(job: Job, lines: Iterable[str], delimiter: str) -> Iterator[Record]:
     csv.field_size_limit(4 * limits.LINE_CHARACTERS)
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+    quoting = csv.QUOTE_NONE if job.request.quotes is False else csv.QUOTE_MINIMAL
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting), 1
     try:
         for number, cells in enumerate(reader, 1):
             yield Record(number, line, cells)
@@ -55,28 +55,30 @@ def find_delimiter(job: Job, lines: list[str]) -> str:
     if lines and (declared := re.fullmatch(r'"?sep=([,;|\t])"?[,;]*\s*', lines[0])):
         return declared[1]
 
-    def merit(delimiter: str) -> tuple[int, float]:
+    def merit(delimiter: str, rivals: str = "") -> tuple[int, float]:
         split = [" ".join(line.split()) for line in lines] if delimiter == " " else lines
         rows = [record.cells for record in records(job, split, delimiter) if record.filled]
         data = [cells for cells in rows if not _COMMENT.match(cells[0])] or rows
         width = _usual_width(data)
-        names = max(
-            (recognised(job, cells) for cells in rows[:_TITLE_RECORDS] if len(cells) == width > 1),
-            default=0,
-        )
+        headers = [cells for cells in rows[:_TITLE_RECORDS] if set(rivals).isdisjoint("".join(cells))]
+        names = max((recognised(job, cells) for cells in headers if len(cells) == width > 1), default=0)
         share = sum(len(cells) == width for cells in data) / len(data) if width > 1 else 0
         if delimiter == " ":
-            # Spaces also occur inside names and dates, so they must earn their place.
-            is_likely = names > 1 or job.kind.is_network or (job.kind.is_own_table and share == 1)
+            # Spaces also occur inside cells. Where another mark splits the lines, only a header without it counts.
+            is_likely = names > 1 or (not rivals and (job.kind.is_network or (job.kind.is_own_table and share == 1)))
             return (names if names > 1 else 0, share - 0.4) if is_likely else (0, -1)
         return names, share if share > 0.5 else 0
 
     # Among equals a comma comes last, for it may be a decimal mark.
-    merits = {delimiter: merit(delimiter) for delimiter in "\t;,| "}
+    merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
+    merits[" "] = merit(" ", "".join(mark for mark, (_, share) in merits.items() if share))
+    data = [line.strip() for line in lines if line.strip() and not _COMMENT.match(line)]
+    if job.kind.is_network and data and all(re.fullmatch(r"[^\s,]+ +[^\s,]+ +-?\d+,\d+", line) for line in data):
+        raise job.error("its cells may be parted by spaces or by commas. Say which, with --delimiter space or ','.")
     best = max(merits, key=merits.__getitem__)
     if merits[best] > (0, 0):
         return best
-    return next((mark for mark in "\t;," if any(mark in line for line in islice(filter(str.strip, lines), 1))), ",")
+    return next((mark for mark in "\t;," if mark in "".join(data[:1])), " " if job.kind.is_network else ",")
 
 
 _COMMENT = re.compile(r"[#%]+(\s|$)")
@@ -102,6 +104,8 @@ def from_header(job: Job, opening: list[Record]) -> list[Record]:
     # A header may be commented out, as in SNAP's files, or hold a name such as `% share`.
     candidates = [_uncommented(record, width) for record in rows[:_TITLE_RECORDS]]
     candidates = [record for record in candidates if record.filled >= least]
+    if job.kind.is_network:
+        candidates = [record for record in candidates if record == first or not is_like_an_edge(record, rows)]
     named = max(
         candidates, key=lambda record: (recognised(job, record.cells), len(record.cells) == width), default=first
     )
@@ -114,6 +118,18 @@ def from_header(job: Job, opening: list[Record]) -> list[Record]:
     return [first, *(record for record in rows if record.number > first.number)]
 
 
+def shape(text: str) -> str:
+    """An id without its numbers."""
+    return re.sub(r"\d+", "0", text.strip())
+
+
+def is_like_an_edge(record: Record, rows: list[Record]) -> bool:
+    """Whether its first two cells are ids like those below it, as `user1, user2` are above `user7, user3`."""
+    below = [row for row in rows if row.number > record.number and row.cells != record.cells]
+    shapes = {shape(text) for row in below for text in row.cells[:2]}
+    return all(shape(text) in shapes for text in record.cells[:2])
+
+
 def _uncommented(record: Record, width: int) -> Record:
     if record.cells[0] in ("#", "%") and len(record.cells) == width + 1:
         return Record(record.number, record.line, record.cells[1:])
@@ -121,8 +137,12 @@ def _uncommented(record: Record, width: int) -> Record:
 
 
 def _unnamed_header(data: list[Record], opening: list[Record], width: int) -> Record:
-    """The first record, unless it belongs to a narrower block of titles that an empty line ends."""
-    gap = next((record.number for record in opening if record.number > data[0].number and not record.filled), 0)
-    titles, rest = [each for each in data if each.number < gap], [each for each in data if each.number > gap]
-    is_title = 0 < len(titles) <= 10 and rest and all(each.filled < rest[0].filled <= width for each in titles)
-    return rest[0] if is_title else data[0]
+    """The first record, unless it belongs to narrower blocks of titles, each of which an empty line ends."""
+    gaps = [
+        record.number for record in opening[:_TITLE_RECORDS] if record.number > data[0].number and not record.filled
+    ]
+    for gap in gaps:
+        titles, rest = [each for each in data if each.number < gap], [each for each in data if each.number > gap]
+        if len(titles) <= 10 and rest and all(each.filled < rest[0].filled <= width for each in titles):
+            return rest[0]
+    return data[0]

@@ -7,8 +7,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from workbench.ingest import limits
-from workbench.ingest.formats.edge_lists import is_numeric, is_zero
+from workbench.ingest.formats.edge_lists import is_numeric, is_zero, may_be_nominations
 from workbench.ingest.formats.header import Record, records
+from workbench.ingest.formats.networks import numbered_run
 from workbench.ingest.formats.text import table_of
 from workbench.ingest.job import Job, shown
 from workbench.ingest.matching import recognised
@@ -19,7 +20,7 @@ _WIDEST_EDGE_LIST = 4
 
 
 def is_matrix(job: Job, rows: list[Record]) -> bool:
-    if job.request.layout or job.request.map:
+    if job.request.layout or job.request.map or job.request.wide:
         return job.request.layout == "matrix"
     first, body = rows[0].cells, rows[1:]
     if len(first) < 3 or recognised(job, first) > 1:
@@ -28,8 +29,10 @@ def is_matrix(job: Job, rows: list[Record]) -> bool:
         return True
     if not all(is_numeric(text) or text in _NO_TIE for row in body[:3] for text in row.cells[1:]):
         return False
-    if len(first) > _WIDEST_EDGE_LIST or _has_row_labels(rows):
+    if _has_row_labels(rows):
         return True
+    if len(first) > _WIDEST_EDGE_LIST:
+        return not numbered_run(first) and not may_be_nominations(job, rows)
     square = body if len(body) == len(first) else rows
     return len(square) == len(first) and all(row.cells[n : n + 1] == ["0"] for n, row in enumerate(square))
 
@@ -113,4 +116,4 @@ def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Tab
     return replace(table, fields=fields, delimiter=delimiter, used=frozenset({2}))
 
 
-_IF_A_LIST = "If this is an edge list, add --layout list."
+_IF_A_LIST = "If this is an edge list, add --layout list. If each row names people, add --wide column2.. instead."

@@ -1,24 +1,29 @@
-"""The layouts of time series: a column per term, as from Google Trends and FRED, and CDC's years and weeks."""
+"""The layouts of time series: a column per term, as from Google Trends and FRED, and those of statistical offices."""
 
 import re
 from collections import Counter
 from dataclasses import replace
 
-from workbench.ingest.job import Job, some
+from workbench.ingest.formats import wide
+from workbench.ingest.job import Job, shown, some
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.matching import find_fields, other_columns
-from workbench.ingest.table import Table, cell
+from workbench.ingest.table import Table
+from workbench.ingest.values.periods import LENGTHS
 from workbench.store.quoting import literal
 
 _TRENDS_COLUMN = re.compile(r"(.+?)\s*[:：]\s*[(（](.+)[)）]")
 _DATE = r"\d[-/. ]+\d|\d{4}[-/ ]?[QMW]\d|[a-z][- ]\d\d"
+_PERIOD_NAMES = (*LENGTHS.values(), r"\d{4}-(\d\d-\d\d|W\d\d)|\d\d?[/.]\d\d?[/.]\d{2,4}")
+_NUMBER = r"^[-<]?\s?[\d.,]+$"
 
 
 def arrange_series(job: Job, table: Table) -> Table:
     """The table with a row per value."""
     is_search = job.kind.has_free_terms
     time, value = ("occurred_at", "volume") if is_search else ("period", "value")
-    table, is_chosen = _with_weeks(job, table, time), value in table.fields
+    table = _as_published(job, table, time, value)
+    is_chosen = value in table.fields
     if job.request.columns:
         picked = other_columns(job, table, dict(table.fields), _terms(table))
     else:
@@ -27,29 +32,104 @@ def arrange_series(job: Job, table: Table) -> Table:
     found = find_fields(job, replace(table, computed=table.computed | set(picked)))
     if picked and not is_chosen:
         found.pop(value, None)
+    if time not in found:
+        _refuse_periods_as_columns(job, table)
     # The first column may hold the dates under a name in any language.
     if time not in found and 0 not in found.values() and _is_mostly(job, table, 0, _DATE):
         found[time] = 0
     table = replace(table, fields=found)
     others = [index for index in other_columns(job, table, found, _terms(table)) if index not in table.used]
-    # pytrends adds a column that marks an unfinished period.
     others = [index for index in others if table.columns[index] != "isPartial"]
+    if job.request.wide:
+        return _with_row_names(job, table, others)
     is_named = is_search and bool({"query", "url", "item_id"} & found.keys())
     if value in found and is_search and not is_named:
         if is_chosen or not others or not all(_is_mostly(job, table, index, r"^[-<\d]") for index in others):
-            return table.with_column(repr(job.name), literal(job.name), for_field="query")
+            return _named_by_file(job, table, others)
         # Among other terms, `interest` or `views` is one more.
         others = sorted([*others, found.pop(value)])
-    if time not in found or value in found or not others or (is_named and not job.request.columns):
+    if time not in found or value in found or not others:
+        return table
+    if is_named and not picked and not (others := _volumes_beside_a_name(job, table, others)):
         return table
     if len(others) == 1 and (not is_search or "query" in found):
         return replace(table, fields={**found, value: others[0]})
-    if not is_search and not job.request.columns:
-        raise job.error(
-            f"the value could be any of {some([table.name(index) for index in others])}. "
-            "Choose with --columns: each column that you name becomes a series."
-        )
+    if "query" in found or not (is_search or job.request.columns):
+        fix = "--map volume=COLUMN." if is_search else "--columns: each column that you name becomes a series."
+        raise job.error(f"the value could be any of {some([table.name(index) for index in others])}. Choose with {fix}")
     return _unpivoted(job, table, others, *(("query", "volume") if is_search else ("series", "value")))
+
+
+def _as_published(job: Job, table: Table, time: str, value: str) -> Table:
+    """Settle what a publisher's own layout says: SDMX's, Eurostat's, Google Analytics' and the CDC's."""
+    names, fields = [plain_name(name) for name in table.columns], dict(table.fields)
+    if {"TIME_PERIOD", "OBS_VALUE"} <= set(table.columns):
+        fields = {time: table.columns.index("TIME_PERIOD"), value: table.columns.index("OBS_VALUE")} | fields
+    if {"weightedili", "unweightedili"} <= set(names) and value not in fields and not job.request.columns:
+        weighted = table.text(names.index("weightedili"))
+        if not job.session.value(f"SELECT count(nullif({weighted}, 'X')) FROM ({table.sql()})"):
+            fields[value] = names.index("unweightedili")
+            job.note("States have no weighted ILI, so the value is the unweighted one.")
+    table = replace(table, fields=fields)
+    if job.request.wide and re.search(r"(?i)\\time", table.name(0)):
+        # A letter after a figure flags it as provisional, estimated and so on. A colon is no figure.
+        figure = rf"nullif(regexp_replace({table.text(fields[value])}, '\s*[a-z@]+$', ''), ':')"
+        table = table.with_column("the figures", figure, for_field=value)
+        table = replace(table, used=table.used | {fields[value]}, origins={})
+    start = re.search(r"Start date: (\d{4})(\d\d)(\d\d)", table.facts.titles)
+    if "nthday" in names and start and time not in fields:
+        nth = table.text(index := names.index("nthday"))
+        day = f"coalesce(try(DATE '{'-'.join(start.groups())}' + {nth}::INTEGER)::VARCHAR, {nth})"
+        table = replace(table.with_column("Nth day", day, for_field=time), used=table.used | {index})
+    return table
+
+
+def _refuse_periods_as_columns(job: Job, table: Table) -> None:
+    periods = [at for at, name in enumerate(table.columns) if any(re.fullmatch(form, name) for form in _PERIOD_NAMES)]
+    if len(periods) < 2:
+        return
+    options = ["--wide", wide.span_of(table, periods)]
+    labels = [at for at, name in enumerate(table.columns) if name and at not in {*periods, *table.computed}]
+    if len(labels) > 1:
+        is_unique = ", ".join(f"count(DISTINCT {table.text(at)}) = count(*)" for at in labels)
+        [answers] = job.session.rows(f"SELECT {is_unique} FROM ({table.sql()})")
+        if unique := [at for at, answer in zip(labels, answers, strict=True) if answer]:
+            options += ["--map", f"{'query' if job.kind.has_free_terms else 'item'}={table.name(unique[0])}"]
+    raise job.error(f"the periods are columns. To read each cell as a row: {wide.command(job, *options)}")
+
+
+def _with_row_names(job: Job, table: Table, others: list[int]) -> Table:
+    """Beside the periods, a lone column says what each row is about."""
+    if len(others) != 1 or {"query", "url", "item_id", "series"} & table.fields.keys():
+        return table
+    return replace(table, fields={**table.fields, "query" if job.kind.has_free_terms else "item_id": others[0]})
+
+
+def _named_by_file(job: Job, table: Table, others: list[int]) -> Table:
+    """Volumes of one term. If a period comes twice, another column must tell the terms apart."""
+    if others and "occurred_at" in table.fields:
+        times = table.text(table.fields["occurred_at"])
+        if job.session.value(f"SELECT count(DISTINCT {times}) < count({times}) FROM ({table.sql()})"):
+            raise job.error(
+                f"a period has several volumes, and no column names their terms. The others are "
+                f"{some([table.name(index) for index in others])}. Name one with --map query=COLUMN, or add them up "
+                "under one term with --set query=TERM."
+            )
+    return table.with_column(repr(job.name), literal(job.name), for_field="query")
+
+
+def _volumes_beside_a_name(job: Job, table: Table, others: list[int]) -> list[int]:
+    """The columns of volumes, in a table that may also be a raw log, where each row is one search."""
+    figures = [index for index in others if _is_mostly(job, table, index, _NUMBER)]
+    if not figures or _is_mostly(job, table, table.fields["occurred_at"], r"[1-9]\d?:\d\d|:[1-9]|:0[1-9]|^\d{9}"):
+        return []
+    names = [table.fields[name] for name in ("query", "url", "item_id") if name in table.fields]
+    if figures == others and set(names) <= table.computed:
+        return figures
+    raise job.error(
+        f"no column is called a volume, but {shown(table.name(figures[0]))} may be one. Name it with "
+        f"--map 'volume={table.name(figures[0])}'. If each row is one search, add --set volume=1,frequency=event."
+    )
 
 
 def _terms(table: Table) -> list[str]:
@@ -57,26 +137,8 @@ def _terms(table: Table) -> list[str]:
 
 
 def _is_mostly(job: Job, table: Table, index: int, pattern: str) -> bool:
-    values = job.session.column(f"SELECT {table.text(index)} FROM ({table.sql()}) LIMIT 20")
-    return sum(bool(re.search(pattern, text or "")) for text in values) * 2 > len(values)
-
-
-def _with_weeks(job: Job, table: Table, time: str) -> Table:
-    """CDC's weeks begin on Sunday, and the first of a year is the one that holds 4 January."""
-    names = [plain_name(name) for name in table.columns]
-    if time in table.fields or not {"year", "week"} <= set(names) or not any("ili" in name for name in names):
-        return table
-    year, week = (table.text(names.index(name)) for name in ("year", "week"))
-    fourth = f"try_cast({year} || '-01-04' AS DATE)"
-    start = f"{fourth} + (try_cast({week} AS TINYINT)::INTEGER * 7 - 7 - dayofweek({fourth}))::INTEGER"
-    value = f"if(year({start} + 3) = year({fourth}), ({start})::VARCHAR, concat('week ', {week}, ' of ', {year}))"
-    table = table.with_column("YEAR and WEEK", value, for_field=time)
-    table = replace(table, used=table.used | {names.index("year"), names.index("week")})
-    if "region" in names and "item_id" not in table.fields:
-        region = table.text(names.index("region"))
-        if job.session.value(f"SELECT count(nullif({region}, 'X')) FROM ({table.sql()})"):
-            table = replace(table, fields={**table.fields, "item_id": names.index("region")})
-    return table
+    values = table.sample(job.session, index)
+    return sum(bool(re.search(pattern, text)) for text in values) * 2 > len(values)
 
 
 def _unpivoted(job: Job, table: Table, indexes: list[int], label: str, value: str) -> Table:
@@ -91,18 +153,6 @@ def _unpivoted(job: Job, table: Table, indexes: list[int], label: str, value: st
         if name in regions:
             raise job.error(f"two columns are called {table.name(index)!r}. Rename one.")
         regions[name] = region
-    labels, width = list(regions), len(table.columns)
-    hidden = ", ".join(f"NULL AS {cell(index)}" for index in indexes)
-    source = f"""SELECT * REPLACE ({hidden}), unnest([{", ".join(map(literal, labels))}]) AS {cell(width)},
-        unnest([{", ".join(map(table.text, indexes))}]) AS {cell(width + 1)} FROM ({table.sql(numbered=True)})"""
-    return replace(
-        table.stating(terms=regions),
-        columns=(*table.columns, "the columns' names", some(labels, 5)),
-        types={**table.types, **dict.fromkeys(indexes, "INTEGER")},
-        source=source,
-        steps=(),
-        is_numbered=True,
-        fields={**table.fields, label: width, value: width + 1},
-        used=table.used | set(indexes),
-        origins={width + 1: width},
-    )
+    labels = dict(zip(indexes, regions, strict=True))
+    table = wide.stacked(table.stating(terms=regions), labels, ("the columns' names", some(list(regions), 5)))
+    return replace(table, fields={**table.fields, label: len(table.columns) - 2, value: len(table.columns) - 1})

@@ -19,6 +19,9 @@ _UNIT = re.compile(
 
 def whole_header(job: Job, rows: list[Record]) -> Record:
     """The header, numbered as its last row. `rows` begin with what seems to be the header."""
+    if not job.kind.is_survey and (last := _last_of_survey_header(rows)):
+        job.note("Passed over the questions' wording under the header.")
+        return replace(last, cells=rows[0].cells)
     top, body = rows[0], [row for row in rows[2:] if len(row.cells) == len(rows[0].cells)]
     if not body or len(rows[1].cells) != len(top.cells):
         return top
@@ -44,7 +47,26 @@ def whole_header(job: Job, rows: list[Record]) -> Record:
     if (words and all(map(_UNIT.fullmatch, words))) or (has_no_label and (words or "-" in over_figures)):
         job.note(f"Passed over the row of units under the header: {shown(', '.join(filter(None, lower)))}.")
         return replace(rows[1], cells=top.cells)
+    is_told = job.request.header or job.request.where
+    if job.request.kind == "people" and not is_told and len(set(words)) == len(over_figures) > 1:
+        fix = "Remove it if it is, or add --header if it is data."
+        raise job.error(
+            f"this row has words over every column of numbers, and may be a second header. {fix}", rows[1].line
+        )
     return top
+
+
+def _last_of_survey_header(rows: list[Record]) -> Record | None:
+    """Qualtrics puts each question's wording under its name, and its newer exports then the question's id."""
+    for row in rows[1:3]:
+        if row.cells[0].startswith('{"ImportId"'):
+            return row
+    # `ResponseId` over `Response ID`.
+    pairs = zip(rows[0].cells, rows[1].cells if rows[1:] else [], strict=False)
+    is_reworded = any(
+        " " in lower and upper != lower and upper.lower() == lower.lower().replace(" ", "") for upper, lower in pairs
+    )
+    return rows[1] if is_reworded else None
 
 
 def _holds_figures(column: tuple[str, ...]) -> bool:

@@ -1,12 +1,14 @@
 """Makes a plain copy of a text file: unpacked, in UTF-8, with one kind of line end."""
 
+import bz2
 import csv
 import gzip
 import hashlib
 import io
+import lzma
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -19,15 +21,38 @@ from workbench.ingest.job import Job
 from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
 
+_COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+
 
 @contextmanager
 def unpacked(job: Job, path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     """The file's content, and the file itself."""
     with path.open("rb") as file:
+        start = file.peek(10)[:10]
+        unpack = next((opener for pattern, opener in _COMPRESSIONS.items() if re.match(pattern, start)), None)
         try:
-            yield (cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file), file
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise job.error("the gzip file is damaged or cut short. Fetch it again.") from None
+            yield (cast(BinaryIO, unpack(file)) if unpack else file), file
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            # A fault of the disk has a number, and one of the content has none.
+            if getattr(error, "errno", None):
+                raise
+            raise job.error("the compressed file is damaged or cut short. Fetch it again.") from None
+
+
+def unpacked_copy(job: Job, path: Path, limit: int, other_format: str) -> tuple[Path, str]:
+    """A copy for a library that reads a file whole, and the hash of its content."""
+    digest, too_large = hashlib.sha256(), f"it is over this format's limit of {limit / 1e6:,g} MB."
+    with unpacked(job, path) as (content, _), (job.scratch / "unpacked").open("wb") as copy:
+        while block := content.read(1 << 20):
+            if max(copy.tell() + len(block), path.stat().st_size) > limit:
+                raise job.error(f"{too_large} Save it as {other_format}.")
+            digest.update(block)
+            copy.write(block)
+    return Path(copy.name), digest.hexdigest()
 
 
 def new_file(job: Job) -> IO[str]:
@@ -40,6 +65,8 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
     fix = job.fix(
         "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16.", "Save it as UTF-8."
     )
+    binary = "this is a binary format that is not read, or else text in UTF-16. Save the table as CSV in UTF-8"
+    binary += job.fix(", or for UTF-16 add --encoding utf-16.", ".")
     with (
         unpacked(job, path) as (content, file),
         new_file(job) as copy,
@@ -55,7 +82,7 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
                 rest = text.readline(limits.LINE_CHARACTERS + 1)
                 block = block.removeprefix("\ufeff") if line == 1 else block
                 if "\0" in block or "\0" in rest:
-                    raise job.error(f"this is not {encoding} text, Parquet or xlsx. {fix}")
+                    raise job.error(binary)
                 line += block.count("\n")
                 if len(block) - block.rfind("\n") - 1 + len(rest.rstrip("\n")) > limits.LINE_CHARACTERS:
                     raise job.error(f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters.", line)
@@ -64,8 +91,9 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
                 digest.update((block + rest).encode())
                 advance(file.tell() - done)
                 done = file.tell()
-        except UnicodeError:
-            raise job.error(f"this is not {encoding} text. {fix}") from None
+        except UnicodeError as error:
+            is_binary = isinstance(error, UnicodeDecodeError) and b"\0" in error.object
+            raise job.error(binary if is_binary else f"this is not {encoding} text. {fix}") from None
     return Path(copy.name), digest.hexdigest()
 
 

@@ -8,12 +8,14 @@ from workbench.errors import WorkbenchError
 from workbench.ingest import rejects
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.opening import open_file
+from workbench.ingest.formats.sales import arrange_sales
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.matching import NO_AMOUNT, column_named, describe_fields, find_fields, require_fields
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.staging import stage
 from workbench.ingest.standalone import standalone_job
 from workbench.ingest.table import Table
+from workbench.ingest.values.periods import join_parts, settle_time_column
 from workbench.store.connection import Limits
 from workbench.store.quoting import literal
 
@@ -58,7 +60,8 @@ def _convert(job: Job, part: Part) -> Converted:
     )
     file = open_file(job, part.file)
     partitioned = _with_partitions(file, part.label)
-    table = apply_options(job, partitioned)
+    table = join_parts(job, apply_options(job, partitioned))
+    table = settle_time_column(job, arrange_sales(job, table) if job.request.kind == "transactions" else table)
     # A folder such as date=2024-01-31 serves only for a field that the file itself lacks.
     own = find_fields(job, table)
     found = find_fields(job, replace(table, fields=own, computed=table.computed - partitioned.computed))

@@ -29,6 +29,17 @@ def let(name: str, value: str, body: str) -> str:
     return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
+def week_start(year: str, week: str, system: str) -> str:
+    """SQL for a numbered week's first day, or null if the year has no such week.
+
+    ISO's weeks begin on Monday and the CDC's MMWR weeks on Sunday. In both, the first is the one that holds 4 January.
+    """
+    since_start = "isodow(fourth) - 1" if system == "iso" else "dayofweek(fourth)"
+    start = f"fourth + (try_cast({week} AS TINYINT)::INTEGER * 7 - 7 - ({since_start}))::INTEGER"
+    checked = let("start", start, "CASE WHEN year(start + 3) = year(fourth) THEN start END")
+    return let("fourth", f"try_cast({year} || '-01-04' AS DATE)", checked)
+
+
 def parts(text: str) -> str:
     return rf"regexp_extract(regexp_replace({text}, '[\s\x{{a0}}\x{{202f}}]+', ' ', 'g'), '{_MOMENT}', {_PARTS})"
 
@@ -46,6 +57,7 @@ def day(text: str, order: Order | None) -> str:
         words = f"regexp_replace({words}, '{pattern}', '{replacement}', 'g')"
     quarter = r"regexp_extract(words, '\d{4}') || ' ' || (regexp_extract(words, 'q (\d)', 1)::INTEGER * 3 - 2)"
     numeric = f"try_strptime(words, {_NUMERIC[order]})" if order else "NULL"
+    iso_week = week_start("words[:4]", "words[8:]", "iso")
     return let(
         "words",
         f"trim({words})",
@@ -55,7 +67,7 @@ def day(text: str, order: Order | None) -> str:
         WHEN regexp_full_match(words, '\d\d? \d\d? (\d\d|\d{{4}})') THEN {numeric}
         WHEN regexp_full_match(words, '\d\d? \d{{4}}') THEN try_strptime(words, '%m %Y')
         WHEN regexp_full_match(words, '\d{{4}} q [1-4]|q [1-4] \d{{4}}') THEN try_strptime({quarter}, '%Y %m')
-        WHEN regexp_full_match(words, '\d{{4}} w \d\d?') THEN try_strptime(words || ' 1', '%G w %V %u')
+        WHEN regexp_full_match(words, '\d{{4}} w \d\d?') THEN {iso_week}::TIMESTAMP
         WHEN regexp_full_match(words, '\d{{8}}( t \d{{6}})?') THEN try_strptime(words, ['%Y%m%d', '%Y%m%d t %H%M%S'])
         WHEN regexp_matches(words, '\d\d$|^\d{{4}}') THEN try_strptime(words, {_UNAMBIGUOUS}) END""",
     )

@@ -25,6 +25,8 @@ _NUMBER_RANGES: dict[str | float, tuple[float, float]] = {
     "%Y": (1800, 2100),
     "%Y%m": (190001, 210012),
     "%Y%m%d": (18000101, 21001231),
+    "%Y%m%d%H": (19000101e2, 21001231e2),
+    "%Y%m%d%H%M": (19000101e4, 21001231e4),
     "%Y%m%d%H%M%S": (19000101e6, 21001231e6),
     **{unit: (1e14 / unit, 5e15 / unit) for unit in (1e6, 1e3, 1, 1e-3)},
 }

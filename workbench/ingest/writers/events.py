@@ -11,11 +11,12 @@ def write_transactions(job: Job, staged: Staged) -> Changes:
     add_keys(job, "people", "person_id")
     add_keys(job, "items", "item_id")
     keyed = f"""SELECT person_key, item_key, occurred_at, amount,
-            coalesce(amount < 0 OR quantity < 0 OR is_return, false) AS is_return
+            coalesce(amount < 0 OR quantity <= 0 OR is_return, false) AS is_return
         FROM {STAGED} AS staged JOIN store.people USING (person_id) JOIN store.items USING (item_id)"""
     job.session.execute(f"INSERT INTO store.transactions SELECT {job.import_id}, * FROM ({keyed})")
-    if returns := job.session.value(f"SELECT count(*) FROM {STAGED} WHERE amount < 0 OR quantity < 0 OR is_return"):
-        job.note(f"{counted(returns, 'return')}: stored, but never counted as an adoption.")
+    if returns := job.session.value(f"SELECT count(*) FROM {STAGED} WHERE amount < 0 OR quantity <= 0 OR is_return"):
+        rows = counted(returns, "return or zero quantity", "returns or zero quantities")
+        job.note(f"{rows}: stored, but never counted as an adoption.")
     _note_span(job)
     if "category" in staged.fields:
         _write_categories(job)

@@ -4,6 +4,14 @@ from workbench.ingest.job import STAGED, Job
 
 _GAPS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (89, 92), "year": (365, 366)}
 FREQUENCIES = (*_GAPS, "event")
+# With SDMX's codes.
+_SPELLINGS = {
+    "day": ("d", "day", "daily"),
+    "week": ("w", "week", "weekly"),
+    "month": ("m", "month", "monthly"),
+    "quarter": ("q", "quarter", "quarterly"),
+    "year": ("a", "year", "annual", "yearly"),
+}
 # With fewer gaps than this, a series' own dates say less than its neighbours' or its stored rows'.
 _TELLING_GAPS = 7
 
@@ -16,6 +24,10 @@ def _frequency(gap: str) -> str:
 def settle_periods(job: Job, time: str, series: str, line: str, table: str) -> None:
     """Fill `frequency`. `series` is SQL for what has one frequency, and `line` for what has one row per period."""
     session = job.session
+    codes = " ".join(f"WHEN lower(frequency) IN {spellings} THEN '{name}'" for name, spellings in _SPELLINGS.items())
+    session.execute(
+        f"UPDATE {STAGED} SET frequency = CASE {codes} ELSE frequency END WHERE frequency NOT IN {FREQUENCIES}"
+    )
     if wrong := session.value(f"SELECT min(frequency) FROM {STAGED} WHERE frequency NOT IN {FREQUENCIES}"):
         raise job.error(f"the frequency {wrong!r} is not one of {', '.join(FREQUENCIES)}. Use --set frequency=.")
     _infer(job, time, series, line, table)
@@ -79,7 +91,7 @@ def _infer(job: Job, time: str, series: str, line: str, table: str) -> None:
 
 
 def _week_start(job: Job, time: str, weekdays: list[str]) -> str:
-    others = sorted(set(weekdays) - {"Sunday", "Monday"})
+    others = sorted(set(weekdays) - set(job.weeks_start_on))
     from_january = f"SELECT bool_and(dayofyear({time}) % 7 = 1) FROM {STAGED} WHERE frequency = 'week'"
     if len(weekdays) > 1 and job.session.value(from_january):
         job.note("The weeks restart each 1 January. A forecast needs weeks that all start on one day of the week.")
