@@ -39,7 +39,6 @@ def arrange_series(job: Job, table: Table) -> Table:
         found[time] = 0
     table = replace(table, fields=found)
     others = [index for index in other_columns(job, table, found, _terms(table)) if index not in table.used]
-    others = [index for index in others if table.columns[index] != "isPartial"]
     if job.request.wide:
         return _with_row_names(job, table, others)
     is_named = is_search and bool({"query", "url", "item_id"} & found.keys())
