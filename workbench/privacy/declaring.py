@@ -12,7 +12,7 @@ from workbench.store.session import Session
 
 
 def declare_places(session: Session, roles: Mapping[str, Role]) -> None:
-    """Record the roles, once each place is found to exist. A table that holds no people stands for its columns too."""
+    """Record the roles of places that exist. A table that holds no people stands for its undeclared columns."""
     if not roles:
         return
     objects, tables = stored_objects(session), built_in_tables(session)
@@ -27,7 +27,8 @@ def declare_places(session: Session, roles: Mapping[str, Role]) -> None:
         known = [*columns, *(others if role is Role.NOT_PEOPLE else ())]
         if place.lower() not in known:
             raise UsageError(f"--{role}: {describe_unknown('place', place, known)}")
-        declared |= {name: role for name, each in columns.items() if each.table.lower() == place.lower()}
+        inside = (each for each in columns.values() if each.table.lower() == place.lower())
+        declared |= {each.place.lower(): role for each in inside if each.role is None}
     declare(session, declared | {place.lower(): role for place, role in roles.items()})
 
 

@@ -208,7 +208,7 @@ def _rename(session: Session, search: Search) -> set[str]:
         if table.schema != "store" or not (search.plan.names or table.name in ("counters", "run_inputs")):
             continue
         for column in map(identifier, table.having(Holds.NAME, Holds.GROUP)):
-            is_named = f"{column} IN (SELECT _name FROM temp.stand_ins)"
+            is_named = f"{column} IN (SELECT _name FROM temp._privacy_stand_ins)"
             if session.value(f"UPDATE {table.quoted} SET {column} = {renamed(column)} WHERE {is_named}"):
                 changed.add(table.name)
     return changed - {"counters", "run_inputs"}

@@ -11,7 +11,8 @@ from workbench.store.quoting import literal
 from workbench.store.session import Session
 
 # A date, a time and a fraction are one word each, so that the id 12 is not found in 2024-12-01.
-_WORD = r"\d{4}-\d\d-\d\d|\d\d:\d\d(?::\d\d)?|\d+(?:\.\d+)+|[\pL\pM\pN]+"
+# So is a text of symbols alone.
+_WORD = r"\d{4}-\d\d-\d\d|\d\d:\d\d(?::\d\d)?|\d+(?:\.\d+)+|[\pL\pM\pN]+|^[^\pL\pM\pN]+$"
 _MOST_WORDS = 16
 EMAIL_ADDRESS = r"[\pL\pN._%+-]+@[\pL\pN-]+(?:\.[\pL\pN-]+)+"
 # Up to this many values, a plain search spares most texts the splitting.
@@ -45,8 +46,7 @@ def is_detail(text: str) -> str:
 
 
 def _words(text: str) -> str:
-    words = rf"regexp_extract_all(regexp_replace(lower({text}), '(\d)\.0+\b', '\1', 'g'), '{_WORD}')"
-    return f"coalesce(nullif({words}, []), [trim({text})])"
+    return rf"regexp_extract_all(regexp_replace(lower({text}), '(\d)\.0+\b', '\1', 'g'), '{_WORD}')"
 
 
 class Identifiers:
@@ -56,9 +56,10 @@ class Identifiers:
         self._session = session
         self._any_address = any_address
         self._sizes: list[int] = []
-        self._filter = "false"
+        # Whatever mentions anyone matches this, in lower case.
+        self._pattern = re.compile("")
         session.execute(
-            """CREATE OR REPLACE TEMP TABLE identifiers
+            """CREATE OR REPLACE TEMP TABLE _privacy_identifiers
             (value VARCHAR, strength TINYINT, place VARCHAR, name VARCHAR, words VARCHAR, size INTEGER)"""
         )
 
@@ -66,15 +67,19 @@ class Identifiers:
         """Each query gives a value, its strength, and the place and name of its column, or two nulls."""
         session = self._session
         session.execute(
-            f"""INSERT INTO identifiers
+            f"""INSERT INTO _privacy_identifiers
             SELECT value, strength, place, lower(name), array_to_string(words, ' '), len(words) FROM (
                 SELECT *, {_words("value")}[:{_MOST_WORDS}] AS words
                 FROM ({" UNION ALL ".join(queries)}) AS given(value, strength, place, name) WHERE trim(value) <> '')"""
         )
-        self._sizes = session.column("SELECT DISTINCT size FROM identifiers")
-        some = session.column(f"SELECT words FROM identifiers LIMIT {_FEW + 1}")
+        self._sizes = session.column("SELECT DISTINCT size FROM _privacy_identifiers")
+        some = session.column(f"SELECT words FROM _privacy_identifiers LIMIT {_FEW + 1}")
         longest = "|".join(re.escape(max(words.split() or [""], key=len)) for words in some)
-        self._filter = "true" if len(some) > _FEW else f"regexp_matches(lower(text), {literal(longest)})"
+        self._pattern = re.compile(longest if len(some) <= _FEW else "")
+
+    @property
+    def _filter(self) -> str:
+        return f"regexp_matches(lower(text), {literal(self._pattern.pattern)})"
 
     def search(self, texts: str, least: Strength, *, besides: str = "") -> str:
         """SQL for each row of `texts` that mentions anyone, with the `value` found and its `strength`.
@@ -91,7 +96,7 @@ class Identifiers:
                     array_to_string(_words[_start : _start + _size - 1], ' ') AS _phrase
                 FROM starts, unnest({self._sizes}::INTEGER[]) AS sizes(_size) WHERE _start + _size - 1 <= len(_words))
             SELECT DISTINCT phrases.* EXCLUDE (_phrase), known.value, known.strength
-            FROM phrases JOIN identifiers AS known ON known.words = _phrase
+            FROM phrases JOIN _privacy_identifiers AS known ON known.words = _phrase
             WHERE (known.strength >= {least} OR contains(lower(context), known.name))
                 AND (known.strength <> {Strength.WORD} OR contains(text, known.value))
                 AND known.place IS DISTINCT FROM {literal(besides)}"""
@@ -100,9 +105,14 @@ class Identifiers:
                 FROM texts WHERE contains(text, '@')"""
         return found
 
+    def may_be_in(self, texts: str) -> bool:
+        """A quick test of the column `text`, which spares most searches for a few people their planning."""
+        return self._any_address or bool(self._session.rows(f"SELECT 1 FROM ({texts}) WHERE {self._filter} LIMIT 1"))
+
     def among(self, texts: Iterable[str], least: Strength = Strength.SHORT_NUMBER) -> dict[str, list[str]]:
         """The texts that mention anyone, each with the values that it mentions."""
-        if not (asked := list(set(texts))):
+        asked = [text for text in set(texts) if self._pattern.search(text.lower()) or "@" in text or not text.isascii()]
+        if not asked:
             return {}
         found = self.search("SELECT unnest(?::VARCHAR[]) AS text, '' AS context", least)
         return dict(self._session.rows(f"SELECT text, list(value) FROM ({found}) GROUP BY text", [asked]))

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import duckdb
 
-from workbench.errors import UsageError, describe_unknown
 from workbench.privacy.built_in_tables import BuiltInTable, Holds
 from workbench.privacy.own_columns import OwnColumn
 from workbench.privacy.renaming import choose_stand_ins, renamed
@@ -40,7 +39,7 @@ _TASKS_ARE_SHARED = """study IN (SELECT study FROM (
 def write_pseudonymised(database: Database, session: Session, target: Path, keep: Collection[str]) -> list[str]:
     """Write the copy, and return what was left out of it. The session needs `reach_for(target)`."""
     rule, runs = Rule(session, keep), list_runs(session)
-    _require_known(rule, runs, keep)
+    rule.require_known_places()
     copy = _Copy(session, rule)
     edited = runs_with_edited_inputs(session)
     with attached_anew(session, target):
@@ -70,28 +69,16 @@ def write_pseudonymised(database: Database, session: Session, target: Path, keep
     return copy.left_out
 
 
-def _require_known(rule: Rule, runs: list[Run], keep: Collection[str]) -> None:
-    places = [name for each in rule.columns for name in (each.place, each.table, each.name)]
-    places += [each.full_name for each in rule.objects if not each.is_built_in]
-    places += [f"run:{run.run_id}" for run in runs]
-    for table in rule.tables:
-        names = table.having(Holds.NAME, Holds.QUOTED_TRAITS)
-        places += [f"{table.place}.{name}" for name in table.types if name in names or name == RANK]
-    for place in keep:
-        if place.lower() not in map(str.lower, places):
-            raise UsageError(f"--keep: {describe_unknown('place', place, dict.fromkeys(places))}")
-
-
 def _alias(id_sql: str) -> str:
-    return f"(SELECT _alias FROM temp.aliases WHERE _real_id = {id_sql})"
+    return f"(SELECT _alias FROM temp._privacy_aliases WHERE _real_id = {id_sql})"
 
 
 def _person_key(key: str) -> str:
-    return f"(SELECT _number FROM temp.aliases WHERE _old_key = {key})"
+    return f"(SELECT _number FROM temp._privacy_aliases WHERE _old_key = {key})"
 
 
 def _item_key(key: str) -> str:
-    return f"(SELECT _number FROM temp.item_numbers WHERE _old_key = {key})"
+    return f"(SELECT _number FROM temp._privacy_item_numbers WHERE _old_key = {key})"
 
 
 class _Copy:
@@ -105,12 +92,12 @@ class _Copy:
         self.run_ids: set[int] = set()
         # Keys follow the order of the files, so they are drawn anew with the ids.
         session.execute(
-            f"""CREATE TEMP TABLE aliases AS
+            f"""CREATE TEMP TABLE _privacy_aliases AS
             SELECT id AS _real_id, person_key AS _old_key, md5_number_lower({self._secret} || id) AS _lot,
                 (row_number() OVER (ORDER BY _lot, md5({self._secret} || id)))::INTEGER AS _number,
                 'person_' || _number AS _alias
-            FROM known_ids LEFT JOIN store.people ON person_id = id;
-            CREATE TEMP TABLE item_numbers AS
+            FROM _privacy_known_ids LEFT JOIN store.people ON person_id = id;
+            CREATE TEMP TABLE _privacy_item_numbers AS
             SELECT item_key AS _old_key,
                 (row_number() OVER (ORDER BY md5({self._secret} || item_id)))::INTEGER AS _number
             FROM store.items"""
@@ -233,13 +220,13 @@ class _Copy:
             records.append({name: getattr(kept, name) for name in ("run_id", "label", "notes", "warnings")} | texts)
         self.run_ids = set(safe)
         session.execute(
-            """CREATE TEMP TABLE safe_runs AS SELECT unnest(?::STRUCT(run_id INTEGER, label VARCHAR, notes VARCHAR[],
+            """CREATE TEMP TABLE _privacy_safe_runs AS SELECT unnest(?::STRUCT(run_id INTEGER, label VARCHAR, notes VARCHAR[],
             warnings VARCHAR[], parameters VARCHAR, charts VARCHAR)[], max_depth := 2)""",
             [records],
         )
 
     def _with_aliases(self, run: Run) -> dict[str, object]:
-        lookup = "SELECT _real_id, _alias FROM temp.aliases WHERE _real_id IN (SELECT unnest(?::VARCHAR[]))"
+        lookup = "SELECT _real_id, _alias FROM temp._privacy_aliases WHERE _real_id IN (SELECT unnest(?::VARCHAR[]))"
         aliases = dict(self._session.rows(lookup, [list(strings_in(run.parameters))]))
         options = change_options(run, lambda each, text: aliases.get(text) if each and each.names_people else text)
         # A list of people was often typed in the order of their ids.
@@ -268,7 +255,7 @@ class _Copy:
         people = table.having(Holds.PERSON_KEY, Holds.PERSON_ID)
         conditions, helpers = ["true"], {}
         if "run_id" in table.types:
-            conditions.append("run_id IN (SELECT run_id FROM temp.safe_runs)")
+            conditions.append("run_id IN (SELECT run_id FROM temp._privacy_safe_runs)")
         if table.schema == "store":
             order = [*_LEADING.get(table.name, ()), *people, *(["task", "alternative"] * (table.name == "choices"))]
             order += values if people or "run_id" not in table.types else ["_row"]
@@ -302,7 +289,7 @@ class _Copy:
             case Holds.NEUTRAL | Holds.RUN_TEXT | Holds.QUOTED_TRAITS:
                 return old
             case Holds.SPECIAL if table.name in ("runs", "run_lineage"):
-                return f"(SELECT {name} FROM temp.safe_runs WHERE safe_runs.run_id = old.run_id)"
+                return f"(SELECT {name} FROM temp._privacy_safe_runs AS safe WHERE safe.run_id = old.run_id)"
             case Holds.SPECIAL if (table.name, name) == ("imports", "options"):
                 # Only a trial's planned end is read again.
                 until = "try_cast(old.options ->> 'until' AS DATE)"
@@ -378,5 +365,5 @@ def _with_ends_shuffled(edges: str) -> str:
         FROM (
             SELECT edges.*, NOT is_directed AND hash(xor(one._lot, other._lot)) % 2 = 1 AS is_turned
             FROM ({edges}) AS edges JOIN store.networks USING (network_key)
-            JOIN temp.aliases AS one ON one._number = source_key
-            JOIN temp.aliases AS other ON other._number = target_key) AS edges"""
+            JOIN temp._privacy_aliases AS one ON one._number = source_key
+            JOIN temp._privacy_aliases AS other ON other._number = target_key) AS edges"""

@@ -13,11 +13,11 @@ def choose_stand_ins(session: Session, names: Collection[str], remaining: Collec
     gone = {name for name in revisions if name.startswith(own_revision(""))} - set(map(own_revision, remaining))
     replaced = sorted({*names, *gone})
     session.execute(
-        "CREATE TEMP TABLE stand_ins AS SELECT unnest(?::VARCHAR[]) AS _name, unnest(?::VARCHAR[]) AS _stand_in",
+        "CREATE TEMP TABLE _privacy_stand_ins AS SELECT unnest(?::VARCHAR[]) AS _name, unnest(?::VARCHAR[]) AS _stand_in",
         [replaced, [f"hidden_{secrets.token_hex(6)}" for _ in replaced]],
     )
 
 
 def renamed(column: str) -> str:
     """SQL for a name, or its stand-in."""
-    return f"coalesce((SELECT _stand_in FROM temp.stand_ins WHERE _name = {column}), {column})"
+    return f"coalesce((SELECT _stand_in FROM temp._privacy_stand_ins WHERE _name = {column}), {column})"

@@ -33,6 +33,7 @@ def unsafe_column(rule: Rule, table: Excerpt, sql: str, behind: Sequence[StoredO
     ids = {name for each in rule.tables for name in each.having(Holds.PERSON_ID)} | _ID_COLUMNS
     plain = _plain_columns(behind) | {each.name.lower() for each in read if each.role is Role.NOT_PEOPLE}
     own = {each.name.lower() for each in read}
+    kept = {each.name.lower() for each in read if rule.is_kept(each)}
     stored = _stored_columns(rule, behind)
     for at, heading in enumerate(table.headings):
         name, cells = heading.name, {cell for row in table.rows if (cell := row[at])}
@@ -46,12 +47,14 @@ def unsafe_column(rule: Rule, table: Excerpt, sql: str, behind: Sequence[StoredO
         passed = sources if sources is not None and is_followed else withheld
         if cells and passed & (withheld | (ids - own)):
             return name
+        if is_followed and passed and passed <= kept:
+            continue
         for column in read:
             is_passed = not is_followed or column.name.lower() in passed
             if is_passed and rule.rulings[column].unsafe_cells and cells & _unsafe_values(rule, column):
                 return name
         # Where people are numbered, values cannot tell a count or an item from a person, but the SQL may.
-        is_no_id = is_followed and passed <= plain | {each.name.lower() for each in read if rule.is_kept(each)}
+        is_no_id = is_followed and passed <= plain | kept
         if rule.identifiers.among(cells, Strength.WORD if is_no_id else Strength.SHORT_NUMBER):
             return name
     return None

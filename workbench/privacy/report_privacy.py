@@ -14,10 +14,11 @@ from workbench.store.session import Session
 
 def without_people(rule: Rule, text: str) -> str:
     """A user's text, with each id, detail and email address in it hidden."""
-    for value in sorted(rule.identifiers.among([text]).get(text, ()), key=lambda value: (-len(value), value)):
+    found = rule.identifiers.among([text]).get(text, ())
+    for value in sorted(found, key=lambda value: (-len(value), value)):
         words = r"[\W_]+".join(map(re.escape, re.findall(r"[^\W_]+", value))) or re.escape(value)
         text = re.sub(rf"(?<![^\W_]){words}(?![^\W_])", HIDDEN, text, flags=re.IGNORECASE)
-    return HIDDEN if rule.mentioning([text]) else text
+    return HIDDEN if found and rule.mentioning([text]) else text
 
 
 def safe_command(run: Run, include_people: bool) -> str:

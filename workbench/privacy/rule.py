@@ -10,9 +10,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from workbench.analyses.parameters import Parameter
+from workbench.errors import UsageError, describe_unknown
 from workbench.privacy.built_in_tables import Holds, built_in_tables, every_id, is_number
 from workbench.privacy.identifiers import Identifiers, Strength, is_detail, strength_of
 from workbench.privacy.own_columns import OwnColumn, own_columns
+from workbench.privacy.row_order import RANK
 from workbench.privacy.run_texts import change_options, mentions_in_runs, parameters_of, strings_in, without_folder
 from workbench.store.objects import stored_objects
 from workbench.store.quoting import identifier, literal
@@ -24,7 +26,7 @@ FEWEST_PEOPLE = 5
 # A column with more unsafe cells than this is left out whole, since the rest would mislead.
 MOST_EMPTIED = 0.05
 HIDDEN = "HIDDEN"
-_ONE_WORD = r"[\pL\pM\pN_+<>=/%-]{0,32}"
+_ONE_WORD = r"[\pL\pM\pN_+<>=/%-]*"
 _LONG_NUMBER = r"(\d\D*){7}"
 
 
@@ -50,7 +52,7 @@ class Rule:
         self.identifiers = Identifiers(session, any_address=True)
         ids = [every_id(self.tables)]
         ids += [f"SELECT DISTINCT {id_text(each.text)} {each.rows}" for each in self.columns if _has_ids(each)]
-        session.execute(f"CREATE OR REPLACE TEMP TABLE known_ids AS {' UNION '.join(ids)}")
+        session.execute(f"CREATE OR REPLACE TEMP TABLE _privacy_known_ids AS {' UNION '.join(ids)}")
         self.rulings = self._judge_columns()
         # By built-in column, such as `store.networks.network`, the names in it that mention someone.
         self.unsafe_names = self._judge_names()
@@ -58,6 +60,17 @@ class Rule:
     def keeps(self, *places: str) -> bool:
         """Whether --keep names any of these."""
         return any(place.lower() in self._keep for place in places)
+
+    def require_known_places(self, more: Iterable[str] = ()) -> None:
+        """Refuse a --keep that names nothing in the file, and none of `more`."""
+        places = [*more, *(name for each in self.columns for name in (each.place, each.table, each.name))]
+        places += [each.full_name for each in self.objects if not each.is_built_in]
+        places += self.session.column("SELECT 'run:' || run_id FROM store.runs")
+        for table in self.tables:
+            names = table.having(Holds.NAME, Holds.QUOTED_TRAITS)
+            places += [f"{table.place}.{name}" for name in table.types if name in (*names, RANK)]
+        if unknown := self._keep - set(map(str.lower, places)):
+            raise UsageError(f"--keep: {describe_unknown('place', min(unknown), dict.fromkeys(places))}")
 
     def is_kept(self, column: OwnColumn) -> bool:
         """Whether --keep names the column, its table, or its name alone."""
@@ -71,26 +84,28 @@ class Rule:
         session = self.session
         judged = {at: each for at, each in enumerate(self.columns) if not (_has_ids(each) or self.is_kept(each))}
         session.execute(
-            "CREATE OR REPLACE TEMP TABLE own_values (at_ INTEGER, text VARCHAR, cells BIGINT, people BIGINT, "
+            "CREATE OR REPLACE TEMP TABLE _privacy_own_values (at_ INTEGER, text VARCHAR, cells BIGINT, people BIGINT, "
             "is_plain BOOLEAN, is_safe BOOLEAN)"
         )
         for at, column in judged.items():
-            session.execute(f"INSERT INTO own_values SELECT {at}, * FROM ({_counted_values(column)})")
+            session.execute(f"INSERT INTO _privacy_own_values SELECT {at}, * FROM ({_counted_values(column)})")
         self.identifiers.add(
-            f"SELECT id, {strength_of('id')}, NULL, NULL FROM known_ids",
+            f"SELECT id, {strength_of('id')}, NULL, NULL FROM _privacy_known_ids",
             *(_details(at, each) for at, each in judged.items() if each.subjects or each.role is Role.DETAILS),
         )
         for least in set(map(_least_strength, judged.values())):
             chosen = [at for at, column in judged.items() if _least_strength(column) is least]
-            texts = f"SELECT DISTINCT text, '' AS context FROM own_values WHERE is_safe AND at_ IN {chosen}"
+            texts = f"SELECT DISTINCT text, '' AS context FROM _privacy_own_values WHERE is_safe AND at_ IN {chosen}"
             found = f"SELECT text FROM ({self.identifiers.search(texts, least)})"
-            session.execute(f"UPDATE own_values SET is_safe = false WHERE at_ IN {chosen} AND text IN ({found})")
+            session.execute(
+                f"UPDATE _privacy_own_values SET is_safe = false WHERE at_ IN {chosen} AND text IN ({found})"
+            )
         rulings = dict.fromkeys(self.columns, Ruling())
         for at, unsafe, cells in session.rows(
-            """SELECT at_, sum(cells) FILTER (NOT is_safe) AS unsafe, sum(cells) FROM own_values
+            """SELECT at_, sum(cells) FILTER (NOT is_safe) AS unsafe, sum(cells) FROM _privacy_own_values
             GROUP BY at_ HAVING unsafe > 0"""
         ):
-            values = f"SELECT text FROM own_values WHERE at_ = {at} AND NOT is_safe"
+            values = f"SELECT text FROM _privacy_own_values WHERE at_ = {at} AND NOT is_safe"
             rulings[judged[at]] = Ruling(unsafe > MOST_EMPTIED * cells, unsafe, values)
         naming = self.mentioning(column.name for column in self.columns)
         for column in self.columns:
@@ -113,24 +128,28 @@ class Rule:
         if unsafe:
             # Runs repeat names, so those count as identifiers too.
             self.session.execute(
-                "CREATE OR REPLACE TEMP TABLE unsafe_names AS SELECT DISTINCT unnest(?) AS text",
+                "CREATE OR REPLACE TEMP TABLE _privacy_unsafe_names AS SELECT DISTINCT unnest(?) AS text",
                 [[text for texts in unsafe.values() for text in texts]],
             )
-            self.identifiers.add(f"SELECT text, {Strength.DISTINCTIVE}, NULL, NULL FROM unsafe_names")
+            self.identifiers.add(f"SELECT text, {Strength.DISTINCTIVE}, NULL, NULL FROM _privacy_unsafe_names")
         return unsafe
 
     @cached_property
     def identifying_traits(self) -> list[str]:
         """The columns of which even a model's term or a group's median may give someone away."""
         numbered = self.session.column(
-            "SELECT DISTINCT at_ FROM own_values WHERE NOT is_plain AND regexp_matches(text, '^-?\\d{7}')"
+            "SELECT DISTINCT at_ FROM _privacy_own_values WHERE NOT is_plain AND regexp_matches(text, '^-?\\d{7}')"
         )
         return sorted(
             {
                 column.name
                 for at, column in enumerate(self.columns)
                 if (column.holds_ids and column.is_trait)
-                or (self.rulings[column].is_left_out and column.subjects and (column.is_text or at in numbered))
+                or (
+                    self.rulings[column].is_left_out
+                    and (column.subjects or column.is_trait)
+                    and (column.is_text or at in numbered)
+                )
             }
         )
 
@@ -190,7 +209,7 @@ def _counted_values(column: OwnColumn) -> str:
     """SQL for each value: its cells, how many people have it, whether its form is plain, and whether it may be safe."""
     counts = [f"count(DISTINCT {subject})" for subject in column.subjects]
     people = f"least({', '.join(counts)})" if counts else "count(DISTINCT key)" if column.is_trait else "0"
-    is_plain = "true" if not column.is_text else f"regexp_full_match(text, '{_ONE_WORD}')"
+    is_plain = "true" if not column.is_text else f"length(text) <= 32 AND regexp_full_match(text, '{_ONE_WORD}')"
     if column.is_text:
         is_plain += f" AND NOT regexp_matches(text, '{_LONG_NUMBER}')"
     elif is_number(column.type):
@@ -218,4 +237,4 @@ def _details(at: int, column: OwnColumn) -> str:
     is_theirs = "true" if column.role is Role.DETAILS else "people = 1 OR NOT is_plain"
     return f"""SELECT text, if({is_theirs}, {strength_of("text")}, {Strength.BESIDE_ITS_COLUMN}),
             {literal(column.place)}, {literal(column.name)}
-        FROM own_values WHERE at_ = {at} AND NOT is_safe AND {is_detail("text")}"""
+        FROM _privacy_own_values WHERE at_ = {at} AND NOT is_safe AND {is_detail("text")}"""

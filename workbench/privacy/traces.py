@@ -22,7 +22,7 @@ from workbench.store.session import Session
 from workbench.words import counted
 
 # The temporary table of the people to erase, by `id` and `key`.
-FORGOTTEN = "temp.forgotten"
+FORGOTTEN = "temp._privacy_forgotten"
 _IDS = f"(SELECT id FROM {FORGOTTEN})"
 
 
@@ -89,7 +89,7 @@ class Search:
         # The columns in which they stand, by name.
         self._holders: set[str] = set()
         session.execute(
-            """CREATE TEMP TABLE forgotten AS SELECT id, person_key AS key
+            """CREATE TEMP TABLE _privacy_forgotten AS SELECT id, person_key AS key
             FROM unnest(?::VARCHAR[]) AS given(id) LEFT JOIN store.people ON person_id = id""",
             [ids],
         )
@@ -131,10 +131,11 @@ class Search:
     def _details(self) -> list[_Detail]:
         """Their values that nobody else has in the same column, or as a declared detail."""
         columns = [each for each in self.columns if each.subjects and each.role in (None, Role.DETAILS)]
+        values = self._their_values(columns) if columns else []
         details: list[_Detail] = []
         common: set[str] = set()
         for column in columns:
-            theirs = self._their_values(column)
+            theirs = [each for each in values if each.column == column]
             shared = self._held_by_others(column, theirs)
             details += [each for each in theirs if each.value.lower() not in shared]
             # A word that they share, such as their city, is not theirs wherever else it stands.
@@ -144,16 +145,22 @@ class Search:
                 common |= self._held_by_others(column, details)
         return [each for each in details if each.value.lower() not in common]
 
-    def _their_values(self, column: OwnColumn) -> list[_Detail]:
-        subjects = ", ".join(column.subjects)
-        people = f"SELECT id AS _person, {'key' if column.is_trait else 'id'} AS _subject FROM {FORGOTTEN}"
-        rows = self._session.rows(
-            f"""SELECT DISTINCT value, _person, {strength_of("value")} FROM (
-                SELECT {id_text(column.text)} AS value, unnest([{subjects}]) AS _subject
-                {column.rows} AND {column.is_about(FORGOTTEN)})
-            JOIN ({people}) USING (_subject) WHERE {is_detail("value")}"""
+    def _their_values(self, columns: list[OwnColumn]) -> list[_Detail]:
+        cells = " UNION ALL ".join(
+            f"""SELECT {at} AS at_, text, id AS person FROM (
+                SELECT {each.text} AS text, unnest([{", ".join(each.subjects)}]) AS subject
+                {each.rows} AND {each.is_about(FORGOTTEN)})
+            JOIN {FORGOTTEN} ON subject = {"key" if each.is_trait else "id"}"""
+            for at, each in enumerate(columns)
         )
-        return [_Detail(value, person, strength, column) for value, person, strength in rows]
+        # In a table first, or else DuckDB would test everyone's values.
+        self._session.execute(
+            f"CREATE TEMP TABLE _privacy_theirs AS SELECT *, {id_text('text')} AS value FROM ({cells})"
+        )
+        rows = self._session.rows(
+            f"SELECT DISTINCT value, person, {strength_of('value')}, at_ FROM temp._privacy_theirs WHERE {is_detail('value')}"
+        )
+        return [_Detail(value, person, strength, columns[at]) for value, person, strength, at in rows]
 
     def _held_by_others(self, column: OwnColumn, details: list[_Detail]) -> set[str]:
         """Those of the values, in lower case, that other people's rows have in this column."""
@@ -208,6 +215,8 @@ class Search:
     def _in_column(self, column: OwnColumn) -> None:
         """The cells that mention them, in rows that are not theirs."""
         others = f"{column.rows} AND NOT {column.is_about(FORGOTTEN)}"
+        if not self.identifiers.may_be_in(f"SELECT {column.text} AS text {column.rows}"):
+            return
         is_name = column.kind == "choices" or (column.kind == "table" and column.name == "item_id")
         texts = f"SELECT {column.text} AS text, '' AS context, count(*) AS cells {others} GROUP BY 1"
         least = Strength.WORD if is_name and not column.role else Strength.SHORT_NUMBER
@@ -354,6 +363,8 @@ class Search:
                 self.plan.run_texts[run.run_id] = mentions.texts
         for table in self.tables:
             for name in table.having(Holds.QUOTED_TRAITS):
+                if not self.identifiers.may_be_in(f"SELECT {identifier(name)}::VARCHAR AS text FROM {table.quoted}"):
+                    continue
                 if rows := session.column(quoting_rows(self.identifiers, table, name, [])):
                     self.plan.statements.append(
                         f"UPDATE {table.quoted} SET {identifier(name)} = NULL WHERE rowid IN {sorted(set(rows))}"

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from workbench import words
@@ -37,6 +37,8 @@ class Sections:
     rule: Rule | None
     # A workbook takes all of a run's tables, and a page only the headline and the list to act on.
     every_table: bool = False
+    # Of the views and queries so far, and of their columns, which --keep may name.
+    own_names: list[str] = field(default_factory=list)
 
     def of_runs(self, runs: list[Run]) -> list[Section]:
         """A section for each run, without what the rule keeps out."""
@@ -53,13 +55,16 @@ class Sections:
         tables, left_out = [], []
         for name, rows in self._tables_to_show(analysis, run).items():
             if not self._may_show(analysis, run, name):
-                left_out.append(name)
+                why = "names people" if analysis.table(name).table.names_people else "repeats identifying traits"
+                left_out.append(f"the table “{name}”, which {why}")
                 continue
             result = analysis.table(name)
             excerpt = self.excerpts.of(result.name, result.select(run.run_id), rows)
             meanings = {column.name: column.help for column in result.table.columns}
             title, _, remark = result.table.help.partition(". ")
             tables.append(replace(excerpt, title=title.rstrip("."), name_in_run=name, remark=remark, meanings=meanings))
+        if (run.notes, run.charts) != (stored.notes, stored.charts):
+            left_out.append("notes or charts that could identify people")
         label = f" ({self.excerpts.safe(stored.label)})" if stored.label else ""
         return Section(
             title=run.command.capitalize() + (f": {run.subject}" if run.subject else "") + label,
@@ -69,9 +74,7 @@ class Sections:
             notes=run.notes,
             charts=[Chart.from_json(chart) for chart in run.charts],
             tables=tables,
-            left_out=[f"the table “{name}”, which names people" for name in left_out]
-            + ["notes or charts that could identify people"]
-            * ((run.notes, run.charts) != (stored.notes, stored.charts)),
+            left_out=left_out,
             method=analysis.method,
             data=self._data(run),
             origin=f"Run {run.run_id}, on {run.started_at:%Y-%m-%d at %H:%M} UTC, by workbench {run.version}.",
@@ -106,7 +109,8 @@ class Sections:
 
         name, lineage = self.excerpts.safe(name), Lineage(self.session)
         excerpt, behind = self.excerpts.of(name, select, self.rows, bindings), lineage.closure(lineage.named_in(select))
-        column = unsafe_column(self.rule, excerpt, select, behind) if self.rule else None
+        self.own_names += [name, *(heading.name for heading in excerpt.headings)]
+        column = unsafe_column(self.rule, excerpt, select, behind) if self.rule and not self.rule.keeps(name) else None
         place = f"the column “{column}”" if column and self.excerpts.safe(column) == column else "a column's name"
         runs_read = [newest_run(self.session, analysis) for analysis in analyses_among(behind)]
         return Section(

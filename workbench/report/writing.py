@@ -58,6 +58,8 @@ def write_report(
             make = Sections(session, excerpts, rows or (1000 if is_workbook else 30), rule, is_workbook)
             sections = [*make.of_runs(_chosen(session, runs)), *map(make.of_view, views)]
             sections += [make.of_query(query, values) for query in named]
+            if rule:
+                rule.require_known_places(make.own_names)
             if not sections:
                 raise DataError("There is nothing to report yet. Run an analysis first, or add --view or --query.")
             report = Report(title, sections, VERSION, include_people)
