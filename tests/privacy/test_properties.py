@@ -185,7 +185,7 @@ def orders_that_follow_the_ids(path):
                 people = file.sql(f'SELECT {who[0]} {rows} ORDER BY "{order}", rowid').fetchall()
                 check(f"{table}.{order}", pairwise(real[each] for (each,) in people if each in real))
         ends = file.sql(
-            "SELECT source_key, target_key FROM store.edges JOIN store.networks USING (network_key) WHERE NOT is_directed"
+            "SELECT source_key, target_key FROM store.edges NATURAL JOIN store.networks WHERE NOT is_directed"
         ).fetchall()
         check("the ends of edges", ((real[one], real[other]) for one, other in ends))
     return found

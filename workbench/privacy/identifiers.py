@@ -1,6 +1,7 @@
 """The values that point to a person, and the one search for them in text.
 
 Text mentions a value if the value's words stand in it in a row. Punctuation between the words does not matter.
+Nor does case, except in a single word of letters: the name Will is not the word will.
 """
 
 import re
@@ -24,22 +25,22 @@ class Strength(IntEnum):
 
     # Counts only in text that also names the column that the value is from.
     BESIDE_ITS_COLUMN = -1
-    # Up to six digits.
-    SHORT_NUMBER = 0
-    # One word of letters, which must match in case.
+    # Up to six digits, or up to two letters.
+    SHORT = 0
+    # One word of letters.
     WORD = 1
     DISTINCTIVE = 2
 
 
 def strength_of(text: str) -> str:
     """SQL for the strength that a value has by its form."""
-    return rf"""CASE WHEN regexp_full_match({text}, '-?\d{{1,6}}(\.\d+)?') THEN {Strength.SHORT_NUMBER}
+    return rf"""CASE WHEN regexp_full_match({text}, '-?\d{{1,6}}(\.\d+)?|\pL{{1,2}}') THEN {Strength.SHORT}
         WHEN regexp_full_match({text}, '[\pL\pM]+') THEN {Strength.WORD} ELSE {Strength.DISTINCTIVE} END"""
 
 
 def is_detail(text: str) -> str:
     """SQL for whether a value could be someone's own. Short numbers and dates recur by chance."""
-    return f"""(trim({text}) <> '' AND {strength_of(text)} > {Strength.SHORT_NUMBER}
+    return f"""(trim({text}) <> '' AND {strength_of(text)} > {Strength.SHORT}
         AND NOT regexp_matches({text}, '^\\d{{4}}-\\d\\d-\\d\\d($|[ T])') AND lower({text}) NOT IN ('true', 'false')
         AND (contains({text}, '@') OR {text} NOT IN (SELECT item_id FROM store.items
             UNION ALL SELECT category FROM store.items_traits WHERE category IS NOT NULL)))"""
@@ -98,7 +99,7 @@ class Identifiers:
             SELECT DISTINCT phrases.* EXCLUDE (_phrase), known.value, known.strength
             FROM phrases JOIN _privacy_identifiers AS known ON known.words = _phrase
             WHERE (known.strength >= {least} OR contains(lower(context), known.name))
-                AND (known.strength <> {Strength.WORD} OR contains(text, known.value))
+                AND (known.size > 1 OR regexp_matches(known.value, '[0-9]') OR contains(text, known.value))
                 AND known.place IS DISTINCT FROM {literal(besides)}"""
         if self._any_address:
             found += f""" UNION SELECT *, unnest(regexp_extract_all(text, '{EMAIL_ADDRESS}')), {Strength.DISTINCTIVE}
@@ -109,7 +110,7 @@ class Identifiers:
         """A quick test of the column `text`, which spares most searches for a few people their planning."""
         return self._any_address or bool(self._session.rows(f"SELECT 1 FROM ({texts}) WHERE {self._filter} LIMIT 1"))
 
-    def among(self, texts: Iterable[str], least: Strength = Strength.SHORT_NUMBER) -> dict[str, list[str]]:
+    def among(self, texts: Iterable[str], least: Strength = Strength.SHORT) -> dict[str, list[str]]:
         """The texts that mention anyone, each with the values that it mentions."""
         asked = [text for text in set(texts) if self._pattern.search(text.lower()) or "@" in text or not text.isascii()]
         if not asked:

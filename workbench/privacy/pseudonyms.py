@@ -220,8 +220,8 @@ class _Copy:
             records.append({name: getattr(kept, name) for name in ("run_id", "label", "notes", "warnings")} | texts)
         self.run_ids = set(safe)
         session.execute(
-            """CREATE TEMP TABLE _privacy_safe_runs AS SELECT unnest(?::STRUCT(run_id INTEGER, label VARCHAR, notes VARCHAR[],
-            warnings VARCHAR[], parameters VARCHAR, charts VARCHAR)[], max_depth := 2)""",
+            """CREATE TEMP TABLE _privacy_safe_runs AS SELECT unnest(?::STRUCT(run_id INTEGER, label VARCHAR,
+            notes VARCHAR[], warnings VARCHAR[], parameters VARCHAR, charts VARCHAR)[], max_depth := 2)""",
             [records],
         )
 

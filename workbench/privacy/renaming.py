@@ -13,7 +13,8 @@ def choose_stand_ins(session: Session, names: Collection[str], remaining: Collec
     gone = {name for name in revisions if name.startswith(own_revision(""))} - set(map(own_revision, remaining))
     replaced = sorted({*names, *gone})
     session.execute(
-        "CREATE TEMP TABLE _privacy_stand_ins AS SELECT unnest(?::VARCHAR[]) AS _name, unnest(?::VARCHAR[]) AS _stand_in",
+        """CREATE TEMP TABLE _privacy_stand_ins AS
+        SELECT unnest(?::VARCHAR[]) AS _name, unnest(?::VARCHAR[]) AS _stand_in""",
         [replaced, [f"hidden_{secrets.token_hex(6)}" for _ in replaced]],
     )
 

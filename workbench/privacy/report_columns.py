@@ -55,7 +55,7 @@ def unsafe_column(rule: Rule, table: Excerpt, sql: str, behind: Sequence[StoredO
                 return name
         # Where people are numbered, values cannot tell a count or an item from a person, but the SQL may.
         is_no_id = is_followed and passed <= plain | kept
-        if rule.identifiers.among(cells, Strength.WORD if is_no_id else Strength.SHORT_NUMBER):
+        if rule.identifiers.among(cells, Strength.WORD if is_no_id else Strength.SHORT):
             return name
     return None
 

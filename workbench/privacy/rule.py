@@ -198,7 +198,7 @@ def _least_strength(column: OwnColumn) -> Strength:
     """A number that is someone's id counts, unless the column is known to hold something else."""
     if column.role is Role.NOT_PEOPLE:
         return Strength.DISTINCTIVE
-    return Strength.WORD if _holds_names(column) or column.kind == "choices" else Strength.SHORT_NUMBER
+    return Strength.WORD if _holds_names(column) or column.kind == "choices" else Strength.SHORT
 
 
 def _holds_names(column: OwnColumn) -> bool:

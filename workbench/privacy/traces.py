@@ -158,7 +158,8 @@ class Search:
             f"CREATE TEMP TABLE _privacy_theirs AS SELECT *, {id_text('text')} AS value FROM ({cells})"
         )
         rows = self._session.rows(
-            f"SELECT DISTINCT value, person, {strength_of('value')}, at_ FROM temp._privacy_theirs WHERE {is_detail('value')}"
+            f"""SELECT DISTINCT value, person, {strength_of("value")}, at_
+            FROM temp._privacy_theirs WHERE {is_detail("value")}"""
         )
         return [_Detail(value, person, strength, columns[at]) for value, person, strength, at in rows]
 
@@ -219,7 +220,7 @@ class Search:
             return
         is_name = column.kind == "choices" or (column.kind == "table" and column.name == "item_id")
         texts = f"SELECT {column.text} AS text, '' AS context, count(*) AS cells {others} GROUP BY 1"
-        least = Strength.WORD if is_name and not column.role else Strength.SHORT_NUMBER
+        least = Strength.WORD if is_name and not column.role else Strength.SHORT
         hits = self._session.rows(
             f"""SELECT text, cells, {id_text("text")}, list((value, strength))
             FROM ({self.identifiers.search(texts, least, besides=column.place)}) GROUP BY text, cells"""
@@ -256,7 +257,7 @@ class Search:
         """Whether the column's role says that this cell is theirs."""
         if column.holds_ids and cell in self._ids:
             return True
-        telling = [value for value, strength in values if strength > Strength.SHORT_NUMBER]
+        telling = [value for value, strength in values if strength > Strength.SHORT]
         if column.role is Role.MENTIONS:
             # ann@example.com stands in jo.ann@example.com, but not whole.
             whole = (rf"(?<![\w.@+-]){re.escape(value)}(?![\w@-]|\.\w)" for value in telling)
@@ -302,7 +303,7 @@ class Search:
 
     def _in_names(self) -> None:
         """Networks, items, search terms and the like. A mere number there is no sign, but is in a group's label."""
-        for kind, least in ((Holds.NAME, Strength.WORD), (Holds.GROUP, Strength.SHORT_NUMBER)):
+        for kind, least in ((Holds.NAME, Strength.WORD), (Holds.GROUP, Strength.SHORT)):
             names = " UNION ALL ".join(
                 f"""SELECT DISTINCT {literal(f"{table.place}.{column}")} AS place, {identifier(column)} AS text,
                 '' AS context FROM {table.quoted} WHERE NOT {table.is_about(FORGOTTEN)}"""
@@ -336,7 +337,7 @@ class Search:
         rejected = r"""SELECT rowid AS row, '' AS context, concat_ws(' ', value, reason,
             regexp_replace(content, '\\[ntr]', ' ', 'g')) AS text FROM store.rejected_rows"""
         if rows := session.column(
-            f"""SELECT row FROM ({self.identifiers.search(rejected, Strength.SHORT_NUMBER)})
+            f"""SELECT row FROM ({self.identifiers.search(rejected, Strength.SHORT)})
             UNION SELECT rowid FROM store.rejected_rows WHERE import_id IN ({renaming})"""
         ):
             self.plan.statements.append(f"DELETE FROM store.rejected_rows WHERE rowid IN {rows}")
