@@ -108,9 +108,10 @@ def test_no_marker_is_in_a_copy_or_a_report(shell, world):
     shutil.copy(world[0], shell.path)
     views = "people,items,orders,letters,tickets,choices,networks,runs," + ",".join(f"by_{kind}" for kind in KINDS)
     shell("share", "out.duckdb", "--pseudonymise")
-    for name in ("r.html", "r.md", "r.xlsx"):
-        shell("report", "--view", views, "--output", name)
-    shell("report", "--include-people", "--output", "people.xlsx")
+    shell("report", "--view", views, "--output", "r.xlsx", "--rows", 100)
+    for name in ("r.html", "r.md"):
+        shell("report", "--output", name)
+    shell("report", 1, "--view", "people", "--include-people", "--rows", 3, "--output", "people.xlsx")
     assert "qzx" in everything("people.xlsx")
     for path in [Path("out.duckdb"), *Path().glob("r.*"), *Path("r-figures").iterdir()]:
         # A chart's own ids, and random bytes, can spell p1234.

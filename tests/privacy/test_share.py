@@ -2,8 +2,6 @@ import json
 import shutil
 from pathlib import Path
 
-import pytest
-
 from tests.privacy.conftest import ANN, IDS, everything
 from workbench.analyses.registry import result_tables
 from workbench.privacy import pseudonyms
@@ -92,11 +90,13 @@ def test_nothing_lies_in_the_outputs_folder_until_the_copy_is_finished(town, mon
     assert seen == [[]] and not list(Path("outbox").iterdir())
 
 
-@pytest.mark.parametrize("table, score", [("target_people", "score"), ("viral_people", "total_value")])
-def test_a_copy_of_the_demo_has_its_runs_and_their_lists_best_first(shell, demo_file, table, score):
+def test_a_copy_of_the_demo_has_its_runs_and_their_lists_best_first(shell, demo_file):
     shutil.copy(demo_file, shell.path)
     shell("share", "out.duckdb", "--pseudonymise")
     runs = "SELECT run_id, verdict, notes, is_stale FROM runs ORDER BY 1"
     assert in_copy(shell, runs) == shell.query(runs)
-    scores = f"SELECT {score}::FLOAT AS score FROM latest.{table}"
-    assert in_copy(shell, scores) == shell.query(scores)
+    for scores in (
+        "SELECT score::FLOAT AS score, rank FROM latest.target_people",
+        "SELECT total_value::FLOAT AS value FROM latest.viral_people",
+    ):
+        assert in_copy(shell, scores) == shell.query(scores)

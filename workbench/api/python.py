@@ -175,6 +175,7 @@ class Workbench:
         queries: str | Sequence[str] = (),
         parameters: Mapping[str, str] | None = None,
         include_people: bool = False,
+        keep: str | Sequence[str] = (),
         rows: int | None = None,
         title: str | None = None,
     ) -> Path:
@@ -190,6 +191,7 @@ class Workbench:
                 queries=_several(queries),
                 parameters=parameters,
                 include_people=include_people,
+                keep=_several(keep),
                 rows=rows,
                 title=title or DEFAULT_TITLE,
             )
