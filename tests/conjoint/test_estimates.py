@@ -28,7 +28,7 @@ def test_units_origins_row_order_and_threads_change_nothing(fit, small):
     dollars = fit.table("thresholds").drop("product")
     fit.load(small.with_columns(pl.col("price") * 100 + 200_000).sample(fraction=1, shuffle=True, seed=0), "cents")
     in_cents = fit("--threads", 1, study="cents")
-    assert in_cents.split("respondents'")[1].split("easiest")[0] == verdict.split("respondents'")[1].split("easiest")[0]
+    assert in_cents.split("The fit")[1].split("Sampling")[0] == verdict.split("The fit")[1].split("Sampling")[0]
     cents = fit.table("thresholds").drop("product")
     assert np.allclose(cents["resistance"], dollars["resistance"], atol=1e-3)
     assert np.allclose(cents["threshold"], dollars["threshold"], atol=1e-3, equal_nan=True)

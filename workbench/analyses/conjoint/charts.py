@@ -9,14 +9,14 @@ _MOST_DOTS = 600
 
 
 def draw_charts(tables: dict[str, pl.DataFrame]) -> list[Chart]:
+    """The population's partworths, and where there are thresholds, how they are spread."""
     population = tables["population"]
     means = Series("mean", population["parameter"], population["mean"], population["lower"], population["upper"])
     charts = [Chart("Partworths, with 95% intervals", "bar", "parameter", "utility", (means,), baseline=0)]
     if "mean_threshold" in tables["products"].columns:
         ranked = tables["products"]["product"]
         names = list(dict.fromkeys([ranked[0], ranked[len(ranked) // 2], ranked[-1]]))
-        weights = tables["respondents"].select("respondent_id", "signal_weight")
-        own = tables["thresholds"].filter(pl.col("product").is_in(names)).join(weights, "respondent_id")
+        own = tables["thresholds"].filter(pl.col("product").is_in(names))
         charts += [_distributions(own, names), _stripe(own.filter(pl.col("product") == ranked[len(ranked) // 2]))]
     return charts
 

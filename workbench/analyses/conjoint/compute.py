@@ -19,8 +19,9 @@ from workbench.stats.hierarchical_logit.sampler import Effort, sample_posterior
 
 
 def compute(study: Study, options: Options) -> Result:
+    """The fit's tables, charts and verdict."""
     # Everything that can be refused comes before the sampling.
-    design = build_design(study, options.categorical)
+    design = build_design(study, options.categorical, options.interactions)
     model = build_model(design, options)
     catalogue = build_catalogue(design, options)
     price = market.price_column(design, options.price) if options.price else None
@@ -47,21 +48,25 @@ def compute(study: Study, options: Options) -> Result:
         tables["willingness_to_pay"] = market.willingness_to_pay(design, price, posterior)
     if catalogue.competing:
         tables["shares"] = market.shares(design, catalogue.competing, posterior)
-    first, *further = answers = list(verdict.answers(design, posterior, tables, options))
+    first, *further = verdict.answers(study.name, design, tables, options)
+    unsettled = verdict.not_converged(design, posterior)
     notes = [
-        *further,
+        *(answer.sentence for answer in further),
         *verdict.adoption(design, tables, catalogue.origin),
-        *verdict.gains(holdout),
+        *verdict.gains(design, holdout, options),
         *verdict.soundness(design, posterior, repeats, covariates),
     ]
     asked = {"shares": options.compete, "willingness_to_pay": options.price, "holdout": options.holdout}
     return Result(
-        f"{verdict.prediction(design, holdout)} {first}",
-        verdict.findings(holdout),
+        f"{first.sentence} {verdict.prediction(holdout)} {verdict.advice(design, tables, unsettled)}".strip(),
+        [*verdict.findings(holdout), *(each.finding for each in (first, *further) if each.finding)],
         tables,
         draw_charts(tables),
         subject=study.name,
         notes=notes,
-        warnings=[each for each in answers if each in (verdict.NOT_CONVERGED, verdict.NO_SOCIAL_EFFECT)],
+        warnings=[
+            *filter(None, [unsettled]),
+            *[verdict.NO_SOCIAL_EFFECT] * verdict.lacks_social_effect(design, tables),
+        ],
         headline=next((name for name, is_asked in asked.items() if is_asked and tables[name].height), None),
     )

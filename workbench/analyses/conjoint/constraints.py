@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from workbench.analyses.conjoint.attributes import ABSENT
 from workbench.analyses.conjoint.design import Design
 from workbench.errors import UsageError, describe_unknown
 from workbench.stats.arrays import Floats
@@ -42,6 +43,9 @@ def constrained(model: Model, design: Design, rules: Sequence[str]) -> Model:
 def _contrasts(rule: str, design: Design) -> Iterator[Floats]:
     """The weights on the parameters of each quantity that the rule says is positive."""
     unit = np.eye(len(design.parameters))
+    subject = re.split("[:<>]", rule)[0].strip()
+    if any(subject in (each.first.name, each.second.name) for each in design.interactions):
+        raise UsageError(f"--constrain {rule!r} cannot hold while {subject!r} is in --interactions. Leave one out.")
     if sign := re.fullmatch(r"([^:]+?)\s*([<>])=?\s*0", rule.strip()):
         numeric = [each.name for each in design.attributes if each.is_linear] + ["signal"] * design.has_signal
         if sign[1] not in numeric:
@@ -60,7 +64,7 @@ def _contrasts(rule: str, design: Design) -> Iterator[Floats]:
         raise UsageError(f"--constrain {rule!r}: " + describe_unknown("categorical attribute", name, levelled))
     columns = []
     for level in map(str.strip, re.split("[<>]=?", order)):
-        if (code := levelled[name].code(level)) is None:
+        if (code := levelled[name].code(level)) is None or code == ABSENT:
             raise UsageError(f"--constrain {rule!r}: " + describe_unknown("level", level, levelled[name].levels))
         columns.append(design.parameters.index(levelled[name].parameters[code]))
     for worse, better in pairwise(columns if "<" in order else columns[::-1]):

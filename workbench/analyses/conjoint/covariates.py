@@ -16,6 +16,8 @@ MOST_TERMS = 30
 
 @dataclass(frozen=True)
 class Covariates:
+    """The terms that shift the population's mean."""
+
     names: list[str]
     # Respondents × terms, standardised, and what each was divided by. A missing value counts as the mean.
     values: Floats

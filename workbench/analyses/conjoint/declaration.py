@@ -10,11 +10,14 @@ from workbench.analyses.parameters import option, random_seed_option
 from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
 
+MOST_DRAWS = 400_000
 _ATTRIBUTES = "SELECT DISTINCT unnest(map_keys(attributes)) FROM choices"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `conjoint`."""
+
     study: str | None = option(
         "The survey to fit. Default: the only one.", None, suggestions="SELECT DISTINCT study FROM choices"
     )
@@ -27,6 +30,9 @@ class Options:
     ignore: tuple[str, ...] = option(
         "Columns to leave out of the model.", (), metavar="ATTRIBUTE", suggestions=_ATTRIBUTES
     )
+    interactions: tuple[str, ...] = option(
+        "Pairs of attributes whose worth depends on each other, such as brand:price or plan:signal.", (), metavar="PAIR"
+    )
     constrain: tuple[str, ...] = option(
         "Signs and orders that hold for everyone, such as 'price<0', 'signal>0' or 'quality:low<mid<high'.",
         (),
@@ -38,16 +44,22 @@ class Options:
         metavar="COLUMN",
         suggestions=TRAIT_NAMES.format("people"),
     )
+    weights: str | None = option(
+        "The column of people that weighs respondents in shares. Default: the answers' respondent_weight, if any.",
+        None,
+        metavar="COLUMN",
+        suggestions=TRAIT_NAMES.format("people"),
+    )
     prior: Literal["adaptive", "choicemodelr", "bayesm"] = option(
         "The default learns how much people differ, in any units. The others are the R packages'.", "adaptive"
     )
     draws: int | None = option(
-        "Run for this many draws over all chains. Default: until converged, or 40,000.",
+        "Run for this many draws over all chains. Default: until converged, or 80,000.",
         None,
         minimum=200,
-        maximum=400_000,
+        maximum=MOST_DRAWS,
     )
-    holdout: bool = option("Hold out every task in turn, not only each respondent's last.", False)
+    holdout: bool = option("Hold out every task in turn, not only the fixed tasks or each respondent's last.", False)
     products: Path | None = option(
         "A table of products: a column per attribute, and optionally product and signal. Default: all combinations.",
         None,

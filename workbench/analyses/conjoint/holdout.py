@@ -20,9 +20,9 @@ _RANDOM_ROUNDS = 20
 def holdout_table(
     design: Design, model: Model, covariates: Floats | None, repeats: Repeats, options: Options
 ) -> pl.DataFrame:
-    """Empty where too few respondents have a task to spare."""
+    """Scores on the study's fixed tasks, or else on each respondent's last. Empty where too few can spare one."""
     answers = design.answers
-    folds = _folds(answers, repeats)
+    folds = _folds(design, repeats, options.holdout)
     count = int(folds.max()) + 1 if options.holdout else 1
     if len(np.unique(answers.respondents[folds == 0])) < 2:
         return pl.DataFrame()
@@ -37,17 +37,26 @@ def holdout_table(
         }
         is_none = design.is_none[(folds == fold)[answers.row_tasks]]
         for measure, name, scores in _scores(unseen, is_none, fits, design.threshold_index, random):
+            if measure == "hit_rate":
+                scores = np.where(design.is_follow_up[folds == fold], np.nan, scores)
             columns = {"measure": measure, "model": name, "respondent": unseen.respondents, "score": scores}
             scored.append(pl.DataFrame(columns))
     return _summary(pl.concat(scored))
 
 
-def _folds(answers: Answers, repeats: Repeats) -> Integers:
-    """Each task's fold, counted from a respondent's last. Copies share one, and someone's only task has none."""
-    turns = np.cumsum(~repeats.is_repeat)[repeats.originals]
-    distinct = np.bincount(answers.respondents, ~repeats.is_repeat).astype(np.int64)
-    from_last = np.cumsum(distinct)[answers.respondents] - turns
-    return np.where(distinct[answers.respondents] > 1, from_last % MOST_FOLDS, -1)
+def _folds(design: Design, repeats: Repeats, is_every_task: bool) -> Integers:
+    """Each task's fold, counted from a respondent's last, or 0 for a fixed task.
+
+    Copies share a fold, as do the two answers of a dual response. Someone's only task has none.
+    """
+    respondents, is_original = design.answers.respondents, ~repeats.is_repeat & ~design.is_follow_up
+    if design.is_holdout.any() and not is_every_task:
+        is_held = np.isin(repeats.originals, repeats.originals[design.is_holdout])
+        return np.where(is_held & (np.bincount(respondents, ~is_held) > 0)[respondents], 0, -1)
+    turns = np.cumsum(is_original)[repeats.originals]
+    distinct = np.bincount(respondents, is_original).astype(np.int64)
+    from_last = np.cumsum(distinct)[respondents] - turns
+    return np.where(distinct[respondents] > 1, from_last % MOST_FOLDS, -1)
 
 
 def _scores(

@@ -14,6 +14,7 @@ from workbench.stats.intervals import percentile_interval
 
 
 def price_column(design: Design, price: str) -> int:
+    """The column of the attribute that --price names."""
     numeric = [attribute.name for attribute in design.attributes if attribute.is_linear]
     if price not in numeric:
         raise DataError("--price needs numbers that vary. " + describe_unknown("numeric attribute", price, numeric))
@@ -54,21 +55,27 @@ def willingness_to_pay(design: Design, price: int, posterior: Posterior) -> pl.D
 
 
 def shares(design: Design, products: Products, posterior: Posterior) -> pl.DataFrame:
-    """Each respondent's logit probabilities in each draw, averaged over respondents."""
-    rows, names, signals = -products.weights, products.names, products.signals
-    if design.has_signal:
-        rows[:, design.width] = signals
-    else:
-        signals = np.full(len(names), np.nan)
+    """Each respondent's logit probabilities in each draw, averaged over respondents by their weights."""
+    rows, names = products.signal_weights * products.signals[:, None] - products.weights, products.names
+    signals = products.signals if design.has_signal else np.full(len(names), np.nan)
     if design.has_none:
         rows, names, signals = np.vstack([rows, 0 * rows[0]]), [*names, "none"], np.append(signals, np.nan)
 
     def in_draw(number: int) -> Floats:
         utilities = rows @ posterior.draws[number].T
         odds = np.exp(utilities - utilities.max(axis=0))
-        mean: Floats = (odds / odds.sum(axis=0)).mean(axis=1)
+        mean: Floats = (odds / odds.sum(axis=0)) @ design.weights
         return mean
 
     draws = np.array(map_tasks(in_draw, range(len(posterior.draws))))
-    table = pl.DataFrame({"product": names, "signal": signals, "share": draws.mean(axis=0), **interval(draws)})
+    descriptions = [*products.descriptions, "none"][: len(names)]
+    table = pl.DataFrame(
+        {
+            "product": names,
+            "description": descriptions,
+            "signal": signals,
+            "share": draws.mean(axis=0),
+            **interval(draws),
+        }
+    )
     return table.sort(pl.col("share").round(10), descending=True, maintain_order=True)

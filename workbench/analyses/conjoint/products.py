@@ -1,35 +1,47 @@
 """The products for which thresholds and shares are worked out."""
 
 import math
+import re
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from workbench import words
-from workbench.analyses.conjoint.attributes import BLANK, Attribute, as_numbers
+from workbench.analyses.conjoint.attributes import ABSENT, BLANK, Attribute, as_numbers
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import Design
+from workbench.analyses.conjoint.read import MOST_PARAMETERS
 from workbench.errors import DataError, describe_unknown
-from workbench.stats.arrays import Floats, Integers, random_stream
+from workbench.stats.arrays import Flags, Floats, Integers, random_stream
 
 # How many products a simulated survey chooses among.
 _MOST_SURVEYED = 1000
 _MOST_LISTED, _MOST_FILE_BYTES = 1000, 20_000_000
+# Two levels that chance would have put together this often, and that never met, were kept apart on purpose.
+_TELLING_COUNT = 20
+_VAGUE = re.compile(r"(?i)\W*\d|\(|level \d|(.|yes|no|none|true|false|on|off|low|mid|medium|high)$")
 _SIGNAL_COLUMNS = ("signal", "social_signal")
 
 
 @dataclass(frozen=True)
 class Products:
+    """Products by name, in words, and as weights on the partworths."""
+
     names: list[str]
-    # Products × parameters: resistance = partworths @ weights.T.
+    descriptions: list[str]
+    # Products × parameters: resistance = partworths @ weights.T, and γ = partworths @ signal_weights.T.
     weights: Floats
+    signal_weights: Floats
     signals: Floats
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """The products to give thresholds for, those that compete for shares, and those that a survey could show."""
+
     listed: Products
     competing: Products | None
     surveyed: Products
@@ -38,6 +50,7 @@ class Catalogue:
 
 
 def build_catalogue(design: Design, options: Options) -> Catalogue:
+    """The products that the options name, or else those that the survey could have shown."""
     codes, total, noun = _candidates(design, options.random_seed)
     if options.products:
         listed = _from_file(design, options.products)
@@ -58,7 +71,7 @@ def _candidates(design: Design, seed: int) -> tuple[Integers, int, str]:
     """Possible products in random order, how many there are in all, and what to call them."""
     random = random_stream(seed, "conjoint", "products")
     counts = [len(attribute.levels) for attribute in design.attributes]
-    if _has_dummy_sets(design):
+    if _has_dummy_sets(design) or _has_specific_attributes(design):
         shown = pl.DataFrame(design.codes[~design.is_none]).unique().sort(pl.all()).to_numpy()
         return random.permutation(shown)[:_MOST_SURVEYED], len(shown), "products shown"
     total = math.prod(counts)
@@ -67,7 +80,32 @@ def _candidates(design: Design, seed: int) -> tuple[Integers, int, str]:
         codes = np.column_stack([numbers // math.prod(counts[at + 1 :]) % count for at, count in enumerate(counts)])
     else:
         codes = random.integers(counts, size=(_MOST_SURVEYED, len(counts)))
-    return codes, total, "combinations of levels"
+    is_allowed = ~_is_prohibited(design, codes)
+    if is_allowed.all() or not is_allowed.any():
+        return codes, total, "combinations of levels"
+    about = "" if total == len(codes) else "or so "
+    return codes[is_allowed], round(total * is_allowed.mean()), f"{about}combinations that the survey allowed"
+
+
+def _is_prohibited(design: Design, codes: Integers) -> Flags:
+    """Whether each product joins two levels that the survey never showed together."""
+    shown = design.codes[~design.is_none & ~design.is_follow_up[design.answers.row_tasks]]
+    is_prohibited = np.zeros(len(codes), bool)
+    counts = [len(attribute.levels) for attribute in design.attributes]
+    few = [at for at, count in enumerate(counts) if count <= MOST_PARAMETERS]
+    for one, other in combinations(few, 2):
+        both = shown[:, [one, other]][(shown[:, one] != ABSENT) & (shown[:, other] != ABSENT)]
+        met = np.bincount(both @ [counts[other], 1], minlength=counts[one] * counts[other]).reshape(counts[one], -1)
+        expected = np.outer(met.sum(axis=1), met.sum(axis=0)) / max(len(both), 1)
+        is_prohibited |= ((met == 0) & (expected >= _TELLING_COUNT))[codes[:, one], codes[:, other]]
+    return is_prohibited
+
+
+def _has_specific_attributes(design: Design) -> bool:
+    """Whether a task shows an attribute for only some of its products, as a fare for the bus and not for the car."""
+    is_absent = design.codes[~design.is_none] == ABSENT
+    is_same_task = np.diff(design.answers.row_tasks[~design.is_none]) == 0
+    return bool((is_absent[1:] != is_absent[:-1])[is_same_task].any())
 
 
 def _has_dummy_sets(design: Design) -> bool:
@@ -77,14 +115,30 @@ def _has_dummy_sets(design: Design) -> bool:
     return design.spanning is not None or bool((is_on.T @ is_on == 0).any())
 
 
+def _products(design: Design, names: list[str], descriptions: list[str], columns: Floats, signals: Floats) -> Products:
+    unprompted = design.rows(columns, 0.0)
+    return Products(names, descriptions, design.none_row - unprompted, design.rows(columns, 1.0) - unprompted, signals)
+
+
+def _described(design: Design, levels: list[str]) -> str:
+    """`mobile, encrypted, price 0`: a level goes by its own name where that says which attribute it is."""
+    parts = []
+    for attribute, level in zip(design.attributes, levels, strict=True):
+        is_shared = any(level in other.levels for other in design.attributes if other is not attribute)
+        if attribute.is_flag and attribute.code(level) in (0, 1):
+            parts += [attribute.name] * (attribute.code(level) == 1)
+        elif attribute.code(level) != ABSENT:
+            parts.append(f"{attribute.name} {level}" if is_shared or _VAGUE.match(level) else level)
+    return ", ".join(parts) or "no feature"
+
+
 def _from_codes(design: Design, codes: Integers) -> Products:
-    names = [
-        "|".join(each.levels[code] for each, code in zip(design.attributes, row, strict=True)) for row in codes.tolist()
-    ]
+    levels = [list(map(Attribute.spelled, design.attributes, row)) for row in codes.tolist()]
+    names = ["|".join(row) for row in levels]
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     columns = np.hstack([each.columns(coded) for each, coded in zip(design.attributes, codes.T, strict=True)])
-    return Products(names, design.resistance_weights(columns), np.zeros(len(names)))
+    return _products(design, names, [_described(design, row) for row in levels], columns, np.zeros(len(names)))
 
 
 def _from_file(design: Design, path: Path) -> Products:
@@ -107,16 +161,16 @@ def _from_file(design: Design, path: Path) -> Products:
         if (texts := column(attribute.name)) is None:
             raise DataError(f"{source} has no column {attribute.name!r}. It needs one for each attribute.")
         levels.append(texts)
-    names = (None if "product" in map(str.casefold, own) else column("product")) or [
-        "|".join(row) for row in zip(*levels, strict=True)
-    ]
+    given = None if "product" in map(str.casefold, own) else column("product")
+    names = given or ["|".join(row) for row in zip(*levels, strict=True)]
     if repeated := [name for name in names if names.count(name) > 1 or name in (BLANK, "none")]:
         raise DataError(f"{source} cannot list a product as {repeated[0]!r}. Give each its own name, other than none.")
     signals = as_numbers(pl.Series(column("signal") or column("social_signal") or ["0"] * len(names)))
     if len(wrong := np.flatnonzero(~((signals >= 0) & (signals <= 1)))):
         raise DataError(f"In {source}, {names[wrong[0]]!r} needs a signal from 0 to 1, such as 0.25.")
     rows = [_row(design, list(row), f"{source}, product {name!r}") for name, *row in zip(names, *levels, strict=True)]
-    return Products(names, design.resistance_weights(np.array(rows)), signals)
+    descriptions = given or [_described(design, list(row)) for row in zip(*levels, strict=True)]
+    return _products(design, names, descriptions, np.array(rows), signals)
 
 
 def _row(design: Design, levels: list[str], place: str) -> Floats:
@@ -124,7 +178,7 @@ def _row(design: Design, levels: list[str], place: str) -> Floats:
 
 
 def _columns(attribute: Attribute, text: str, place: str) -> Floats:
-    if attribute.is_linear:
+    if attribute.is_linear and attribute.code(text) != ABSENT:
         number = as_numbers(pl.Series([text]))
         if np.isnan(number[0]):
             raise DataError(
@@ -137,13 +191,15 @@ def _columns(attribute: Attribute, text: str, place: str) -> Floats:
 
 
 def _competing(design: Design, listed: Products, options: Options) -> Products:
-    names, weights, signals = list(options.compete or listed.names), [], []
+    names, parts, signals = list(options.compete or listed.names), [], []
     for name in names:
         if name in listed.names:
-            weights.append(listed.weights[listed.names.index(name)])
-            signals.append(listed.signals[listed.names.index(name)])
+            place = listed.names.index(name)
+            # A product's resistance weights begin with its attributes' columns, negated.
+            parts.append((listed.descriptions[place], -listed.weights[place, : design.width]))
+            signals.append(listed.signals[place])
         elif len(levels := name.split("|")) == len(design.attributes):
-            weights.append(design.resistance_weights(_row(design, levels, f"--compete {name!r}")[None])[0])
+            parts.append((_described(design, levels), _row(design, levels, f"--compete {name!r}")))
             signals.append(0.0)
         else:
             pattern = "|".join(attribute.name for attribute in design.attributes)
@@ -151,4 +207,4 @@ def _competing(design: Design, listed: Products, options: Options) -> Products:
     given = np.array(signals) if options.signal is None else np.full(len(names), options.signal)
     if given.any() and not design.has_signal:
         raise DataError("The study has no signal, so shares cannot depend on one. Leave it out.")
-    return Products(names, np.array(weights), given)
+    return _products(design, names, [text for text, _ in parts], np.array([row for _, row in parts]), given)

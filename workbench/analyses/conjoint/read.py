@@ -17,6 +17,8 @@ MOST_PARAMETERS = 120
 
 @dataclass(frozen=True)
 class Study:
+    """One survey's answers, as stored."""
+
     name: str
     # A row per alternative, in order of respondent, task and alternative.
     rows: pl.DataFrame
@@ -24,12 +26,16 @@ class Study:
     levels: dict[str, pl.Series]
     # A row per respondent: the covariates asked for.
     traits: dict[str, pl.Series]
+    # For each respondent, if they count unequally.
+    weights: pl.Series | None = None
 
     def place(self, row: int) -> str:
+        """Where a row is, for messages."""
         return f"respondent {self.rows['respondent_id'][row]!r}, task {self.rows['task'][row]} of {self.name}"
 
 
 def read(session: Session, options: Options) -> Study:
+    """The study that the options name."""
     name = choose_one(
         "study", "--study", options.study, session.column("SELECT DISTINCT study FROM choices ORDER BY 1")
     )
@@ -45,7 +51,8 @@ def read(session: Session, options: Options) -> Study:
         for number, each in enumerate(attributes)
     )
     rows = session.frame(
-        f"""SELECT respondent_id, task, alternative, is_chosen, is_none, if(is_none, NULL, signal) AS signal {columns}
+        f"""SELECT respondent_id, task, alternative, is_chosen, is_none, if(is_none, NULL, signal) AS signal,
+            is_holdout, would_buy {columns}
         FROM choices WHERE study = ? ORDER BY respondent_id, task, alternative""",
         [name],
     )
@@ -54,4 +61,28 @@ def read(session: Session, options: Options) -> Study:
     if dates := [each for each in covariates if types[each] in ("DATE", "TIMESTAMP")]:
         raise DataError(f"{dates[0]!r} is a date. Give --covariates a number, such as an age, in its place.")
     respondents = rows["respondent_id"].unique(maintain_order=True)
-    return Study(name, rows, levels, read_traits(session, "people", covariates, respondents, numbers_only=True))
+    traits = read_traits(session, "people", covariates, respondents, numbers_only=True)
+    return Study(name, rows, levels, traits, _weights(session, name, options.weights, respondents))
+
+
+def _weights(session: Session, study: str, column: str | None, respondents: pl.Series) -> pl.Series | None:
+    if column:
+        chosen = choose_traits(session, "people", (column,))
+        weights, *others = read_traits(session, "people", chosen, respondents, numbers_only=True).values()
+        if others or not weights.dtype.is_numeric():
+            raise DataError(f"--weights takes one column of numbers, and {column!r} is not one.")
+    else:
+        weights = session.frame(
+            "SELECT max(respondent_weight) FROM choices WHERE study = ? GROUP BY respondent_id ORDER BY respondent_id",
+            [study],
+        ).to_series()
+        if not weights.count():
+            return None
+    if len(wrong := respondents.filter(~(weights.is_finite() & (weights >= 0)).fill_null(False))):
+        raise DataError(
+            f"Respondent {wrong[0]!r} of {study} has no weight of 0 or more ({len(wrong):,} in all). "
+            "Import one for everyone, with the answers or as the column of people that --weights names."
+        )
+    if not weights.sum():
+        raise DataError(f"Every weight of {study} is 0. Import weights that let someone count.")
+    return weights

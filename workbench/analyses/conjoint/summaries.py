@@ -19,10 +19,12 @@ _STORED_DRAWS, _FEWEST_STORED_DRAWS, _MOST_STORED_VALUES = 100, 24, 4_000_000
 
 
 def interval(draws: Floats) -> dict[str, Floats]:
+    """The columns `lower` and `upper`, from draws along the first axis."""
     return dict(zip(("lower", "upper"), percentile_interval(draws), strict=True))
 
 
 def population(design: Design, posterior: Posterior) -> pl.DataFrame:
+    """Each parameter's mean and spread over people, with the diagnostics of both."""
     return pl.DataFrame(
         {
             "parameter": design.parameters,
@@ -30,12 +32,14 @@ def population(design: Design, posterior: Posterior) -> pl.DataFrame:
             "sd": np.sqrt(posterior.means.var(axis=0) + (posterior.sds**2).mean(axis=0)),
             "ess": posterior.effective_sizes.round(),
             "r_hat": posterior.r_hats,
+            "sd_r_hat": posterior.spread_r_hats,
             **interval(posterior.population),
         }
     )
 
 
 def partworth_tables(design: Design, posterior: Posterior) -> dict[str, pl.DataFrame]:
+    """Each respondent's posterior means, and thinned draws."""
     people, parameters = np.divmod(np.arange(posterior.means.size), len(design.parameters))
     keys = pl.DataFrame(
         {
@@ -52,6 +56,7 @@ def partworth_tables(design: Design, posterior: Posterior) -> dict[str, pl.DataF
 
 
 def importance(design: Design, posterior: Posterior) -> pl.DataFrame:
+    """Each attribute's range of utility over the sum of all attributes' ranges, per respondent and draw."""
     draws = np.ascontiguousarray(np.moveaxis(evenly(posterior.draws, 200), 2, 0))
     ranges = {}
     for attribute, span in zip(design.attributes, design.spans, strict=True):
@@ -70,7 +75,7 @@ def importance(design: Design, posterior: Posterior) -> pl.DataFrame:
             np.ptp(design.answers.design[~design.is_none, design.width])
         )
     total = sum(ranges.values())
-    shares = np.column_stack([(values / total).mean(axis=1, dtype=float) for values in ranges.values()])
+    shares = np.column_stack([(values / total) @ design.weights for values in ranges.values()])
     table = pl.DataFrame(
         {"attribute": list(ranges), "importance": round_for_ranking(shares.mean(axis=0)), **interval(shares)}
     )
@@ -78,20 +83,22 @@ def importance(design: Design, posterior: Posterior) -> pl.DataFrame:
 
 
 def respondents(design: Design, posterior: Posterior, repeats: Repeats) -> pl.DataFrame:
+    """How well the model fits each respondent. The root likelihood is exp of the mean log probability of an answer."""
     answers = design.answers
+    tasks = np.bincount(answers.respondents, ~design.is_follow_up)
 
-    def mean(per_task: Floats) -> Floats:
-        return np.bincount(answers.respondents, per_task) / np.bincount(answers.respondents)
+    def mean(per_answer: Floats) -> Floats:
+        return np.bincount(answers.respondents, per_answer) / np.bincount(answers.respondents)
 
     fit = answers.log_probabilities(answers.utilities(posterior.means))[answers.is_chosen]
     columns = {
         "respondent_id": design.respondent_ids,
-        "tasks": np.bincount(answers.respondents),
+        "tasks": tasks.astype(np.int64),
         "root_likelihood": round_for_ranking(np.exp(mean(fit))),
         "chance": np.exp(mean(-np.log(answers.sizes))),
     }
     if design.has_none:
-        columns["none_share"] = mean(design.is_none[answers.is_chosen].astype(float))
+        columns["none_share"] = np.bincount(answers.respondents, design.is_none[answers.is_chosen]) / tasks
     with np.errstate(invalid="ignore"):
         columns["repeat_agreement"] = mean(1.0 * (repeats.is_repeat & repeats.is_agreed)) / mean(
             1.0 * repeats.is_repeat
@@ -104,6 +111,7 @@ def respondents(design: Design, posterior: Posterior, repeats: Repeats) -> pl.Da
 
 
 def covariate_effects(design: Design, covariates: Covariates, posterior: Posterior) -> pl.DataFrame:
+    """How one unit of each covariate shifts each mean partworth."""
     draws = (posterior.effects / covariates.units[:, None]).reshape(len(posterior.effects), -1)
     return pl.DataFrame(
         {
@@ -116,13 +124,17 @@ def covariate_effects(design: Design, covariates: Covariates, posterior: Posteri
 
 
 def stored_model(design: Design, model: Model, catalogue: Catalogue) -> pl.DataFrame:
-    """What `shared.fits.read_fit` reads back."""
+    """What `data.conjoint_fits.read_fit` reads back."""
     stored = {
         "parameters": design.parameters,
         "signal_index": design.threshold_index,
         "products": catalogue.listed.names,
         "resistance_weights": catalogue.listed.weights.tolist(),
         "survey_weights": catalogue.surveyed.weights.tolist(),
+        "descriptions": catalogue.listed.descriptions,
         **model.to_json(),
     }
+    if design.interactions:
+        stored["signal_weights"] = catalogue.listed.signal_weights.tolist()
+        stored["survey_signal_weights"] = catalogue.surveyed.signal_weights.tolist()
     return pl.DataFrame({"model": [json.dumps(stored, separators=(",", ":"))]})

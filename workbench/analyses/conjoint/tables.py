@@ -8,8 +8,9 @@ def _number(name: str, help: str) -> Column:
 
 
 _RESPONDENT = Column("respondent_id", "VARCHAR", "The respondent.", names="person")
-_PARAMETER = Column("parameter", "VARCHAR", "A numeric attribute, attribute=level, signal or none.")
+_PARAMETER = Column("parameter", "VARCHAR", "A numeric attribute, attribute=level, signal, none, or two joined by :.")
 _PRODUCT = Column("product", "VARCHAR", "The product's name, or its levels joined by |.")
+_DESCRIPTION = Column("description", "VARCHAR", "The product in words.")
 _INTERVAL = (_number("lower", "The low end of its 95% interval."), _number("upper", "The high end."))
 
 TABLES = (
@@ -24,6 +25,7 @@ TABLES = (
             _number("r_hat", "The chains' disagreement on the mean: 1 is none."),
             _number("lower", "The low end of the mean's 95% interval."),
             _number("upper", "The high end."),
+            _number("sd_r_hat", "The chains' disagreement on how much it varies."),
         ),
     ),
     Table(
@@ -50,7 +52,7 @@ TABLES = (
             _number("chance", "The same for guessing. Careless answers come out little above it."),
             _number("none_share", "The share of tasks in which they chose none."),
             _number("repeat_agreement", "The share of repeated tasks that they answered as before."),
-            _number("signal_weight", "γ, their partworth for the signal."),
+            _number("signal_weight", "γ, their partworth for the signal, on average over products."),
             Column("has_threshold", "BOOLEAN", "Whether γ is above zero. Null in a study without thresholds."),
         ),
     ),
@@ -65,6 +67,7 @@ TABLES = (
             _number("lower", "The low end of its 95% interval. Null if they may adopt whatever friends do."),
             _number("upper", "The high end. Null if no share of friends may be enough."),
             Column("kind", "VARCHAR", "innovator, susceptible, never or no_threshold."),
+            _number("signal_weight", "γ for this product."),
         ),
     ),
     Table(
@@ -79,6 +82,7 @@ TABLES = (
             _number("susceptible", "The share who adopt once enough friends have."),
             _number("never", "The share who do not adopt even when all have."),
             _number("mean_utility", "The mean utility with no signal, less that of none if the study has it."),
+            _DESCRIPTION,
         ),
     ),
     Table(
@@ -109,7 +113,13 @@ TABLES = (
     Table(
         "shares",
         "With --compete or --products: the share who would choose each product, or none.",
-        (_PRODUCT, _number("signal", "The share of friends who have it."), _number("share", "Its share."), *_INTERVAL),
+        (
+            _PRODUCT,
+            _number("signal", "The share of friends who have it."),
+            _number("share", "Its share."),
+            *_INTERVAL,
+            _DESCRIPTION,
+        ),
     ),
     Table(
         "covariates",

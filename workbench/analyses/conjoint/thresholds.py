@@ -8,7 +8,7 @@ import polars as pl
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.products import Products
 from workbench.parallel import map_tasks
-from workbench.stats.arrays import Flags, Floats, round_for_ranking
+from workbench.stats.arrays import Floats, round_for_ranking
 from workbench.stats.hierarchical_logit.sampler import Posterior
 from workbench.stats.intervals import LEVEL, percentile_interval
 
@@ -17,16 +17,22 @@ _VALUES_AT_ONCE = 1_000_000
 
 
 def threshold_tables(design: Design, products: Products, posterior: Posterior) -> dict[str, pl.DataFrame]:
+    """The tables `products` and `thresholds`: τ = R / γ at the posterior means (Tanase, Algesheimer and Mariani)."""
     resistance = posterior.means @ products.weights.T
-    summary = pl.DataFrame({"product": products.names, "mean_utility": round_for_ranking(-resistance.mean(axis=0))})
+    utility = round_for_ranking(-design.weights @ resistance)
+    summary = pl.DataFrame({"product": products.names, "description": products.descriptions, "mean_utility": utility})
     summary = summary.sort("mean_utility", descending=True, maintain_order=True)
     if design.threshold_index is None:
         return {"products": summary}
 
-    weight = posterior.means[:, [design.threshold_index]]
+    weight = posterior.means @ products.signal_weights.T
     kinds = np.select([weight <= 0, resistance <= 0, resistance > weight], [3, 0, 2], 1)
     values = np.where(weight > 0, resistance / weight, np.nan)
-    lower, upper, mean_draws = _uncertainty(posterior.draws, products.weights, design.threshold_index, weight[:, 0] > 0)
+    # Respondents × products: how much each counts among those who have a threshold for it.
+    counts = design.weights[:, None] * (weight > 0)
+    has_any = counts.sum(axis=0) > 0
+    counts /= np.where(has_any, counts.sum(axis=0), 1)
+    lower, upper, mean_draws = _uncertainty(posterior.draws, products, counts)
     people, items = np.divmod(np.arange(resistance.size), len(products.names))
     thresholds = pl.DataFrame(
         {
@@ -37,32 +43,37 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
             "lower": np.where(np.isfinite(lower + values), lower, np.nan).ravel(),
             "upper": np.where(np.isfinite(upper + values), upper, np.nan).ravel(),
             "kind": pl.Series(KINDS).gather(kinds.ravel()),
+            "signal_weight": weight.ravel(),
         }
     )
-    if (has_one := weight[:, 0] > 0).any():
-        mean = values[has_one].clip(0, 1).mean(axis=0)
+    if has_any.any():
+        mean = (counts * np.nan_to_num(values).clip(0, 1)).sum(axis=0)
         # The draws' spread, around the mean of the point estimates that the other columns count.
         low, high = percentile_interval(mean_draws - mean_draws.mean(axis=0) + mean)
-        shares = {name: (kinds[has_one] == kind).mean(axis=0) for kind, name in enumerate(("innovators", *KINDS[1:3]))}
+        shares = {name: (counts * (kinds == kind)).sum(axis=0) for kind, name in enumerate(("innovators", *KINDS[1:3]))}
         columns = {"mean_threshold": round_for_ranking(mean), **shares, "lower": low.clip(0), "upper": high.clip(0, 1)}
-        summary = summary.join(pl.DataFrame({"product": products.names, **columns}), "product", maintain_order="left")
-        summary = summary.sort("mean_threshold", maintain_order=True)
+        means = pl.DataFrame({"product": products.names, **columns}).filter(has_any)
+        summary = summary.join(means, "product", how="left", maintain_order="left")
+        summary = summary.sort("mean_threshold", nulls_last=True, maintain_order=True)
     return {"thresholds": thresholds, "products": summary}
 
 
-def _uncertainty(draws: Floats, weights: Floats, signal: int, is_counted: Flags) -> tuple[Floats, Floats, Floats]:
+def _uncertainty(draws: Floats, products: Products, counts: Floats) -> tuple[Floats, Floats, Floats]:
     """Each threshold's interval, and draws of each product's mean. In a draw with γ ≤ 0, a threshold is ±∞."""
     count, people, _ = draws.shape
     tail = max(math.floor((count + 1) * (1 - LEVEL) / 2) - 1, 0)
-    size = max(_VALUES_AT_ONCE // (count * len(weights)), 1)
+    size = max(_VALUES_AT_ONCE // (count * len(products.names)), 1)
+    weights, signal_weights = products.weights.astype(np.float32), products.signal_weights.astype(np.float32)
+    if (signal_weights == signal_weights[0]).all():
+        signal_weights = signal_weights[:1]
 
     def summarise(first: int) -> tuple[Floats, Floats, Floats]:
         own = np.ascontiguousarray(draws[:, first : first + size].transpose(1, 2, 0))
         with np.errstate(divide="ignore", invalid="ignore"):
-            values = weights.astype(np.float32) @ own / own[:, [signal]].clip(0)
-        sums = values[is_counted[first : first + size]].clip(0, 1).sum(axis=0, dtype=float)
+            values = weights @ own / (signal_weights @ own).clip(0)
+        sums = np.einsum("np,npd->pd", counts[first : first + size], values.clip(0, 1))
         values.sort(axis=2)
         return values[:, :, tail].astype(float), values[:, :, -1 - tail].astype(float), sums
 
     lower, upper, sums = zip(*map_tasks(summarise, range(0, people, size)), strict=True)
-    return np.concatenate(lower), np.concatenate(upper), np.sum(sums, axis=0).T / max(is_counted.sum(), 1)
+    return np.concatenate(lower), np.concatenate(upper), np.sum(sums, axis=0).T

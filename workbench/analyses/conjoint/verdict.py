@@ -1,36 +1,79 @@
 """The verdict and notes: how well the fit predicts, what it says of adoption, and whether to trust it."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from workbench import words
+from workbench.analyses.conjoint.attributes import ABSENT
 from workbench.analyses.conjoint.covariates import Covariates
-from workbench.analyses.conjoint.declaration import Options
+from workbench.analyses.conjoint.declaration import MOST_DRAWS, Options
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.repeats import Repeats
 from workbench.analyses.findings import Estimate, Finding
-from workbench.stats.hierarchical_logit.sampler import Posterior
+from workbench.stats.hierarchical_logit.sampler import Effort, Posterior
 from workbench.stats.intervals import wilson
 from workbench.words import amount, whole, whole_percent
 
 Tables = dict[str, pl.DataFrame]
 
-NOT_CONVERGED = "The sampler has not converged, so run it for more draws before you act."
 NO_SOCIAL_EFFECT = "Friends' adoption is not shown to draw people in, so thresholds mean little here."
+# A longer description would crowd the rest out of the verdict.
+_MOST_PRODUCT_WORDS = 8
 
 
-def prediction(design: Design, holdout: pl.DataFrame) -> str:
-    who = words.counted(design.answers.respondent_count, "respondent")
+class Answer(NamedTuple):
+    """A sentence, and the claim that it makes."""
+
+    sentence: str
+    finding: Finding | None = None
+
+
+def prediction(holdout: pl.DataFrame) -> str:
+    """How well the fit predicts tasks that it did not see, against its rival."""
     if holdout.is_empty():
-        return f"The {who} answered too few tasks to hold one out, so the fit is untested."
+        return "Respondents answered too few tasks to hold one out, so the fit is untested."
     ours, pooled, chance = holdout.filter(measure="hit_rate").rows(named=True)
-    hits = f"The {who}' own preferences predict {_share(ours, 'value', is_first=True)} of held-out choices"
+    hits = f"The fit predicts {_share(ours, 'value', is_first=True)} of held-out choices"
     if chance["gain_lower"] <= 0:
-        return f"{hits}, which is not shown to beat {chance['value']:.0%} by chance: do not act on this fit."
+        return f"{hits}, not shown to beat {chance['value']:.0%} by chance."
     against = "against" if pooled["gain_lower"] > 0 else "not shown to beat"
-    return f"{hits}, {against} {pooled['value']:.0%} if all were alike and {chance['value']:.0%} by chance."
+    return f"{hits}, {against} {pooled['value']:.0%} if all were alike."
+
+
+def advice(design: Design, tables: Tables, unsettled: str | None) -> str:
+    """What to do next."""
+    holdout = tables["holdout"]
+    if holdout.height and holdout.filter(measure="hit_rate", model="chance")["gain_lower"][0] <= 0:
+        return "Do not act on it."
+    if unsettled:
+        return unsettled
+    if design.threshold_index is not None and not lacks_social_effect(design, tables):
+        return "Next, run `workbench seed`."
+    return "" if "shares" in tables else "Compare products with --compete."
+
+
+def not_converged(design: Design, posterior: Posterior) -> str | None:
+    """Names the parameter on which the chains did worst, if they have not converged."""
+    if posterior.is_converged:
+        return None
+    shortfalls = Effort().shortfalls(posterior.effective_sizes, posterior.r_hats, posterior.spread_r_hats)
+    kind, place = np.unravel_index(shortfalls.argmax(), shortfalls.shape)
+    what = ("the spread of " if kind == 2 else "") + design.parameters[place]
+    draws = len(posterior.population)
+    wanted = max(float(f"{1.5 * draws * shortfalls.max():.1g}"), 2 * draws)
+    fix = f"use --draws {wanted:.0f}" if wanted <= MOST_DRAWS else "merge or --ignore it"
+    return f"Sampling has not converged for {what}: {fix}."
+
+
+def lacks_social_effect(design: Design, tables: Tables) -> bool:
+    """Whether a study that could give thresholds fails to show that γ is above zero."""
+    if design.threshold_index is None:
+        return False
+    return bool(tables["population"]["lower"][design.threshold_index] <= 0) or "never" not in tables["products"].columns
 
 
 def findings(holdout: pl.DataFrame) -> list[Finding]:
@@ -48,43 +91,66 @@ def findings(holdout: pl.DataFrame) -> list[Finding]:
     ]
 
 
-def answers(design: Design, posterior: Posterior, tables: Tables, options: Options) -> Iterator[str]:
-    """A sentence each. The first joins the verdict, so a caveat comes first, and then what the options asked for."""
-    if not posterior.is_converged:
-        yield NOT_CONVERGED
+def answers(study: str, design: Design, tables: Tables, options: Options) -> Iterator[Answer]:
+    """The first opens the verdict, so what the options asked for comes first."""
     if "shares" in tables:
         best = tables["shares"].filter(pl.col("product") != "none").row(0, named=True)
-        yield f"Of the competing products, {best['product']} leads with {_share(best, 'share')}."
+        sentence = f"In {study}, {_named(best)} leads with a share of {_share(best, 'share')}."
+        yield Answer(sentence, Estimate.of(best, "share", "credible interval").finding("leading_share", "simulated"))
     if options.price:
-        yield _worth(design, tables["willingness_to_pay"], options.price)
+        yield _worth(study, design, tables["willingness_to_pay"], options.price)
     if design.threshold_index is None:
         first = tables["importance"].row(0, named=True)
-        yield f"Choices turn most on {first['attribute']}, with {_share(first, 'importance')} of the sway."
-    elif tables["population"]["lower"][design.threshold_index] <= 0 or "never" not in tables["products"].columns:
-        yield NO_SOCIAL_EFFECT
+        sentence = f"Choices in {study} turn most on {first['attribute']}, with {first['importance']:.0%} of the sway."
+        yield Answer(sentence, Estimate.of(first, "importance", "credible interval").finding("importance", "predicted"))
+    elif lacks_social_effect(design, tables):
+        weight = Estimate.of(tables["population"].row(design.threshold_index, named=True), "mean", "credible interval")
+        sentence = f"In {study}, f{NO_SOCIAL_EFFECT[1:]}"
+        yield Answer(sentence, weight.finding("signal_weight", "predicted", "no effect", weight.against(0)))
     else:
         best = tables["products"].row(0, named=True)
-        yield (
-            f"The easiest product is {best['product']}: {best['innovators']:.0%} would adopt it unprompted, and "
-            f"another {best['susceptible']:.0%} once enough friends have."
+        sentence = (
+            f"The easiest product in {study} is {_named(best)}: {best['innovators']:.0%} would adopt unprompted, "
+            f"another {best['susceptible']:.0%} after friends do."
         )
+        yield Answer(sentence, Estimate(best["innovators"]).finding("innovators", "predicted"))
 
 
-def _worth(design: Design, amounts: pl.DataFrame, price: str) -> str:
+def _named(product: dict[str, Any]) -> str:
+    parts = product["description"].split(", ")
+    lengths = accumulate(len(part.split()) for part in parts)
+    kept = max(sum(length <= _MOST_PRODUCT_WORDS for length in lengths), 1)
+    return ", ".join(parts[:kept]) + "…" * (kept < len(parts))
+
+
+def _worth(study: str, design: Design, amounts: pl.DataFrame, price: str) -> Answer:
+    """What people would pay most to gain or to avoid, over the range that the survey showed."""
     if amounts.is_empty():
-        return f"There is no willingness to pay: it needs a clear liking for a lower {price}, and more to buy."
+        return Answer(f"{study} gives no willingness to pay: that needs a clear liking for a lower {price}.")
+    numbers = {each.name: each for each in design.attributes if each.is_linear and each.values is not None}
+    ranges = {
+        name: float(each.values[-1] - each.values[0]) for name, each in numbers.items() if each.values is not None
+    }
     # The signal cannot be bought, so it is named only where nothing else can be.
-    best = amounts.sort(pl.col("parameter") != "signal", pl.col("amount").abs(), maintain_order=True).row(
-        -1, named=True
+    best = max(
+        amounts.rows(named=True),
+        key=lambda row: (row["parameter"] != "signal", abs(row["amount"]) * ranges.get(row["parameter"], 1)),
     )
-    features = [each.name for each in design.attributes if each.values is not None and [*each.values] == [0, 1]]
-    what = best["parameter"] if best["parameter"] in features else f"a unit of {best['parameter']}"
-    what = f"{best['parameter']} over {best['compared_with']}" if best["compared_with"] else what
-    worth = Estimate.of(best, "amount").spelled(amount)
-    return f"In units of {price}, {what} is worth the most: {worth}."
+    name, worth = best["parameter"], Estimate.of(best, "amount", "credible interval")
+    is_liked = worth.value >= 0
+    if best["compared_with"]:
+        what = f"for {name} over {best['compared_with']}"
+    elif name in numbers and numbers[name].is_flag:
+        what = f"for {name}" if is_liked else f"to avoid {name}"
+    else:
+        what = f"for each unit {'more' if is_liked else 'less'} of {name}"
+    paid = worth if is_liked else Estimate(-worth.value, -worth.upper, -worth.lower, worth.kind)
+    sentence = f"In {study}, people would pay {paid.spelled(amount)} in {price} {what}."
+    return Answer(sentence, paid.finding("willingness_to_pay", "predicted"))
 
 
 def adoption(design: Design, tables: Tables, origin: str) -> Iterator[str]:
+    """How readily the listed products would be adopted."""
     if design.threshold_index is None:
         lacks = ["signal"] * (not design.has_signal) + ["none option"] * (not design.has_none)
         yield f"The study has no {' and no '.join(lacks)}, so it gives no thresholds to seed by."
@@ -92,19 +158,23 @@ def adoption(design: Design, tables: Tables, origin: str) -> Iterator[str]:
         mean = tables["products"].select(pl.col("innovators", "susceptible", "never").mean()).row(0)
         without = int((~tables["respondents"]["has_threshold"]).sum())
         yield (
-            f"Over {origin}, in the table products, {mean[0]:.0%} would adopt unprompted, {mean[1]:.0%} once enough "
+            f"Over {origin}, {mean[0]:.0%} would adopt unprompted, {mean[1]:.0%} once enough "
             f"friends have, and {mean[2]:.0%} never."
         ) + f" That leaves out {words.counted(without, 'respondent')} whom friends do not sway." * bool(without)
 
 
-def gains(holdout: pl.DataFrame) -> Iterator[str]:
+def gains(design: Design, holdout: pl.DataFrame, options: Options) -> Iterator[str]:
+    """What telling respondents apart adds on the held-out tasks."""
     scores = {(row["measure"], row["model"]): row for row in holdout.rows(named=True)}
     if not scores:
         return
     pooled = scores["hit_rate", "pooled_logit"]
     points = Estimate.of(pooled, "gain", prefix="gain_").mapped(lambda share: 100 * share).spelled(whole, " points")
     effect = "helps" if pooled["gain_lower"] > 0 else "hurts" if pooled["gain_upper"] < 0 else "is not shown to help"
-    note = f"Telling respondents apart {effect}: it adds {points} to the hit rate."
+    who = words.counted(design.answers.respondent_count, "respondent")
+    where = " on the fixed tasks" if design.is_holdout.any() and not options.holdout else ""
+    chance = scores["hit_rate", "chance"]["value"]
+    note = f"Telling the {who} apart {effect}: it adds {points} to the hit rate{where}. Chance would hit {chance:.0%}."
     if accuracy := scores.get(("accuracy", "hierarchical")):
         random = scores["accuracy", "random_thresholds"]
         against = "against" if random["gain_lower"] > 0 else "not shown to beat"
@@ -116,6 +186,12 @@ def gains(holdout: pl.DataFrame) -> Iterator[str]:
 
 
 def soundness(design: Design, posterior: Posterior, repeats: Repeats, covariates: Covariates | None) -> Iterator[str]:
+    """What was assumed or left out, and how well the sampler did."""
+    if np.ptp(design.weights):
+        yield f"Shares are weighted, which makes the respondents worth {1 / (design.weights**2).sum():,.0f} equal ones."
+    is_partial = (design.codes[~design.is_none] == ABSENT).any(axis=0)
+    if partial := [each.name for each, is_so in zip(design.attributes, is_partial, strict=True) if is_so]:
+        yield f"Taken as average where not shown: {words.listed(partial)}."
     if design.unvarying:
         yield f"Left out for never varying within a task: {words.listed(design.unvarying)}."
     if unchosen := _never_chosen(design):
@@ -129,7 +205,8 @@ def soundness(design: Design, posterior: Posterior, repeats: Repeats, covariates
         yield f"Of {words.counted(asked, 'repeated task')}, {share} got the same answer."
     yield (
         f"The sampler {'converged in' if posterior.is_converged else 'stopped at'} {len(posterior.population):,} draws "
-        f"(R-hat {posterior.r_hats.max():.3f}, effective sample size {posterior.effective_sizes.min():,.0f} at worst)."
+        f"(at worst: effective sample size {posterior.effective_sizes.min():,.0f}, "
+        f"R-hat {posterior.r_hats.max():.3f} for a mean and {posterior.spread_r_hats.max():.3f} for a spread)."
     )
 
 

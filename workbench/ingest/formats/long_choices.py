@@ -10,8 +10,6 @@ from workbench.ingest.table import Table, cell
 from workbench.words import counted
 
 FIELDS = ("respondent_id", "task", "alternative", "is_chosen")
-# The level of an attribute that a partial profile leaves out.
-NOT_SHOWN = "(not shown)"
 # Names, in the form of `plain_name`, of columns that number a design's rows or tasks.
 DESIGN_ID = re.compile(r"(sys)?(cbc)?(design|concept|profile|card|row|set|choiceset|task|obs)?id")
 _PASSED_ON = ("respondent_id", "study", "respondent_weight", "is_holdout", "would_buy", "signal")

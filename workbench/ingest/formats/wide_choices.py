@@ -5,8 +5,9 @@ from collections import defaultdict
 
 from workbench.errors import UsageError
 from workbench.ingest import rejects
-from workbench.ingest.formats.long_choices import FIELDS, NOT_SHOWN, long_table, passed_on, selected
+from workbench.ingest.formats.long_choices import FIELDS, long_table, passed_on, selected
 from workbench.ingest.job import Job, some
+from workbench.ingest.levels import NOT_SHOWN
 from workbench.ingest.matching import require
 from workbench.ingest.table import Table
 from workbench.ingest.values.meanings import NO_VALUE, flag, unless

@@ -3,9 +3,10 @@
 from itertools import combinations
 
 from workbench.ingest import rejects
-from workbench.ingest.formats.long_choices import DESIGN_ID, NOT_SHOWN
+from workbench.ingest.formats.long_choices import DESIGN_ID
 from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.kinds import plain_name
+from workbench.ingest.levels import NOT_SHOWN
 from workbench.ingest.matching import distinct_names
 from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.steps import Changes, Staged

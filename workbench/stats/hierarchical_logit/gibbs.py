@@ -5,14 +5,13 @@ import numpy as np
 from workbench.stats.arrays import Floats
 from workbench.stats.hierarchical_logit.layout import LANES, Layout
 from workbench.stats.hierarchical_logit.likelihood import bounded
+from workbench.stats.hierarchical_logit.model import FACTOR_SHAPE
 from workbench.stats.hierarchical_logit.simd import lanes, load, store
 from workbench.stats.hierarchical_logit.small_matrices import cholesky, inverse, times, transposed
 from workbench.stats.hierarchical_logit.state import BOUNDED, State
 from workbench.stats.kernel import kernel
 
 _OVERRELAXATION = -0.8
-# Of the gamma prior on the scale's factors. Above 1, it keeps a variance that the answers barely show away from 0.
-_FACTOR_SHAPE = 2.5
 
 
 @kernel
@@ -42,20 +41,25 @@ def _draw_factors(data: Layout, precision: Floats, random: np.random.Generator) 
     """Each group's factor on the prior's scale, from its gamma posterior given Σ. The last is that of group −1."""
     factors = np.ones(len(precision) + 1)
     for group in range(len(precision)):
-        members, rate = 0, _FACTOR_SHAPE
+        members, rate = 0, FACTOR_SHAPE
         for k in range(len(precision)):
             if data.groups[k] == group:
                 members += 1
                 for j in range(len(precision)):
                     rate += data.scale[k, j] * precision[k, j] / 2
         if members:
-            factors[group] = random.chisquare(2 * _FACTOR_SHAPE + data.degrees * members) / (2 * rate)
+            factors[group] = random.chisquare(2 * FACTOR_SHAPE + data.degrees * members) / (2 * rate)
     return factors
 
 
 @kernel
-def draw_population(data: Layout, state: State, count: int, random: np.random.Generator, trace: Floats) -> None:
-    """Draw Σ and the effects from their normal-inverse-Wishart posterior, and write effects and spreads to `trace`."""
+def draw_population(
+    data: Layout, state: State, count: int, random: np.random.Generator, trace: Floats, spreads: Floats
+) -> None:
+    """Draw Σ and the effects from their normal-inverse-Wishart posterior.
+
+    Writes the effects and the coefficients' variances to `trace`, and the partworths' variances to `spreads`.
+    """
     terms, size = state.effects.shape
     factors = _draw_factors(data, state.precision, random)
     scatter, crossed = np.zeros((size, size)), np.zeros((terms, size))
@@ -78,6 +82,12 @@ def draw_population(data: Layout, state: State, count: int, random: np.random.Ge
                 scatter[k, j] -= fitted[term, k] * fitted[term, j]
             bartlett[k, j] = random.standard_normal() if j < k else np.sqrt(random.chisquare(data.degrees + count - k))
         trace[terms, k] = scatter[k, k] / count
+    for parameter in range(len(spreads)):
+        spreads[parameter] = 0
+        for k in range(size):
+            for j in range(size if data.coding[parameter, k] else 0):
+                weight = data.coding[parameter, k] * data.coding[parameter, j]
+                spreads[parameter] += weight * scatter[max(k, j), min(k, j)] / count
 
     # The effects' whitened error is standard normal whatever Σ is. Reflecting it through zero, where a plain
     # Gibbs step would draw it afresh, keeps μ and the respondents moving the same way (Adler's over-relaxation).

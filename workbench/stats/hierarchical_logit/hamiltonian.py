@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.stats.arrays import Floats
 from workbench.stats.hierarchical_logit.layout import LANES, Layout
-from workbench.stats.hierarchical_logit.likelihood import log_likelihood
+from workbench.stats.hierarchical_logit.likelihood import centre, log_likelihood
 from workbench.stats.hierarchical_logit.simd import if_less, lanes, load, square_root, store
 from workbench.stats.hierarchical_logit.simd_maths import exp
 from workbench.stats.hierarchical_logit.state import BOUNDED, CENTRE, CHANCE, MOMENTUM, SLOPE, TRIAL, WORK, State
@@ -75,11 +75,8 @@ def move(data: Layout, state: State, block: int, precision: Floats, random: np.r
     """One Hamiltonian move for a block. In warm-up, each respondent's step size adapts at `rate`."""
     vectors, root, size = state.vectors, state.root, len(precision)
     _factor_mass(state.information, block, precision, root)
+    centre(data.covariates, block, state.effects, vectors)
     for k in range(size):
-        centre = lanes(0)
-        for term in range(len(state.effects)):
-            centre += state.effects[term, k] * load(data.covariates, (block, term))
-        store(vectors, (CENTRE, k), centre)
         store(vectors, (TRIAL, k), load(state.position, (block, k)))
         store(vectors, (SLOPE, k), load(state.slope, (block, k)))
         for lane in range(LANES):

@@ -11,7 +11,7 @@ LANES = 16
 # The kernels take rows four at a time.
 ROW_GROUP = 4
 _ABSENT = -1e30
-_MEAN_PRECISION = 0.01
+MEAN_PRECISION = 0.01
 
 
 class Layout(NamedTuple):
@@ -66,7 +66,8 @@ def lay_out(answers: Answers, model: Model, covariates: Floats | None) -> tuple[
     row_lanes = lanes[answers.respondents[tasks]]
     differences, offsets = lane_zeros(block_rows[-1, 1], len(model.scale)), lane_zeros(block_rows[-1, 1])
     # Rounding makes the sampler's input the same to the last bit, whatever a number's unit.
-    differences[rows, :, row_lanes] = (answers.differences[~answers.is_chosen] @ model.coding).round(9)
+    for k, column in enumerate(answers.differences(model.coding).T):
+        differences[rows, k, row_lanes] = column[~answers.is_chosen].round(9)
     offsets[:] = _ABSENT
     offsets[rows, row_lanes] = 0
 
@@ -80,7 +81,7 @@ def lay_out(answers: Answers, model: Model, covariates: Floats | None) -> tuple[
         block_slots,
         block_rows,
         lane_terms,
-        np.linalg.cholesky(terms.T @ terms + _MEAN_PRECISION * np.eye(terms.shape[1])),
+        np.linalg.cholesky(terms.T @ terms + MEAN_PRECISION * np.eye(terms.shape[1])),
         np.ascontiguousarray(model.coding, np.float32),
         np.ascontiguousarray(model.is_positive),
         float(model.degrees),

@@ -7,18 +7,29 @@ from workbench.stats.hierarchical_logit.layout import ROW_GROUP, Layout
 from workbench.stats.hierarchical_logit.model import SOFTNESS
 from workbench.stats.hierarchical_logit.simd import if_less, lanes, load, square_root, store
 from workbench.stats.hierarchical_logit.simd_maths import exp, log
-from workbench.stats.hierarchical_logit.state import BOUNDED, SLOPE, TRIAL, WORK, State
+from workbench.stats.hierarchical_logit.state import BOUNDED, CENTRE, SLOPE, TRIAL, WORK, State
 from workbench.stats.kernel import kernel
 
 
 @kernel
 def bounded(z: Any) -> Any:
+    """A constrained coefficient, from its normal."""
     return 0.5 * (z + square_root(z * z + SOFTNESS))
 
 
 @kernel
 def _bounded_slope(z: Any) -> Any:
     return bounded(z) / square_root(z * z + SOFTNESS)
+
+
+@kernel
+def centre(covariates: Floats, block: int, effects: Floats, vectors: Floats) -> None:
+    """Write the mean of each respondent's prior to CENTRE."""
+    for k in range(effects.shape[1]):
+        mean = lanes(0)
+        for term in range(len(effects)):
+            mean += effects[term, k] * load(covariates, (block, term))
+        store(vectors, (CENTRE, k), mean)
 
 
 @kernel
@@ -76,11 +87,28 @@ def log_likelihood(data: Layout, block: int, vectors: Floats, weights: Floats) -
 
 
 @kernel
+def _add_joint(joint: Floats, vectors: Floats, k: int, j: int, curvature: Any) -> None:
+    """Add the curvature in coefficients k ≥ j to the lower triangle of that in their shifts and stretches."""
+    size = vectors.shape[1]
+    one = load(vectors, (TRIAL, k)) - load(vectors, (CENTRE, k))
+    other = load(vectors, (TRIAL, j)) - load(vectors, (CENTRE, j))
+    store(joint, (k, j), load(joint, (k, j)) + curvature)
+    store(joint, (size + k, size + j), load(joint, (size + k, size + j)) + curvature * one * other)
+    store(joint, (size + k, j), load(joint, (size + k, j)) + curvature * one)
+    if j < k:
+        store(joint, (size + j, k), load(joint, (size + j, k)) + curvature * other)
+
+
+@kernel
 def measure(data: Layout, state: State, share: float) -> None:
     """Evaluate the likelihood at the position, and give its curvature there `share` of the running average."""
     x, vectors, weights, curvature = data.differences, state.vectors, state.weights, state.root
-    size = x.shape[1]
+    size, joint = x.shape[1], state.joint_information
+    for k in range(2 * size):
+        for j in range(k + 1):
+            store(joint, (k, j), (1 - share) * load(joint, (k, j)))
     for block in range(len(state.position)):
+        centre(data.covariates, block, state.effects, vectors)
         for k in range(size):
             store(vectors, (TRIAL, k), load(state.position, (block, k)))
             for j in range(k + 1):
@@ -105,3 +133,4 @@ def measure(data: Layout, state: State, share: float) -> None:
                 store(
                     state.information, (block, k, j), share * new + (1 - share) * load(state.information, (block, k, j))
                 )
+                _add_joint(joint, vectors, k, j, share * new)

@@ -10,6 +10,8 @@ from workbench.stats.arrays import Flags, Floats, Integers
 
 # A constrained coefficient is (z + √(z² + SOFTNESS)) / 2 of a normal z: about z above zero, and just over 0 below.
 SOFTNESS = 0.1
+# Of the gamma prior on the scale's factors. Above 1, it keeps a variance that the answers barely show away from 0.
+FACTOR_SHAPE = 2.5
 
 
 @dataclass(frozen=True)
@@ -26,18 +28,23 @@ class Answers:
 
     @cached_property
     def starts(self) -> Integers:
+        """Each task's first row."""
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
     def row_tasks(self) -> Integers:
+        """Each row's task."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
-    @cached_property
-    def differences(self) -> Floats:
-        """Each row less the row chosen in its task, which is all that the likelihood depends on."""
-        return self.design - np.repeat(self.design[self.is_chosen], self.sizes, axis=0)
+    def differences(self, coding: Floats) -> Floats:
+        """Each row less the row chosen in its task, which is all that the likelihood depends on, as coefficients."""
+        coded = self.design @ coding
+        for column in coded.T:
+            column -= np.repeat(column[self.is_chosen], self.sizes)
+        return coded
 
     def only(self, tasks: Flags) -> "Answers":
+        """The same respondents' answers to some of the tasks."""
         rows = tasks[self.row_tasks]
         return Answers(
             self.design[rows], self.is_chosen[rows], self.sizes[tasks], self.respondents[tasks], self.respondent_count
@@ -49,6 +56,7 @@ class Answers:
         return utilities
 
     def log_probabilities(self, utilities: Floats) -> Floats:
+        """Each row's log probability within its task: u − log Σ exp(u)."""
         shifted = utilities - np.maximum.reduceat(utilities, self.starts)[self.row_tasks]
         logs: Floats = shifted - np.log(np.add.reduceat(np.exp(shifted), self.starts))[self.row_tasks]
         return logs
@@ -70,17 +78,19 @@ class Model:
     groups: Integers
 
     def to_json(self) -> dict[str, Any]:
+        """As plain lists, to store."""
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Model":
+        """The reverse of `to_json`."""
         arrays = {name: np.array(stored[name]) for name in ("coding", "scale", "is_positive", "groups")}
         return cls(degrees=stored["degrees"], **arrays)
 
 
 def pooled_logit(answers: Answers, model: Model) -> Floats:
     """The one set of partworths that best fits everyone, by Newton's method, with a slight ridge."""
-    coded = answers.differences @ model.coding
+    coded = answers.differences(model.coding)
     ridge = 0.01 * np.eye(coded.shape[1])
     coefficients, step, best = np.zeros(len(ridge)), np.zeros(len(ridge)), -np.inf
     for _ in range(60):

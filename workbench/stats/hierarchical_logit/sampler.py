@@ -20,7 +20,7 @@ _UNSETTLED_R_HAT, _MOST_RESTARTS = 1.3, 3
 # The spreads mix more slowly than the means, and no table depends on them as closely.
 _SPREAD_R_HAT = 1.05
 _MOST_KEPT_VALUES = 30_000_000
-_CELLS_PER_CALL = 100_000_000
+_CELLS_PER_CALL, _CELLS_BEFORE_CHECK = 100_000_000, 1_200_000_000
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,27 @@ class Effort:
     effective_size: float = 1000
     r_hat: float = 1.01
     # Over all chains. With `is_fixed`, run this long whatever the diagnostics say.
-    most_draws: int = 40_000
+    most_draws: int = 80_000
     is_fixed: bool = False
+    # A small study takes this many draws before the first check: they cost little, and steady the diagnostics.
+    first_draws: int = 4000
+
+    def shortfalls(self, sizes: Floats, r_hats: Floats, spread_r_hats: Floats) -> Floats:
+        """For each of the three diagnostics and each parameter, about how many times as many draws it would need."""
+        limit = max(_SPREAD_R_HAT, self.r_hat)
+        return np.array(
+            [self.effective_size / sizes, (r_hats - 1) / (self.r_hat - 1), (spread_r_hats - 1) / (limit - 1)]
+        )
 
 
 # Enough for respondents' posterior means, where nothing is said about the population.
-QUICK = Effort(chains=2, effective_size=40, r_hat=1.1, most_draws=4000)
+QUICK = Effort(chains=2, effective_size=40, r_hat=1.1, most_draws=4000, first_draws=0)
 
 
 @dataclass(frozen=True)
 class Posterior:
+    """What all chains drew, with their diagnostics."""
+
     # Respondents × parameters.
     means: Floats
     sds: Floats
@@ -52,6 +63,7 @@ class Posterior:
     effects: Floats
     effective_sizes: Floats
     r_hats: Floats
+    spread_r_hats: Floats
     is_converged: bool
 
 
@@ -63,13 +75,13 @@ def sample_posterior(
     covariates: Floats | None = None,
     label: str = "Sampling",
 ) -> Posterior:
-    """`covariates` are respondents × terms, each centred."""
+    """Sample until `effort` is met. `covariates` are respondents × terms, each centred."""
     data, places = lay_out(answers, model, covariates)
     chains = [Chain(data, answers.respondent_count, stream) for stream in random.spawn(effort.chains)]
     kept = int(np.clip(_MOST_KEPT_VALUES // (chains[0].state.sums.size * effort.chains), 10, 100))
-    per_call = int(
-        np.clip(_CELLS_PER_CALL // (STRIDE * (data.differences.size + chains[0].state.information.size)), 1, 25)
-    )
+    cells = data.differences.size + chains[0].state.information.size
+    per_call = int(np.clip(_CELLS_PER_CALL // (STRIDE * cells), 1, 25))
+    first = min(effort.first_draws, _CELLS_BEFORE_CHECK // cells) // (effort.chains * STRIDE)
     most = math.ceil(effort.most_draws / effort.chains / STRIDE)
 
     with progress.task(label) as advance:
@@ -81,19 +93,19 @@ def sample_posterior(
                 advance(now * STRIDE * len(chains))
 
         run(Chain.warm_up, WARM_UP_STRIDES)
-        wanted, restarts = min(_FIRST_STRIDES, most), 0
+        wanted, restarts = min(max(first, _FIRST_STRIDES), most), 0
         while True:
             run(lambda chain, strides: chain.sample(strides, kept), wanted - len(chains[0].traces))
             trace = np.array([np.concatenate(chain.traces) for chain in chains])
             population = _population_means(trace, model, covariates)
             sizes, r_hats = effective_size(population), r_hat(population)
-            spread_r_hat = r_hat(np.log(trace[:, :, -1])).max()
-            is_converged = bool(
-                sizes.min() >= effort.effective_size
-                and r_hats.max() <= effort.r_hat
-                and spread_r_hat <= max(_SPREAD_R_HAT, effort.r_hat)
-            )
-            if max(r_hats.max(), spread_r_hat) > _UNSETTLED_R_HAT and restarts < _MOST_RESTARTS and wanted < most:
+            spread_r_hats = r_hat(np.log([np.concatenate(chain.spreads) for chain in chains]))
+            is_converged = bool(effort.shortfalls(sizes, r_hats, spread_r_hats).max() <= 1)
+            if (
+                max(r_hats.max(), spread_r_hats.max()) > _UNSETTLED_R_HAT
+                and restarts < _MOST_RESTARTS
+                and wanted < most
+            ):
                 restarts += 1
                 run(Chain.warm_up, WARM_UP_STRIDES)
                 for chain in chains:
@@ -111,7 +123,9 @@ def sample_posterior(
         draws[number] = by_respondent(draw, places)
     effects = trace.reshape(count, *trace.shape[2:])[:, 1:-1] @ model.coding.T
     sds = np.sqrt((squares - means**2).clip(0))
-    return Posterior(means, sds, draws, population.reshape(count, -1), effects, sizes, r_hats, is_converged)
+    return Posterior(
+        means, sds, draws, population.reshape(count, -1), effects, sizes, r_hats, spread_r_hats, is_converged
+    )
 
 
 def _population_means(trace: Floats, model: Model, covariates: Floats | None) -> Floats:

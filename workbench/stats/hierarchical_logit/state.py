@@ -18,6 +18,14 @@ class State(NamedTuple):
     # The likelihood's curvature, averaged over warm-up. With Σ⁻¹ it is the mass matrix.
     information: Floats
     step: Floats
+    # For the move of everyone together: the likelihood's curvature in its shifts and stretches, the inverse root of
+    # the posterior's, its one step size, and where it would take the respondents.
+    joint_information: Floats
+    joint_whitener: Floats
+    joint_step: Floats
+    moved_position: Floats
+    moved_fit: Floats
+    moved_slope: Floats
     # Terms × coefficients: μ, then each covariate's effect.
     effects: Floats
     # Σ⁻¹, and its lower Cholesky factor.
@@ -40,6 +48,7 @@ VECTORS = 7
 
 
 def first_state(data: Layout, random: np.random.Generator) -> State:
+    """A chain's start, with everyone at one random mean."""
     (blocks, terms, _), (parameters, size) = data.covariates.shape, data.coding.shape
     # Chains start apart, by about a unit of utility in each coefficient, so that their agreement means something.
     reach = np.maximum(np.abs(data.differences).max(axis=(0, 2), initial=0), 1)
@@ -52,6 +61,12 @@ def first_state(data: Layout, random: np.random.Generator) -> State:
         slope=lane_zeros(blocks, size),
         information=lane_zeros(blocks, size, size),
         step=lane_zeros(blocks),
+        joint_information=lane_zeros(2 * size, 2 * size),
+        joint_whitener=np.zeros((2 * size, 2 * size)),
+        joint_step=np.ones(1),
+        moved_position=lane_zeros(blocks, size),
+        moved_fit=lane_zeros(blocks),
+        moved_slope=lane_zeros(blocks, size),
         effects=effects,
         precision=precision.astype(np.float32),
         precision_root=np.linalg.cholesky(precision),
