@@ -44,15 +44,18 @@ def test_the_vector_likelihood_and_gradient_are_the_plain_ones(seed):
 
 def test_without_evidence_the_chain_gives_back_the_prior():
     # Two alike alternatives say nothing. Σ⁻¹ is then Wishart, and its factor's prior has E[1/a] = 2.5 / 1.5.
+    # μ ~ N(0, 100Σ) has a variance of 100 once it is whitened.
     answers = Answers(np.zeros((4, 2)), np.arange(4) % 2 == 0, np.full(2, 2), np.arange(2), 2)
     model = Model(np.eye(2), 12, np.diag([3.0, 6.0]), np.zeros(2, bool), np.array([-1, 1]))
     chain = Chain(lay_out(answers, model, None)[0], 2, np.random.default_rng(0))
     chain.warm_up(25)
-    precisions = []
+    precisions, means = [], []
     for _ in range(20_000):
         chain.sample(1, 10)
         precisions.append(np.diag(chain.state.precision).copy())
+        means.append(chain.state.effects[0] @ chain.state.precision_root)
     assert np.mean(precisions, axis=0) == pytest.approx([12 / 3, 12 / 6 * 2.5 / 1.5], rel=0.05)
+    assert np.var(means, axis=0) == pytest.approx([100, 100], rel=0.1)
 
 
 def test_the_pooled_logit_is_statsmodels_conditional_logit():

@@ -19,7 +19,9 @@ def survey(
     attributes: Annotated[
         list[str] | None, typer.Argument(metavar="ATTRIBUTE=LEVEL,LEVEL…", help="Each attribute, with its levels.")
     ] = None,
-    respondents: Annotated[int, typer.Option(min=1, metavar="N", help="Each gets tasks of their own.")] = 300,
+    respondents: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Each gets tasks of their own. Default: 300.")
+    ] = None,
     tasks: Annotated[int, typer.Option(min=2, max=100, metavar="N", help="Tasks each, besides the repeated one.")] = 12,
     alternatives: Annotated[int, typer.Option(min=1, max=12, metavar="N", help="Products per task.")] = 3,
     signals: Annotated[
@@ -28,6 +30,23 @@ def survey(
     ] = None,
     signal: Annotated[bool, typer.Option(help="Show a social signal. Thresholds need one.")] = True,
     none: Annotated[bool, typer.Option(help="Offer to choose nothing. Thresholds need that too.")] = True,
+    dual_response: Annotated[
+        bool, typer.Option("--dual-response", help="Force a choice, then ask whether they would really buy it.")
+    ] = False,
+    prohibit: Annotated[
+        list[str] | None, typer.Option(metavar="PAIR", help="Two levels never to show together: 'plan=pro&price=0'.")
+    ] = None,
+    versions: Annotated[
+        int | None,
+        typer.Option(min=1, max=300, metavar="N", help="Write a design of N versions, which respondents share."),
+    ] = None,
+    page: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the versions as HTML to print.")] = None,
+    xlsform: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write them as a form for ODK and KoboToolbox.")
+    ] = None,
+    precision: Annotated[
+        bool, typer.Option("--precision", help="Write no questionnaire, but simulate how precise thresholds will be.")
+    ] = False,
     random_seed: Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random draw.")] = 0,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a new file. Its name gives the format.")
@@ -35,20 +54,45 @@ def survey(
     format: FormatOption = None,
 ) -> None:
     """Write the questionnaire for a choice survey."""
-    from workbench.api.survey import SIGNALS, Survey, write_questionnaire
+    from workbench.api.survey import SIGNALS, Survey, write_precision, write_questionnaire
 
     if signals is not None and not signal:
         raise UsageError("Give --signals or --no-signal, not both.")
     shares = _shares(signals) if signals is not None else SIGNALS if signal else ()
-    write_questionnaire(
-        Survey(_attributes(attributes or []), respondents, tasks, alternatives, shares, none, random_seed),
-        None if output == Path("-") else output,
-        format,
+    if versions and respondents and not precision:
+        raise UsageError("Any number of respondents can share --versions. Leave out --respondents.")
+    if precision and (page or xlsform):
+        raise UsageError("--precision writes no questionnaire. Leave out --page and --xlsform.")
+    asked = Survey(
+        _attributes(attributes or []),
+        respondents or Survey.respondents,
+        tasks,
+        alternatives,
+        shares,
+        none,
+        random_seed,
+        prohibit or (),
+        versions,
+        dual_response,
     )
-    say_paragraphs(
-        f"{counted(respondents, 'respondent')} with {tasks + 1} tasks each; the last repeats an earlier one. "
-        f"Put 1 under chosen on the row that each picks, then run `workbench import choices {output or 'FILE'}`."
-    )
+    output = None if output == Path("-") else output
+    if precision:
+        say_paragraphs(write_precision(asked, output, format))
+        return
+    write_questionnaire(asked, output, format, page=page, xlsform=xlsform)
+    who = counted(versions, "version") if versions else counted(asked.respondents, "respondent")
+    steps = _steps(str(output or "FILE"), versions is not None, dual_response, xlsform is not None)
+    say_paragraphs(f"{who} with {tasks + 1} tasks each; the last repeats an earlier one. {steps}")
+
+
+def _steps(file: str, has_versions: bool, is_dual_response: bool, has_form: bool) -> str:
+    """How to record the answers, and read them back."""
+    if not has_versions:
+        second = ", and yes or no under would_buy" * is_dual_response
+        return f"Put 1 under chosen on the row that each picks{second}, then run `workbench import choices {file}`."
+    columns = "respondent, version, task_1, " + ("buy_1 (yes or no)" if is_dual_response else "task_2")
+    record = "Export the form's answers" if has_form else f"Type the answers under {columns} and so on"
+    return f"Keep this design. {record}, then run `workbench import choices ANSWERS --design {file}`."
 
 
 def _attributes(texts: list[str]) -> dict[str, list[str]]:

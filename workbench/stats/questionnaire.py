@@ -7,30 +7,62 @@ import numpy as np
 
 from workbench.stats.arrays import Integers
 
-_MOST_SHUFFLES = 200
+# Two attributes by number, each with the number of a level.
+Prohibition = tuple[tuple[int, int], tuple[int, int]]
+
+_MOST_SHUFFLES, _MOST_REDRAWS = 200, 2000
 _TOO_FEW = "too few products to fill a task with different ones"
 
 
-def balanced_tasks(
+def balanced_levels(
     level_counts: Sequence[int], respondents: int, tasks: int, alternatives: int, random: np.random.Generator
 ) -> Integers:
     """Respondents × tasks × alternatives × attributes: the level to show.
 
     Each respondent sees an attribute's levels equally often, to within one. Attributes are shuffled independently,
-    so levels overlap within a task as chance has it, but no task shows one product twice.
+    so levels overlap within a task as chance has it.
     """
-    if math.prod(level_counts) < alternatives:
-        raise ValueError(_TOO_FEW)
     shown = tasks * alternatives
     levels = np.empty((respondents, shown, len(level_counts)), np.int64)
     for attribute, count in enumerate(level_counts):
         # Each respondent goes on from where the last one stopped, which balances the whole survey too.
         cycle = np.arange(respondents * shown).reshape(respondents, shown) % count
         levels[:, :, attribute] = random.permuted(cycle, axis=1)
-    design = levels.reshape(respondents, tasks, alternatives, -1)
+    return levels.reshape(respondents, tasks, alternatives, -1)
+
+
+def balanced_tasks(
+    level_counts: Sequence[int], respondents: int, tasks: int, alternatives: int, random: np.random.Generator
+) -> Integers:
+    """As `balanced_levels`, but no task shows one product twice."""
+    if math.prod(level_counts) < alternatives:
+        raise ValueError(_TOO_FEW)
+    design = balanced_levels(level_counts, respondents, tasks, alternatives, random)
     for respondent in np.flatnonzero(_twins(design).any(axis=(1, 2))):
         _part_twins(design[respondent], random)
     return design
+
+
+def without_prohibited(
+    design: Integers, level_counts: Sequence[int], pairs: Sequence[Prohibition], random: np.random.Generator
+) -> Integers:
+    """Draw afresh each product that is prohibited, or that its task already has.
+
+    This gives up exact balance, which under prohibitions would tie attributes to each other.
+    """
+    tasks = design.reshape(-1, *design.shape[2:]).copy()
+    unsettled = np.arange(len(tasks))
+    for _ in range(_MOST_REDRAWS):
+        own = tasks[unsettled]
+        is_bad = _twins(own) > 0
+        for (one, level), (other, other_level) in pairs:
+            is_bad |= (own[..., one] == level) & (own[..., other] == other_level)
+        if not is_bad.any():
+            return tasks.reshape(design.shape)
+        own[is_bad] = random.integers(level_counts, size=(is_bad.sum(), len(level_counts)))
+        tasks[unsettled] = own
+        unsettled = unsettled[is_bad.any(axis=1)]
+    raise ValueError(_TOO_FEW)
 
 
 def with_repeat(design: Integers, random: np.random.Generator) -> Integers:

@@ -21,7 +21,7 @@ from workbench.stats.arrays import Flags, Floats, Integers, random_stream
 _MOST_SURVEYED = 1000
 _MOST_LISTED, _MOST_FILE_BYTES = 1000, 20_000_000
 # Two levels that chance would have put together this often, and that never met, were kept apart on purpose.
-_TELLING_COUNT = 20
+_TELLING_COUNT = 12
 _VAGUE = re.compile(r"(?i)\W*\d|\(|level \d|(.|yes|no|none|true|false|on|off|low|mid|medium|high)$")
 _SIGNAL_COLUMNS = ("signal", "social_signal")
 
@@ -89,7 +89,10 @@ def _candidates(design: Design, seed: int) -> tuple[Integers, int, str]:
 
 def _is_prohibited(design: Design, codes: Integers) -> Flags:
     """Whether each product joins two levels that the survey never showed together."""
-    shown = design.codes[~design.is_none & ~design.is_follow_up[design.answers.row_tasks]]
+    # A task that many respondents share is still only one draw.
+    tasks = np.add.reduceat(pl.DataFrame(design.codes).hash_rows().to_numpy(), design.answers.starts)
+    is_new = pl.Series(tasks).is_first_distinct().to_numpy() & ~design.is_follow_up
+    shown = design.codes[~design.is_none & is_new[design.answers.row_tasks]]
     is_prohibited = np.zeros(len(codes), bool)
     counts = [len(attribute.levels) for attribute in design.attributes]
     few = [at for at, count in enumerate(counts) if count <= MOST_PARAMETERS]

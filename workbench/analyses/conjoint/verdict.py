@@ -22,7 +22,7 @@ Tables = dict[str, pl.DataFrame]
 
 NO_SOCIAL_EFFECT = "Friends' adoption is not shown to draw people in, so thresholds mean little here."
 # A longer description would crowd the rest out of the verdict.
-_MOST_PRODUCT_WORDS = 8
+_MOST_PRODUCT_WORDS = 7
 
 
 class Answer(NamedTuple):
@@ -62,11 +62,11 @@ def not_converged(design: Design, posterior: Posterior) -> str | None:
         return None
     shortfalls = Effort().shortfalls(posterior.effective_sizes, posterior.r_hats, posterior.spread_r_hats)
     kind, place = np.unravel_index(shortfalls.argmax(), shortfalls.shape)
-    what = ("the spread of " if kind == 2 else "") + design.parameters[place]
+    what = design.parameters[place] + "'s spread" * int(kind == 2)
     draws = len(posterior.population)
     wanted = max(float(f"{1.5 * draws * shortfalls.max():.1g}"), 2 * draws)
     fix = f"use --draws {wanted:.0f}" if wanted <= MOST_DRAWS else "merge or --ignore it"
-    return f"Sampling has not converged for {what}: {fix}."
+    return f"Not converged for {what}: {fix}."
 
 
 def lacks_social_effect(design: Design, tables: Tables) -> bool:
@@ -111,7 +111,7 @@ def answers(study: str, design: Design, tables: Tables, options: Options) -> Ite
         best = tables["products"].row(0, named=True)
         sentence = (
             f"The easiest product in {study} is {_named(best)}: {best['innovators']:.0%} would adopt unprompted, "
-            f"another {best['susceptible']:.0%} after friends do."
+            f"another {best['susceptible']:.0%} after friends."
         )
         yield Answer(sentence, Estimate(best["innovators"]).finding("innovators", "predicted"))
 

@@ -8,7 +8,6 @@ from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.levels import NOT_SHOWN
 from workbench.ingest.matching import distinct_names
-from workbench.ingest.overlap import settle_overlap
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.table import Facts
 from workbench.ingest.writers.answers import TASK, settle_answers
@@ -61,17 +60,16 @@ def write_choices(job: Job, staged: Staged) -> Changes:
     values = [_level(staged.facts, sql, type_) for sql, _, type_ in columns]
     attributes = _informative(job, dict(zip(names, [*(["alternative"] if has_labels else []), *values], strict=True)))
     levels = ", ".join(f"CASE WHEN NOT is_none THEN {sql} END" for sql in attributes.values())
-    rows = f"""SELECT rowid AS id, study, respondent_id, task::BIGINT AS task, place, coalesce(picked, false), is_none,
+    rows = f"""SELECT study, respondent_id, task::BIGINT AS task, place, coalesce(picked, false), is_none,
         signal, map([{", ".join(map(literal, attributes))}]::VARCHAR[], [{levels}]::VARCHAR[]),
         is_holdout, would_buy, respondent_weight FROM {STAGED}"""
-    changes = settle_overlap(job, "choices", rows, ["study", "respondent_id", "task"], is_unique=True)
     order = "min(_row) OVER (PARTITION BY study, respondent_id), task::BIGINT, place"
-    session.execute(f"INSERT INTO store.choices SELECT {job.import_id}, * EXCLUDE (id) FROM ({rows} ORDER BY {order})")
+    session.execute(f"INSERT INTO store.choices SELECT {job.import_id}, * FROM ({rows} ORDER BY {order})")
     [(people, tasks)] = session.rows(f"SELECT count(DISTINCT respondent_id), count(DISTINCT ({TASK})) FROM {STAGED}")
     job.note(
         f"{counted(people, 'respondent')}, {counted(tasks, 'task')}. Attributes: {some(list(attributes)) or 'none'}."
     )
-    return changes
+    return Changes()
 
 
 def _level(facts: Facts, text: str, type_: str) -> str:
