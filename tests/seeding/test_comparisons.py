@@ -6,12 +6,12 @@ from workbench.analyses.seed.ranking import mean_lead
 from workbench.stats.hypothesis_tests import wilcoxon_p_value
 
 
-@pytest.mark.parametrize("count", [2, 3, 5, 8, 51, 400])
+@pytest.mark.parametrize("count", [2, 3, 5, 8, 20, 51, 400])
 def test_the_signed_rank_test_is_scipys_with_ties_and_zeros(count):
     random = np.random.default_rng(count)
     for _ in range(5):
         differences = np.append(random.integers(-3, 5, count - 2) / 2, random.choice([-1, 1.5], 2))
-        method = PermutationMethod() if count <= 50 else "asymptotic"
+        method = PermutationMethod() if count <= 13 else "asymptotic"
         expected = wilcoxon(differences, alternative="greater", method=method).pvalue
         assert wilcoxon_p_value(differences) == pytest.approx(expected)
     assert wilcoxon_p_value(np.zeros(count)) == 1

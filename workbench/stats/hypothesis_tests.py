@@ -52,11 +52,16 @@ def holm(p_values: Floats) -> Floats:
 
 def wilcoxon_p_value(differences: Floats) -> float:
     """Wilcoxon's signed-rank test, one-sided, that the differences lean above zero. Zeros are dropped."""
-    from scipy.stats import permutation_test, rankdata, wilcoxon
-
     nonzero = differences[differences != 0]
     if len(nonzero) < 2:
         return 0.5 if nonzero.sum() > 0 else 1.0
+    _, places, counts = np.unique(np.abs(nonzero), return_inverse=True, return_counts=True)
+    if len(differences) > (50 if len(counts) == len(differences) else 13):
+        # Where scipy takes the normal approximation. Loading it would add half a second to every seeding plan.
+        ranks = (counts.cumsum() - (counts - 1) / 2)[places]
+        return erfc(float(np.sign(nonzero) @ ranks) / sqrt(2 * float(ranks @ ranks))) / 2
+    from scipy.stats import permutation_test, rankdata, wilcoxon
+
     if len(differences) > 13:
         return float(wilcoxon(differences, alternative="greater").pvalue)
     # For so few, `wilcoxon` tries every flip of the signs too, but one at a time, which takes a second.
