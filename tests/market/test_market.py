@@ -182,6 +182,7 @@ def test_the_derivatives_are_those_of_the_likelihood(cycles):
         (["--simulate", "--items", "20000"], 2, "at most 400,000"),
         (["--step-days", "1"], 2, "--step-days 2 or more"),
         (["--from", "2024-12-20"], 1, "Move --from earlier"),
+        (["--from", "2024-12-28"], 1, "Move --from earlier"),
         (["--until", "2026-01-01"], 1, "runs past the data"),
     ],
 )

@@ -33,7 +33,7 @@ def test_asking_by_effect_climbs_to_the_stars(layers):
     final = {row["strategy"]: row["lift"] for row in layers.query("FROM latest.viral_acquisition WHERE asked = 40")}
     assert final["network effect"] > final["random"]
     assert {row["person_id"] for row in layers.query("FROM latest.viral_ask")} == {"star0", "star1", "star2"}
-    assert "asking 40 people" in verdict
+    assert "asking 40 people" in verdict and "so few answers" not in verdict
 
 
 def test_asking_everyone_is_full_knowledge(layers):
@@ -64,5 +64,6 @@ def test_where_no_rule_is_shown_to_win_the_list_is_a_random_sample(shell):
     for seed in (1, 2):
         said = shell("viral", "--intrinsic", 0.1, "--cost", 0.5, "--acquire", 20, "--random-seed", seed).err
         assert "is a random sample" in " ".join(said.split())
+        assert "do not beat a plan with no network" in " ".join(said.split())
         lists.append({row["person_id"] for row in shell.query("FROM latest.viral_ask")})
     assert len(lists[0] | lists[1]) > 30

@@ -97,3 +97,6 @@ def notes(
             f"their answer {outcome} asking at random: a gain of {asking_gain.spelled(amount, is_first=True)}. So "
             f"the list of whom to ask is {'in that order' if asking_gain.lower > 0 else 'a random sample'}."
         )
+        asked = tables["acquisition"].filter(pl.col("asked") == pl.col("asked").max())
+        if (rival := max(tables["plans"]["lift"][:3])) >= max(asked["lift"]):
+            yield f"However they are chosen, so few answers do not beat a plan with no network, at {amount(rival)}."
