@@ -97,7 +97,14 @@ def _delete(job: Job) -> None:
 def _put_back(job: Job) -> None:
     """Return to their tables the rows that this and later imports set aside."""
     session, kept_rows, newest = job.session, _kept_since(job), max(_standing(job))
-    if newest > job.import_id and any(kept.schema == "store" and kept.table in _FOUNDATIONS for kept in kept_rows):
+    # An export of Trends chooses the rows that it replaces by their scale, which is no overlap to settle again.
+    scaled = session.column(
+        f"""SELECT import_id FROM store.imports SEMI JOIN store.search_scales USING (import_id)
+        WHERE replaced > 0 AND import_id > {job.import_id}"""
+    )
+    if newest > job.import_id and any(
+        kept.schema == "store" and (kept.table in _FOUNDATIONS or kept.import_id in scaled) for kept in kept_rows
+    ):
         raise DataError(
             f"Import {newest} rests on a direction or a scale that was changed, so import {job.import_id} cannot be "
             f"undone alone. Undo import {newest} first, or make the change final with `workbench imports purge`."

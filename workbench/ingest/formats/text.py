@@ -69,7 +69,7 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
     binary += job.fix(", or for UTF-16 add --encoding utf-16.", ".")
     with (
         unpacked(job, path) as (content, file),
-        new_file(job) as copy,
+        NamedTemporaryFile("wb", dir=job.scratch, delete=False) as copy,
         progress.task(f"Reading {job.label}", path.stat().st_size) as advance,
     ):
         try:
@@ -87,8 +87,8 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
                 if len(block) - block.rfind("\n") - 1 + len(rest.rstrip("\n")) > limits.LINE_CHARACTERS:
                     raise job.error(f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters.", line)
                 line += 1
-                copy.write(block + rest)
-                digest.update((block + rest).encode())
+                copy.write(encoded := (block + rest).encode())
+                digest.update(encoded)
                 advance(file.tell() - done)
                 done = file.tell()
         except UnicodeError as error:
