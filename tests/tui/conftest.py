@@ -269,7 +269,8 @@ class Terminal:
                 await self.pilot._wait_for_screen()
                 self.app.screen._on_timer_update()
                 nodes = (self.app, *self.app.screen.walk_children(with_self=True))
-                quiet = 0 if any(node.message_queue_size for node in nodes) else quiet + 1
+                is_busy = self.app.typeahead.pending or any(node.message_queue_size for node in nodes)
+                quiet = 0 if is_busy else quiet + 1
             if self.app._exception:
                 raise self.app._exception
 

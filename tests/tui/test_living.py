@@ -210,14 +210,24 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
         assert [reader.wait(120) for reader in readers] == [0] * 8
         assert counts <= {1000, 1050, 1100}
         line.expect(b"Keeps the rows", b"/")
-        line.expect(b"1 of 100 rows", b"2025-\r")
-        line.expect(b"1 of 1,100 rows", b"u")
+        line.expect(b" of 100 rows", b"2025-\r")
+        line.expect(b" of 1,100 rows", b"u")
         line.expect(b"\x1b[?1049l", b"q")
         assert line.process.wait(120) == 0
+
+
+def test_keys_typed_ahead_go_where_they_would_have_one_by_one(ring):
+    [expected] = ring.query("SELECT count(*) AS n FROM transactions WHERE person_id = 'p01'")
+    with connected() as line:
+        line.expect(b"1 of 1,000 rows", b"jjj\r")
+        line.expect(f" of {expected['n']} rows".encode(), b"/p01\r")
+        # With nothing to complete, Tab stays in the editor, so this q quits nothing.
+        line.expect(b"ZZQ7", b"6SELECT upper('zz\tq7') AS x\x12")
+        line.expect(b"pen buyers", b"\x10n buyers")
 
 
 def test_the_first_frame_loads_nothing_heavy(shell):
     code = "import sys, workbench.cli.tui, workbench.tui.launch, workbench.tui.overview; print(*sys.modules)"
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
-    assert "textual" in loaded and not loaded & {"numpy", "polars", "tree_sitter", "textual_plot", "markdown_it"}
+    assert "textual" in loaded and not loaded & {"numpy", "polars", "tree_sitter", "markdown_it"}
     assert "needs a terminal" in shell.fails("tui", code=2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -10,6 +11,7 @@ from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.command import Provider
 from textual.containers import Container
+from textual.events import Event, Key, Paste
 from textual.filter import LineFilter
 from textual.screen import Screen
 
@@ -19,6 +21,7 @@ from workbench.tui.chrome import Activity, Hints, Tabs
 from workbench.tui.panes import PANES, Pane, new_pane
 from workbench.tui.text import WithoutControls
 from workbench.tui.themes import DARK, LIGHT
+from workbench.tui.typeahead import Typeahead
 from workbench.tui.working import Bench
 
 if TYPE_CHECKING:
@@ -52,7 +55,7 @@ class Workbench(Bench):
         self.panes = {self.pane_name: new_pane(self.pane_name)}
         self.animation_level = "none"
         self._stamp = self.database.stamp()
-        self._guard = WithoutControls()
+        self._guard, self.typeahead = WithoutControls(), Typeahead(self)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = "ansi-dark" if self.no_color else (LIGHT if is_light else DARK).name
@@ -63,11 +66,18 @@ class Workbench(Bench):
         yield Activity()
         yield Hints()
 
+    async def on_event(self, event: Event) -> None:
+        is_typed = isinstance(event, Key | Paste) and not event.is_forwarded
+        if not (is_typed and self.typeahead.holds_back(event)):
+            await super().on_event(event)
+
     def on_mount(self) -> None:
+        self._keys = asyncio.create_task(self.typeahead.run())
         self.call_after_refresh(self.action_pane, self.pane_name)
         self.set_interval(0.5, self.look_for_changes)
 
     def on_unmount(self) -> None:
+        self._keys.cancel()
         self.stop_work()
 
     def stop_work(self) -> None:

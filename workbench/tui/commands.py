@@ -1,5 +1,6 @@
 """The help page and the command palette, both made from the keys in force."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -58,22 +59,23 @@ class Places(Provider):
     """Finds any analysis, table, view, named query or run."""
 
     async def startup(self) -> None:
-        bench = cast(Bench, self.app)
-        self._places = [(f"Run {each.command}", "Analyses", each.command) for each in registry.all_analyses()]
-        # A busy or missing file leaves only the analyses.
-        with suppress(WorkbenchError):
-            self._places += await on_thread(partial(_stored_places, bench.database))
+        # Each key cancels the search in hand, and with it a startup that it waits for. So this must not wait.
+        self._places = asyncio.create_task(on_thread(partial(_places, cast(Bench, self.app).database)))
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
-        for title, pane, key in self._places:
+        for title, pane, key in await asyncio.shield(self._places):
             if score := matcher.match(title):
                 yield Hit(score, line(title), partial(cast(Bench, self.app).open_entry, pane, key), text=title)
 
 
-def _stored_places(database: Database) -> list[tuple[str, str, str]]:
-    return [
-        *((f"Open {each.name}", "Data", each.name) for each in list_catalog(database) if "macro" not in each.kind),
-        *((f"Query {name}", "Data", f"query {name}") for name in query_files()),
-        *((f"Result {run_title(run).plain}", "Results", str(run.run_id)) for run in list_runs(database)),
-    ]
+def _places(database: Database) -> list[tuple[str, str, str]]:
+    places = [(f"Run {each.command}", "Analyses", each.command) for each in registry.all_analyses()]
+    # A busy or missing file leaves only the analyses.
+    with suppress(WorkbenchError):
+        places += [
+            *((f"Open {each.name}", "Data", each.name) for each in list_catalog(database) if "macro" not in each.kind),
+            *((f"Query {name}", "Data", f"query {name}") for name in query_files()),
+            *((f"Result {run_title(run).plain}", "Results", str(run.run_id)) for run in list_runs(database)),
+        ]
+    return places

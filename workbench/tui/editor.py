@@ -43,17 +43,15 @@ class Editor(TextArea):
     def on_text_area_selection_changed(self) -> None:
         self._hint()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "complete":
-            return self._is_cycling() or bool(self._candidates()[1])
-        return super().check_action(action, parameters)
-
     def action_complete(self) -> None:
         row, column = end = self.cursor_location
         if self._completed and self._is_cycling():
             start, self._matches = self._completed[0], [*self._matches[1:], self._matches[0]]
         else:
             typed, self._matches = self._candidates()
+            # Tab never leaves the editor, where the next letters would be taken for commands.
+            if not self._matches:
+                return
             start = (row, column - len(typed))
         self.replace(self._matches[0], start, end, maintain_selection_offset=False)
         self._completed = (start, self.cursor_location, self.text)
