@@ -57,7 +57,7 @@ def check_agreement(folder: Path) -> None:
         ).fetchall()
     print(f"Largest differences over {models} models: lift {lift:.2g}, RMSE {rmse:.2g}, a person's score {score:.2g}")
     # scikit-learn stops at its default tolerance, a little short of the maximum.
-    if models != 16 or lift > 0.01 or rmse > 1e-5 or score > 0.01:
+    if models != 20 or lift > 0.01 or rmse > 1e-5 or score > 0.01:
         raise SystemExit("The two disagree.")
 
 

@@ -40,10 +40,14 @@ class Task:
     def rows(self, cut: date) -> pl.DataFrame:
         """The customers at a cut-off, with their features and whether they went on to adopt."""
         if cut not in self._rows:
-            later = self.log.filter("is_chosen", pl.col("day").is_between(cut, add_months(cut, self.months), "left"))
-            rows = self._features(cut).with_columns(adopted=pl.col("person").is_in(later["person"].implode()))
+            rows = self._features(cut)
+            rows = rows.with_columns(adopted=self.adopted(rows["person"], cut))
             self._rows[cut] = rows.filter(pl.col("own_trips_100000") == 0) if self.is_first_time else rows
         return self._rows[cut]
+
+    def adopted(self, people: pl.Series, cut: date) -> pl.Series:
+        later = self.log.filter("is_chosen", pl.col("day").is_between(cut, add_months(cut, self.months), "left"))
+        return people.is_in(later["person"].implode())
 
     def _features(self, cut: date) -> pl.DataFrame:
         past = self.log.filter(pl.col("day") < cut).with_columns(ago=(cut - pl.col("day")).dt.total_days())
@@ -109,8 +113,7 @@ def _matrix(rows: pl.DataFrame) -> np.ndarray:
     return rows.drop("person", "adopted").cast(pl.Float64).to_numpy()
 
 
-def top_tenth(scores: np.ndarray, values: np.ndarray) -> float:
-    """The sum of `values` over the top tenth. A cut through tied scores takes the tie's mean."""
-    wanted = len(scores) / 10
+def top_sum(scores: np.ndarray, values: np.ndarray, wanted: float) -> float:
+    """The sum of `values` over the `wanted` highest scores. A cut through tied scores takes the tie's mean."""
     cut = np.sort(scores)[::-1][int(wanted)]
     return float(values[scores > cut].sum() + (wanted - (scores > cut).sum()) * values[scores == cut].mean())

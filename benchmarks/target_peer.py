@@ -3,7 +3,7 @@
     python -m benchmarks.target_peer FOLDER
 
 It fits the same models on the same folds, which it is given, and writes each model's figures and the list. It
-computes no intervals and replays no campaign.
+tries the plain sorts too, but computes no intervals and replays no campaign.
 """
 
 import sys
@@ -55,8 +55,22 @@ def features(people: pl.DataFrame, contacts: pl.DataFrame, log: pl.DataFrame, st
         .group_by("key")
         .agg(paths=pl.col("social").sum())
     )
+    days = pl.col("days")
+    history = (
+        log.lazy()
+        .filter(pl.col("occurred_at") < end)
+        .select("key", days=(end.date() - pl.col("occurred_at").dt.date()).dt.total_days())
+        .unique()
+        .group_by("key")
+        .agg(
+            *((days <= window).sum().alias(f"trips_{window}") for window in (30, 91, 365)),
+            trips=pl.len(),
+            since_trip=days.min(),
+            since_first=days.max(),
+        )
+    )
     rows = people.lazy()
-    for part in (own.drop("last"), first, second):
+    for part in (own.drop("last"), first, second, history):
         rows = rows.join(part, on="key", how="left", maintain_order="left")
     return rows.fill_null(0).collect()
 
@@ -65,11 +79,15 @@ def ladder(people: pl.DataFrame) -> dict[tuple[str, str], list[pl.Expr]]:
     low, high = (people["age"].quantile(each) for each in (0.01, 0.99))
     age, male = (pl.col("age").clip(low, high) - 44) / 15, pl.col("gender") == "male"
     adopted, social, degree = pl.col("purchases") > 0, pl.col("social").log1p(), pl.col("degree").log1p()
+    recency, tenure, trips = (pl.col(name).log1p() for name in ("since_trip", "since_first", "trips"))
+    # In half a year of data, all trips are within the last year and any trip is a past adoption.
+    history = [recency, trips, pl.col("trips_30").log1p(), pl.col("trips_91").log1p(), recency * trips, tenure]
     steps = {
         "constant": ([], []),
         "traits": ([age, age**2, age**3, male, age * male], [age, male]),
         "past_adoption": ([adopted, age * adopted, male & adopted], [adopted]),
         "past_spending": ([pl.col("purchases").log1p(), pl.col("spending").log1p()], []),
+        "history": ([*history, recency**2, trips**2, recency * tenure], [recency]),
     }
     models, terms, partners = {}, [], [1]
     for baseline, (added, interacting) in steps.items():
@@ -118,6 +136,10 @@ def main(folder: Path) -> None:
         )
     table = pl.DataFrame(figures, ["baseline", "model", "lift", "rmse", "auc", "log_loss"], orient="row")
     table.write_parquet(folder / "peer_models.parquet")
+
+    latest = (pl.col("trips") > 0) * (10_000 - pl.col("since_trip"))
+    for key in rows.select("trips", "trips_365", latest=latest).cast(pl.Float64):
+        print(key.name, sum(adopters_on_top(key.to_numpy()[test], adopted[test]) for test in tests))
 
     best = table.sort("log_loss").row(0)[:2]
     model = fitted[best].fit(design(rows, models[best]), adopted)

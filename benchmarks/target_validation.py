@@ -1,58 +1,70 @@
-"""How often `workbench target` claims a gain, with outcomes shuffled and with a gain planted.
+"""How often `workbench target` claims that network data helps, in worlds where it does not and where it does.
 
-The features are the sample's. Each run draws new outcomes for period 2, and judges them as the command does.
+Each world has 2,000 people in circles of ten who all know each other, and a log that ends with half a year of outcomes.
+People buy at their own steady rates. In `unrelated` the rates owe nothing to the circles. In `shared_rate` a circle
+sets a third of the variance of its members' log rates, but nobody sways anybody. `shared_rate_short` is the same with
+half a year of history for four years, so that contacts do say something new of a person's rate. In `contagion` each
+contact who bought in period 1 raises a person's rate in period 2 by a quarter.
+
+The features are read from a file by the command's own code, so each world costs a run.
 """
 
 import argparse
-from dataclasses import replace
+from datetime import date, timedelta
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
-from workbench.analyses.registry import find_analysis
-from workbench.analyses.target.campaign import run_campaign
-from workbench.analyses.target.population import feature, line_up
-from workbench.analyses.target.read import read
-from workbench.api.database import open_database
-from workbench.api.sample import generate_sample
+import workbench
 from workbench.stats.arrays import random_stream
-from workbench.stats.logistic import expit
+
+PEOPLE, CIRCLE, HALF_YEAR = 2000, 10, 182
+SPLIT = date(2024, 7, 1)
+# The share of the variance that circles set, the half years of history, and the factor per adopting contact.
+CASES = {
+    "unrelated": (0, 8, 1),
+    "shared_rate": (1 / 3, 8, 1),
+    "shared_rate_short": (1 / 3, 1, 1),
+    "contagion": (0, 8, 1.25),
+}
+IDS = np.array([f"p{number}" for number in range(PEOPLE)])
+
+
+def draw_log(random: np.random.Generator, shared: float, halves: int, factor: float) -> pl.DataFrame:
+    circles = np.arange(PEOPLE) // CIRCLE
+    tastes = shared**0.5 * random.normal(size=PEOPLE)[circles] + (1 - shared) ** 0.5 * random.normal(size=PEOPLE)
+    rates, parts = 0.4 * np.exp(tastes), []
+    for half in range(-halves, 1):
+        counts = random.poisson(rates)
+        days = half * HALF_YEAR + random.integers(HALF_YEAR, size=counts.sum())
+        parts.append(pl.DataFrame({"person_id": np.repeat(IDS, counts), "days": days}))
+        if half == -1:
+            contacts = np.bincount(circles, counts > 0)[circles] - (counts > 0)
+            rates = rates * factor ** (contacts - contacts.mean())
+    return pl.concat(parts).select("person_id", item_id=pl.lit("x"), occurred_at=SPLIT + pl.duration(days="days"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="the runs of each case")
-    parser.add_argument("--case", action="append", choices=["shuffled", "planted"])
+    parser.add_argument("--runs", type=int, default=40, help="the worlds of each case")
+    parser.add_argument("--case", action="append", choices=list(CASES))
     given = parser.parse_args()
-    target = find_analysis("target")
-    options = target.parse(target.example)
+    pairs = [pair for first in range(0, PEOPLE, CIRCLE) for pair in combinations(IDS[first : first + CIRCLE], 2)]
+    dates = {"split": str(SPLIT), "until": str(SPLIT + timedelta(HALF_YEAR))}
     with TemporaryDirectory() as folder:
-        database = open_database(Path(folder) / "sample.duckdb")
-        generate_sample(database)
-        with database.read() as session:
-            inputs = read(session, options)
-    [campaign] = inputs.campaigns
-    population = line_up(inputs, inputs.at_split, campaign.at_split, by_fold=True)
-    keys = np.flatnonzero(population.row_of_key >= 0)
-    keys = keys[np.argsort(population.row_of_key[keys])]
-    adopted = population.among(campaign.early_adopters) | population.among(campaign.late_adopters)
-    # Each doubling of one plus the adopting contacts doubles the odds.
-    planted = expit(-2 + np.log1p(population.frame[feature("adopting_contacts")].cast(float).to_numpy()))
-    for case in given.case or ["shuffled", "planted"]:
-        claims = richer = 0
-        for run in range(given.runs):
-            random = random_stream(run, case)
-            outcomes = random.permutation(adopted) if case == "shuffled" else random.random(len(keys)) < planted
-            adopters = pl.Series(keys[outcomes])
-            redrawn = replace(campaign, early_adopters=adopters, late_adopters=adopters, early_ties=None)
-            findings = run_campaign(inputs, redrawn, options)
-            claims += findings.summary["helps_over"] is not None
-            richer += findings.at_share("gains", model="richer", against="social")["lower"] > 0
-        print(
-            f"{case}: a gain in {claims} of {given.runs} runs; the richer model beats the count in {richer}", flush=True
-        )
+        file = workbench.open(Path(folder) / "world.duckdb", threads=1)
+        file.import_frame("edges", pl.DataFrame(pairs, ["source", "target"], orient="row"), name="circles")
+        for case in given.case or CASES:
+            claims = top = 0
+            for run in range(given.runs):
+                file.import_frame("transactions", draw_log(random_stream(run, case), *CASES[case]), replace=True)
+                helps = file.run("target", **dates).findings.filter(conclusion="helps")
+                claims += helps["is_headline"].any()
+                top += "network_gain" in helps["finding"]
+            print(f"{case}: a gain is claimed in {claims} of {given.runs} worlds, in {top} for the top", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@
 -- adoption_trips_30: Those in the last 30 days.
 -- adoption_trips_91: Those in the last 91 days.
 -- adoption_trips_365: Those in the last 365 days.
+-- trips_in_season: Their trips in a period as long as this one, from a year before its end.
+-- adoption_trips_in_season: Those with a chosen item.
+-- total_purchases: All their transactions so far, returns aside.
+-- total_spending: What they spent on those.
 -- other_items: How many other items they have bought.
 -- affinity: The log of how much more often than usual those items' buyers went on to adopt.
 CREATE MACRO target_features(from_date, until_date, items := NULL, category := NULL, network := NULL) AS TABLE
@@ -46,13 +50,17 @@ SELECT
     coalesce(adoption_trips_30, 0) AS adoption_trips_30,
     coalesce(adoption_trips_91, 0) AS adoption_trips_91,
     coalesce(adoption_trips_365, 0) AS adoption_trips_365,
+    coalesce(trips_in_season, 0) AS trips_in_season,
+    coalesce(adoption_trips_in_season, 0) AS adoption_trips_in_season,
+    coalesce(total_purchases, 0) AS total_purchases,
+    coalesce(total_spending, 0) AS total_spending,
     coalesce(other_items, 0) AS other_items,
     coalesce(affinity, 0) AS affinity
 FROM store.people
 SEMI JOIN store.known_people(until_date, store.chosen_network(network)) USING (person_key)
 LEFT JOIN store.period_adopters(from_date, until_date, items, category) USING (person_key)
 LEFT JOIN store.period_spending(from_date, until_date) USING (person_key)
-LEFT JOIN store.purchase_history(until_date, items, category) USING (person_key)
+LEFT JOIN store.purchase_history(from_date, until_date, items, category) USING (person_key)
 LEFT JOIN store.item_affinity(until_date, items, category) USING (person_key)
 LEFT JOIN store.contact_totals(until_date, store.chosen_network(network)) USING (person_key)
 LEFT JOIN store.social_features(from_date, until_date, items, category, store.chosen_network(network))

@@ -50,9 +50,9 @@ def read_population(session: Session, view: str, day: date) -> pl.DataFrame:
     return keys.select(pl.col("person_key").drop_nulls()).with_columns(way=pl.lit(DATED, pl.UInt8))
 
 
-def purchase_history(session: Session, outcome: Outcome, until: date) -> pl.DataFrame:
-    """person_key, and the columns of `target_features` that count trips and days since."""
-    return session.frame(f"FROM store.purchase_history('{until}', {outcome.arguments})")
+def purchase_history(session: Session, outcome: Outcome, start: date, end: date) -> pl.DataFrame:
+    """person_key, and the columns of `target_features` that sum up the whole log before `end`."""
+    return session.frame(f"FROM store.purchase_history({outcome.during(start, end)})")
 
 
 def item_affinity(session: Session, outcome: Outcome, until: date) -> pl.DataFrame:

@@ -68,7 +68,9 @@ def build_ladder(inputs: Inputs, population: Population, events: int, earlier: d
         if sum(len(step.added) for step in steps.values()) <= room:
             break
     steps["constant"].added.extend(earlier_cut_off(place, day) for place, day in enumerate(earlier, 1))
-    steps["history"] = _history(population, is_full=events + sum(earlier.values()) >= _ADOPTERS_FOR_FULL_HISTORY)
+    is_full = events + sum(earlier.values()) >= _ADOPTERS_FOR_FULL_HISTORY
+    has_last_year = (min([inputs.periods.split, *earlier]) - inputs.span.first_day).days >= 365
+    steps["history"] = _history(population, is_full=is_full, has_last_year=has_last_year)
     steps["own_features"] = steps.pop("own_features")
     ladder = Ladder(_rungs(population, steps, room + len(earlier)), notes)
     if ladder.widest > MOST_TERMS:
@@ -107,20 +109,28 @@ def _steps(
     }
 
 
-def _history(population: Population, *, is_full: bool) -> _Step:
+def _history(population: Population, *, is_full: bool, has_last_year: bool) -> _Step:
     """Recency and frequency over the whole log, of any item and then of the chosen ones where those differ."""
     frame, terms, interacting = population.frame, list[Term](), list[Term]()
+
+    def unless_same(name: str, other: str) -> list[Term]:
+        return [] if frame[feature(name)].equals(frame[feature(other)]) else _varying(population, name)
+
     for trips, days in (("trips", "days_since_trip"), ("adoption_trips", "days_since_adoption")):
         counts = frame[feature(trips)]
         if not counts.sum() or (trips != "trips" and counts.equals(frame[feature("trips")])):
             continue
         recency, frequency = _varying(population, days), _varying(population, trips)
         terms += [positive(trips)] * bool((counts == 0).any()) + recency + frequency
-        if is_full:
-            terms += _varying(population, f"{trips}_30", f"{trips}_91", f"{trips}_365") + _crossed(recency, frequency)
-        if is_full and trips == "trips":
+        if not is_full:
+            continue
+        last_year = unless_same(f"{trips}_365", trips)
+        terms += unless_same(f"{trips}_30", trips) + unless_same(f"{trips}_91", trips) + last_year
+        terms += _crossed(recency, frequency) + _varying(population, f"{trips}_in_season") * has_last_year
+        if trips == "trips":
             tenure = _varying(population, "days_since_first")
-            terms += tenure + [term**2 for term in recency] + _crossed(recency, tenure)
+            terms += tenure + _crossed(recency, tenure) + [term**2 for term in recency + frequency + last_year]
+            terms += unless_same("total_purchases", "purchases") + unless_same("total_spending", "spending")
             interacting = recency
     terms += _varying(population, "other_items") + [plain("affinity")] * population.varies(feature("affinity"))
     return _Step(terms, interacting)

@@ -200,7 +200,10 @@ def _read_campaign(
 
     def history(snapshot: Snapshot, later_adopters: pl.Series) -> History:
         start, cut_off = snapshot.periods.start, snapshot.periods.split
-        features = [period_adopters(session, outcome, start, cut_off), purchase_history(session, outcome, cut_off)]
+        features = [
+            period_adopters(session, outcome, start, cut_off),
+            purchase_history(session, outcome, start, cut_off),
+        ]
         if options.first_time:
             features.append(item_affinity(session, outcome, cut_off))
         if key is not None:
