@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from benchmarks.conjoint_world import simulate
 from benchmarks.harness import ROOT, SHARED, WORKBENCH, arguments, time_call, time_process
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import build_design
@@ -17,6 +16,8 @@ from workbench.analyses.conjoint.priors import build_model
 from workbench.analyses.conjoint.read import read
 from workbench.api.database import open_database
 from workbench.querying.query import query_frame
+from workbench.sample import survey
+from workbench.sample.world import World
 from workbench.stats.arrays import random_stream
 from workbench.stats.convergence import effective_size
 from workbench.stats.hierarchical_logit.sampler import Effort, sample_posterior
@@ -50,7 +51,7 @@ def against_bayesm(folder: Path, iterations: int, repeats: int) -> None:
         "Rscript", ROOT / "benchmarks" / "conjoint_bayesm.R", CAMERA, iterations, folder, repeats=1
     )
     peer_size = effective_size(pl.read_csv(folder / "means.csv").to_numpy()[None]).min()
-    _report("whole command", size, whole, peer_size, peer_whole.seconds, 100)
+    _report("whole command", size, whole, peer_size, peer_whole.seconds, 300)
     _report("sampler alone", own_size, sampler, peer_size, float((folder / "seconds").read_text()), 300)
 
     theirs = pl.read_csv(folder / "partworths.csv").unpivot(index="respondent", variable_name="parameter")
@@ -71,20 +72,22 @@ def _report(task: str, size: float, seconds: float, peer_size: float, peer_secon
 
 
 def growth(folder: Path, most: int, repeats: int) -> None:
+    """On the sample's survey, made larger."""
     timings = []
     for respondents in (most // 10, most):
         file, path = folder / f"{respondents}.parquet", folder / f"{respondents}.duckdb"
-        simulate(respondents, seed=0).rows.write_parquet(file)
+        [answers] = survey.datasets(World(scale=respondents / survey.RESPONDENTS_AT_SCALE_ONE))
+        answers.rows.write_parquet(file)
         time_process(*WORKBENCH, "import", "choices", file, "--db", path, repeats=1)
         timings.append(time_process(*WORKBENCH, "conjoint", "--db", path, repeats=repeats))
         print(f"{respondents:,} respondents: {timings[-1]}")
     ratio = timings[1].seconds / timings[0].seconds
-    verdict = "holds" if ratio <= 12 and (timings[1].peak_mb or 0) < 2000 else "FALLS SHORT"
-    print(f"ten times the respondents: {ratio:.3g}× the time (at most 12×, under 2 GB: {verdict})")
+    verdict = "holds" if ratio <= 12 and (timings[1].peak_mb or 0) < 1200 else "FALLS SHORT"
+    print(f"ten times the respondents: {ratio:.3g}× the time (at most 12×, under 1.2 GB: {verdict})")
 
 
 if __name__ == "__main__":
     given = arguments(__doc__)
     with TemporaryDirectory() as scratch:
         against_bayesm(Path(scratch), max(round(20 * given.size), 2) * 1000, given.repeats)
-        growth(Path(scratch), max(round(10_000 * given.size), 200), given.repeats)
+        growth(Path(scratch), max(round(30_000 * given.size), 200), given.repeats)

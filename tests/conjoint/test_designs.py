@@ -79,6 +79,8 @@ def test_weights_count_in_shares(fit, small):
     counted = fit.table("thresholds").filter(product=best["product"]).drop_nulls("threshold")
     weights = np.where(counted["respondent_id"].cast(int) <= 10, 5, 0.2)
     assert best["innovators"] == pytest.approx(np.average(counted["kind"] == "innovator", weights=weights))
+    curve = {(row["product"], row["friends"]): row["adopters"] for row in fit.shell.query("conjoint_adoption_curve")}
+    assert curve[best["product"], 0] == pytest.approx(best["innovators"])
 
     fit.shell.load("people", "people", "id,raked,gap\n" + "".join(f"{n},{n},{n if n > 1 else ''}\n" for n in ids))
     fit(*compete, "--weights", "raked")

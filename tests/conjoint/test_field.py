@@ -70,7 +70,7 @@ def test_from_an_xlsform_to_a_seed_list(fit):
         "--policy",
         "susceptibility",
     )
-    seeds = {row["person_id"] for row in shell.query("FROM latest.seed_plan WHERE policy = 'susceptibility'")}
+    seeds = {row["person_id"] for row in shell.query("FROM latest.seed_plan WHERE role = 'seed'")}
     assert len(seeds) == 4 and seeds <= {f"p{each}" for each in range(80)}
 
 

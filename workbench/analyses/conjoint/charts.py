@@ -17,6 +17,7 @@ def draw_charts(tables: dict[str, pl.DataFrame]) -> list[Chart]:
         ranked = tables["products"]["product"]
         names = list(dict.fromkeys([ranked[0], ranked[len(ranked) // 2], ranked[-1]]))
         own = tables["thresholds"].filter(pl.col("product").is_in(names))
+        own = own.join(tables["respondents"].select("respondent_id", "weight"), "respondent_id", maintain_order="left")
         charts += [_distributions(own, names), _stripe(own.filter(pl.col("product") == ranked[len(ranked) // 2]))]
     return charts
 
@@ -24,8 +25,9 @@ def draw_charts(tables: dict[str, pl.DataFrame]) -> list[Chart]:
 def _distributions(thresholds: pl.DataFrame, names: list[str]) -> Chart:
     signals, series = np.linspace(0, 1, 51), []
     for name in names:
-        values = thresholds.filter(pl.col("product") == name)["threshold"].drop_nans().sort().to_numpy()
-        series.append(Series(name, signals, np.searchsorted(values, signals, side="right") / len(values)))
+        own = thresholds.filter(pl.col("product") == name).drop_nans("threshold").sort("threshold")
+        below = np.append(0, own["weight"].cum_sum() / own["weight"].sum())
+        series.append(Series(name, signals, below[np.searchsorted(own["threshold"].to_numpy(), signals, side="right")]))
     title = "Thresholds for the easiest, middle and hardest product"
     return Chart(title, "line", "share of friends who adopted", "share who would adopt", tuple(series))
 

@@ -95,6 +95,7 @@ def respondents(design: Design, posterior: Posterior, repeats: Repeats) -> pl.Da
         "respondent_id": design.respondent_ids,
         "tasks": tasks.astype(np.int64),
         "root_likelihood": round_for_ranking(np.exp(mean(fit))),
+        "weight": design.weights * answers.respondent_count,
         "chance": np.exp(mean(-np.log(answers.sizes))),
     }
     if design.has_none:

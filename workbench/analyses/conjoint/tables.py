@@ -54,6 +54,7 @@ TABLES = (
             _number("repeat_agreement", "The share of repeated tasks that they answered as before."),
             _number("signal_weight", "γ, their partworth for the signal, on average over products."),
             Column("has_threshold", "BOOLEAN", "Whether γ is above zero. Null in a study without thresholds."),
+            _number("weight", "How much they count in shares. The mean is 1."),
         ),
     ),
     Table(
