@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from workbench import progress
 from workbench.analyses.declaration import Analysis
 from workbench.data.runs import data_cut_off
+from workbench.data.track_record import records
 from workbench.errors import DataError, UsageError
 from workbench.parallel import serial_blas, thread_limit
 from workbench.store import erasures
@@ -47,6 +48,7 @@ def _attempt(
             _require_data(session, analysis)
             data = read(session, options)
             inputs, cut_off = session.inputs, data_cut_off(session)
+            record = records(session, analysis.command)
             erased = session.counter(erasures.REVISION)
             is_synthetic = bool(session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
         compute = analysis.load_compute()
@@ -55,6 +57,8 @@ def _attempt(
     del data
 
     warnings = list(dict.fromkeys([*inputs.warnings, *result.warnings]))
+    notes = [*(each for each in warnings if each not in result.verdict), *result.notes]
+    notes += [f"Track record: {line}" for subject, line in record.items() if subject in (None, result.subject)]
     run = Run(
         run_id=0,
         analysis=analysis.name,
@@ -63,7 +67,7 @@ def _attempt(
         label=label,
         parameters=analysis.to_json(options),
         verdict=result.verdict,
-        notes=list(dict.fromkeys([*(each for each in warnings if each not in result.verdict), *result.notes])),
+        notes=list(dict.fromkeys(notes)),
         headline=result.headline or analysis.headline,
         charts=[chart.to_json() for chart in result.charts],
         is_synthetic=is_synthetic,
