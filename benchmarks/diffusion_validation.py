@@ -1,0 +1,80 @@
+"""The figures in docs/diffusion.md. Name any of: claims, large, plans, real. The default is all four."""
+
+import sys
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+import polars as pl
+
+import workbench
+from benchmarks import diffusion_worlds as worlds
+from benchmarks.harness import SHARED
+from workbench.analyses.diffusion import panel
+from workbench.analyses.diffusion.compute import fit_controls
+from workbench.analyses.diffusion.history import NEVER, History, Periods
+from workbench.analyses.diffusion.verdict import Effect
+from workbench.graph.ties import Rows, Ties
+
+CONTAGION = 1.5
+
+
+def fit(world: worlds.World, adopted: np.ndarray):
+    """The product's three models, without a file, whose imports would take most of the time."""
+    world.ties.sort_indices()
+    ties = Ties(Rows(world.ties.indptr, world.ties.indices), world.is_directed)
+    ids, periods = pl.int_range(len(adopted), eager=True), Periods("day", date(2020, 1, 1), worlds.PERIODS)
+    days = np.where(np.isfinite(adopted), adopted, NEVER).astype(np.int32)[None]
+    return fit_controls(panel.build_panel(History("ties", ids, ["thing"], periods, days, ties, None, {}, [0], [])))
+
+
+def claims(size: int = 2000, count: int = 50, kinds=worlds.KINDS) -> None:
+    print(f"\n{count} worlds of {size:,} people a cell")
+    print("kind, β: adopted, raw β, raw claims, likeness β, mean absolute error, interval above 0, claims")
+    for place, kind in enumerate(kinds):
+        for contagion in (0, CONTAGION):
+            rows = []
+            for number in range(count):
+                random = np.random.default_rng([size, place, number, int(contagion)])
+                world = kind(random, size)
+                adopted = world.spread(random, contagion, worlds.PERIODS)
+                effect = Effect.of(fit(world, adopted))
+                raw, alike = effect.raw, effect.alike
+                scores = alike.value, abs(alike.value - contagion), alike.lower > 0, effect.conclusion == "helps"
+                rows.append((np.isfinite(adopted).mean(), raw.value, raw.lower > 0, *scores))
+            print(f"{kind.__name__}, {contagion}:", *(f"{mean:.2f}" for mean in np.mean(rows, axis=0)), flush=True)
+
+
+def large() -> None:
+    """With the one likeness term that large networks get."""
+    with patch.object(panel, "MOST_MULTIPLICATIONS", 0):
+        claims(50_000, 2, [kind for kind in worlds.KINDS if kind is not worlds.school])
+
+
+def real() -> None:
+    data = SHARED / "data"
+    studies = {
+        "korea": ({"until": "1974-01-01"}, {"until": "1974-01-01", "traits": "age,sons"}),
+        "medical": ({"until": "1955-04-01"},),
+        "ciao": ({}, {"category": "5"}),
+    }
+    with TemporaryDirectory() as folder, pl.Config(tbl_rows=20, tbl_cols=20, float_precision=3):
+        for name, each_options in studies.items():
+            file = workbench.open(Path(folder) / f"{name}.duckdb")
+            if name == "ciao":
+                file.import_files("edges", data / "transactions/ciao_trust.parquet", directed=True)
+                file.import_files("transactions", data / "transactions/ciao_reviews.parquet")
+            else:
+                file.import_files("people", data / name / "people.csv")
+                file.import_files("edges", data / name / "edges.csv", directed=True)
+                file.import_files("transactions", data / name / "adoptions.csv")
+            for options in each_options:
+                run = file.run("diffusion", **options)
+                print(f"\n{name} {options}", run.verdict, *run.notes, run.table("effects"), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("claims", "large", "plans", "real"):
+        globals()[part]()
