@@ -1,16 +1,20 @@
 """What `spread` and `seed` assume about people, and how their verdicts say so."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from workbench import words
 from workbench.analyses.spreading_options import DEFAULT_RELIABILITY, ModelOptions
+from workbench.data.fitted_hazards import FittedHazard
 from workbench.data.studies import Study
 from workbench.errors import UsageError
 from workbench.graph.ties import Ties
+from workbench.spreading.parameters import ModelParameters
 from workbench.spreading.thresholds import ThresholdAssignment
 
+NO_CONTAGION = "Contagion is not shown, so the choice of seeds is not shown to matter."
 _MOST_WORDS = 50
 # A map is partial from this share of its people, and this many, who are named and name nobody.
 _UNASKED_SHARE, _FEWEST_UNASKED = 0.2, 10
@@ -23,6 +27,11 @@ def common_thresholds(ties: Ties, options: ModelOptions) -> ThresholdAssignment 
     if options.threshold_count is not None:
         return ThresholdAssignment.exactly(options.threshold_count / np.maximum(ties.contacts.lengths, 1))
     return None
+
+
+def settings_of(options: ModelOptions, fitted: FittedHazard | None) -> ModelParameters:
+    """The model's settings, with the horizon of a fit."""
+    return replace(options.settings, steps=fitted.periods) if fitted else options.settings
 
 
 def reliability_of(study: Study | None, options: ModelOptions, *, is_by_id: bool) -> float | None:
@@ -56,7 +65,9 @@ def assumed(study: Study | None, reliability: float | None, options: ModelOption
         has_error = study.has_error
         exactness = "exact thresholds" if reliability == 1 else f"threshold reliability {reliability:g}"
         parts += ["thresholds' own errors"] * bool(has_error.any()) + [exactness] * (not has_error.all())
-    if options.model != "threshold":
+    if options.model == "hazard":
+        parts.append("adoption goes as in the fit")
+    elif options.model != "threshold":
         parts.append(f"the {options.model} model")
     return f"Assumed: {', '.join(parts)}."
 

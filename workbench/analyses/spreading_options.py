@@ -5,6 +5,7 @@ from typing import Any
 
 from workbench import words
 from workbench.analyses.parameters import option, random_seed_option
+from workbench.data.diffusion_fits import DIFFUSION_RUNS
 from workbench.errors import UsageError
 from workbench.spreading.parameters import Model, ModelParameters
 
@@ -17,14 +18,14 @@ DEFAULT_RELIABILITY = 0.7
 MODELS_NOTE = (
     "In the threshold model a person adopts once a large enough share of their contacts has, and at least one. "
     "The logit model adds noise to each person's choice, bass gives a fresh chance at every step, and in cascade "
-    "each adopter has one chance to persuade each contact."
+    "each adopter has one chance to persuade each contact. The hazard model is fitted to past adoption by diffusion."
 )
 # The models that each option shapes.
 _USED_BY: dict[str, tuple[Model, ...]] = {
     "clarity": ("logit", "bass"),
     "p": ("bass",),
     "q": ("bass",),
-    "steps": ("bass",),
+    "steps": ("bass", "hazard"),
     "probability": ("cascade",),
     "aware": ("threshold", "logit"),
 }
@@ -54,7 +55,15 @@ class ModelOptions:
         minimum=0,
         maximum=1,
     )
-    model: Model = option("How adoption spreads.", "threshold")
+    diffusion_run: str | None = option(
+        "Use the hazard model that this diffusion run fitted, for those yet to adopt its item.",
+        None,
+        metavar="ID|LABEL",
+        suggestions=DIFFUSION_RUNS,
+        names_run=True,
+    )
+    new_product: bool = option("With --diffusion-run: plan for a new product like that item, which nobody has.", False)
+    model: Model = option("How adoption spreads. --diffusion-run makes it hazard.", "threshold")
     clarity: float | None = option(
         "For logit and bass: how closely choices follow utility. Default: 1.", None, minimum=1e-9
     )
@@ -62,7 +71,12 @@ class ModelOptions:
         "For bass: the chance per step of adopting unprompted. Default: from resistance.", None, minimum=0, maximum=1
     )
     q: float | None = option("For bass: what that chance gains when all contacts have adopted.", None, minimum=0)
-    steps: int | None = option("For bass: how many steps to run. Default: 10.", None, minimum=1, maximum=10_000)
+    steps: int | None = option(
+        "For bass and hazard: how many steps to run. Default: 10, or the diffusion run's horizon.",
+        None,
+        minimum=1,
+        maximum=10_000,
+    )
     probability: str | None = option(
         "For cascade: the chance that an adopter persuades a contact, or `weight` for each tie's own. "
         "Default: 1 over the listener's contacts.",
@@ -72,6 +86,7 @@ class ModelOptions:
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
+        self._choose_hazard()
         for name, models in _USED_BY.items():
             if getattr(self, name) is not None and self.model not in models:
                 raise UsageError(
@@ -86,24 +101,36 @@ class ModelOptions:
             raise UsageError(f"--probability takes a number or the word weight, not {self.probability!r}.")
         _chance("--accept", self.accept)
 
+    def _choose_hazard(self) -> None:
+        if self.diffusion_run is None:
+            if self.new_product or self.model == "hazard":
+                flag = "--new-product" if self.new_product else "--model hazard"
+                raise UsageError(f"{flag} needs a fit. Run `workbench diffusion`, and name it with --diffusion-run.")
+        elif self.model in ("threshold", "hazard"):
+            object.__setattr__(self, "model", "hazard")
+        else:
+            raise UsageError(f"--diffusion-run brings its own model. Leave out --model {self.model}.")
+
     def check_thresholds(self, study: str | None, *, has_study: bool) -> None:
         """Refuse two sources of thresholds, and any that would play no part."""
         if sum(value is not None for value in (self.threshold, self.threshold_count, study)) > 1:
             raise UsageError("Give one of --threshold, --threshold-count and --thresholds.")
-        if self.has_common_threshold and not self.uses_thresholds():
+        if (self.has_common_threshold and not self.uses_thresholds()) or (study is not None and self.model == "hazard"):
             raise self.unused_thresholds()
         if self.reliability is not None and not has_study:
             raise UsageError("--reliability is about imported thresholds. Name them with --thresholds.")
 
     def unused_thresholds(self) -> UsageError:
         """The error for thresholds that the model would ignore."""
-        reason = "with --p and --q" if self.model == "bass" else "which takes --probability"
+        reason = {"bass": "with --p and --q", "hazard": "from --diffusion-run"}.get(
+            self.model, "which takes --probability"
+        )
         return UsageError(f"--model {self.model}, {reason}, uses no thresholds. Leave them out.")
 
     def uses_thresholds(self, model: Model | None = None) -> bool:
         """Whether the chosen model, or another, needs them."""
         model = model or self.model
-        return model != "cascade" and (model != "bass" or self.p is None)
+        return model not in ("cascade", "hazard") and (model != "bass" or self.p is None)
 
     @property
     def has_common_threshold(self) -> bool:

@@ -97,17 +97,23 @@ class Contagion:
 
 @dataclass(frozen=True)
 class Bass:
-    """At each of `horizon` steps, a person adopts with probability p + q·(the share of contacts who have)."""
+    """At each of `horizon` steps, a person adopts with probability p + q·(the share of contacts who have).
+
+    With `is_logit`, that sum is their log odds.
+    """
 
     ties: Ties
     p: Floats
     q: Floats
     horizon: int
     key: int
+    is_logit: bool = False
 
     def steps(self, seeds: Integers) -> Integers:
         """The step at which each person adopts, or NEVER."""
-        return _bass(*self.ties.audiences, self.p, self._slopes, self.horizon, self.key, seeds.astype(np.int32))
+        return _bass(
+            *self.ties.audiences, self.p, self._slopes, self.horizon, self.key, self.is_logit, seeds.astype(np.int32)
+        )
 
     def totals(self, given: Integers, plans: Sequence[Integers]) -> Integers:
         """The final adopters with `given` and each plan."""
@@ -118,7 +124,7 @@ class Bass:
         causes: Integers = np.full(self.ties.size, len(seeds) + 1, np.int32)
         causes[seeds[::-1]] = np.arange(len(seeds), 0, -1)
         causes[given] = 0
-        causes = _bass_causes(*self.ties.contacts, self.p, self._slopes, self.horizon, self.key, causes)
+        causes = _bass_causes(*self.ties.contacts, self.p, self._slopes, self.horizon, self.key, self.is_logit, causes)
         return np.bincount(causes, minlength=len(seeds) + 2)[:-1].cumsum()
 
     @cached_property
@@ -195,8 +201,22 @@ def _cascade_totals(
 
 
 @kernel
+def _luck(key: int, place: int, is_logit: bool) -> float:
+    """What a chance, or its log odds, must exceed."""
+    luck = uniform(key, place)
+    return float(np.log(luck / (1 - luck))) if is_logit else luck
+
+
+@kernel
 def _bass_causes(
-    starts: Integers, others: Integers, p: Floats, slopes: Floats, horizon: int, key: int, causes: Integers
+    starts: Integers,
+    others: Integers,
+    p: Floats,
+    slopes: Floats,
+    horizon: int,
+    key: int,
+    is_logit: bool,
+    causes: Integers,
 ) -> Integers:
     """The fewest seeds, from the first, with which each person has adopted in the end, with the luck of `_bass`.
 
@@ -206,7 +226,7 @@ def _bass_causes(
     for step in range(1, horizon + 1):
         before = causes.copy()
         for person in range(size):
-            luck, contacts = uniform(key, step * size + person), starts[person + 1] - starts[person]
+            luck, contacts = _luck(key, step * size + person, is_logit), starts[person + 1] - starts[person]
             if luck < p[person]:
                 causes[person] = 0
             elif causes[person] and luck < p[person] + slopes[person] * contacts:
@@ -226,7 +246,14 @@ def _bass_causes(
 
 @kernel
 def _bass(
-    starts: Integers, others: Integers, p: Floats, slopes: Floats, horizon: int, key: int, seeds: Integers
+    starts: Integers,
+    others: Integers,
+    p: Floats,
+    slopes: Floats,
+    horizon: int,
+    key: int,
+    is_logit: bool,
+    seeds: Integers,
 ) -> Integers:
     size = len(p)
     steps = np.full(size, NEVER, np.int32)
@@ -239,6 +266,6 @@ def _bass(
                     adopting_contacts[other] += 1
         for person in range(size):
             chance = p[person] + slopes[person] * adopting_contacts[person]
-            if steps[person] == NEVER and uniform(key, step * size + person) < chance:
+            if steps[person] == NEVER and _luck(key, step * size + person, is_logit) < chance:
                 steps[person] = step
     return steps

@@ -1,4 +1,4 @@
-"""The four spreading models: single runs of each, and the objective that seeds are searched on.
+"""The spreading models: single runs of each, and the objective that seeds are searched on.
 
 A further model needs a `Process` from `Spreading.draw`, and an `Objective` from `Spreading.objective`.
 """
@@ -13,6 +13,7 @@ from workbench.graph.ties import Ties
 from workbench.spreading.bitparallel_cascade import LANES
 from workbench.spreading.bits import draw_key
 from workbench.spreading.cascade import NEVER, Bass, Chances, Contagion, Process, needed_contacts
+from workbench.spreading.hazard import Hazard
 from workbench.spreading.objectives import MeanObjective, Objective, ThresholdObjective
 from workbench.spreading.parameters import ModelParameters
 from workbench.spreading.reverse_reachable_sets import bass_objective, cascade_objective
@@ -69,6 +70,8 @@ class Spreading:
     # Each person's chance of agreeing to be a seed, or None where all do.
     acceptance: Floats | None = None
     adopted: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
+    # For the hazard model.
+    hazard: Hazard | None = None
 
     @property
     def is_certain(self) -> bool:
@@ -84,6 +87,9 @@ class Spreading:
             process = Contagion(self.ties, self._one_each, self.chances, draw_key(random))
         elif self.settings.model == "bass":
             process = Bass(self.ties, *self._bass_rates(parameters), self.settings.steps, draw_key(random))
+        elif self.settings.model == "hazard":
+            assert self.hazard is not None
+            process = self.hazard.process(self.ties, self.settings.steps, self.hazard.draw_contagion(random), random)
         else:
             assert parameters is not None
             process = Contagion(self.ties, self._needs(parameters, random))
@@ -95,7 +101,7 @@ class Spreading:
         ties, adopted, acceptance = self.ties, self.adopted, self.acceptance
         if self.settings.model == "cascade":
             return cascade_objective(ties, self.chances, adopted, acceptance, random)
-        if self.settings.model == "bass":
+        if self.settings.model in ("bass", "hazard"):
             return bass_objective(ties, *self._mean_bass_rates, self.settings.steps, adopted, acceptance, random)
         if boards == 1 or self.is_certain:
             return self._board(random)
@@ -114,7 +120,7 @@ class Spreading:
     def direct_reach(self, thresholds: Floats) -> Floats:
         """How many people each adopter would win alone, in one step. NaN in `thresholds` marks the unknown."""
         contacts, audiences = self.ties.contacts.lengths, self.ties.audiences
-        if self.settings.model == "bass":
+        if self.settings.model in ("bass", "hazard"):
             return audiences.sums(self._mean_bass_rates[1] / np.maximum(contacts, 1))
         if self.settings.model != "cascade":
             return audiences.sums(needed_contacts(np.nan_to_num(thresholds, nan=np.inf), contacts) == 1)
@@ -150,6 +156,8 @@ class Spreading:
 
     @cached_property
     def _mean_bass_rates(self) -> tuple[Floats, Floats]:
+        if self.hazard:
+            return self.hazard.linear_rates(self.ties, self.settings.steps)
         if self.assigned is None:
             return self._bass_rates(None)
         resistance = self.assigned.mean(lambda each: each.resistance)

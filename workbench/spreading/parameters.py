@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Model = Literal["threshold", "logit", "bass", "cascade"]
+Model = Literal["threshold", "logit", "bass", "cascade", "hazard"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class ModelParameters:
     # For logit and bass: how closely choices follow utility.
     clarity: float = 1.0
     # For bass: the rates of innovation and imitation, unless they come from the people, and the horizon.
+    # The hazard model has a horizon too.
     p: float | None = None
     q: float | None = None
     steps: int = 10

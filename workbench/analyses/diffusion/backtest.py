@@ -1,7 +1,9 @@
 """Fits on the earlier periods, and scores forms of exposure and forecasts on the later ones."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -9,14 +11,17 @@ import polars as pl
 from workbench.analyses.diffusion.curves import bass_curve, counts_by_period
 from workbench.analyses.diffusion.model import Model, Term, all_controls, informative, personal_terms
 from workbench.analyses.diffusion.panel import Panel, RiskSet, contacts_in
+from workbench.graph.ties import Rows, Ties
 from workbench.parallel import map_tasks
-from workbench.spreading.hazard import NOBODY, affordable_runs
-from workbench.stats.arrays import Flags, Floats, round_for_ranking
+from workbench.spreading.hazard import Hazard
+from workbench.spreading.models import affordable_runs
+from workbench.stats.arrays import Flags, Floats, random_stream, round_for_ranking
 from workbench.stats.intervals import percentile_interval
 from workbench.stats.logistic import expit
 from workbench.stats.stratified_logistic import fit_intercept
 
 FEWEST_ADOPTIONS = 10
+_FEWEST_RUNS = 20
 _SHAPES: dict[str, list[Term]] = {
     "share": ["share"],
     "count": ["count"],
@@ -75,16 +80,17 @@ def _forecasts(panel: Panel, network: Model, no_network: Model, states: Sequence
     """Nothing from the cut on is known, not even new ties."""
     history, cut = panel.history, states[0].period
     periods, contacts = history.periods.count - cut, contacts_in(history, cut)
+    ties = Ties(Rows(contacts.indptr.astype(np.int64), contacts.indices), history.ties.is_directed)
     outcomes = [history.adopted[each.item, each.people] < history.periods.count for each in states]
-    runs = affordable_runs(len(history.person_ids) * len(states) * periods)
 
-    totals, chances, own_chances = np.zeros(runs), [], []
+    totals, chances, own_chances = np.zeros(max(affordable_runs(ties, 200, len(states)), _FEWEST_RUNS)), [], []
     for state in states:
-        hazard, alone = network.hazard(state, contacts), no_network.hazard(state, contacts)
+        hazard, alone = network.hazard(state), no_network.hazard(state)
         assert hazard and alone
-        [simulated] = hazard.simulate([NOBODY], periods, runs, seed, history.item_ids[state.item])
-        totals += simulated.curves[:, -1]
-        chances.append(simulated.chances[state.people])
+        run = partial(_new_adopters, hazard, ties, periods, seed, history.item_ids[state.item])
+        totals += map_tasks(run, range(len(totals)))
+        [(_, reached)] = deque(hazard.mean_field(ties, periods), maxlen=1)
+        chances.append(reached[state.people])
         own_chances.append(1 - expit(-alone.unprompted(0)[state.people]) ** periods)
     lower, upper = map(float, percentile_interval(totals))
 
@@ -110,6 +116,13 @@ def _forecasts(panel: Panel, network: Model, no_network: Model, states: Sequence
     ]
     actual = int(sum(each.sum() for each in outcomes))
     return pl.DataFrame(rows).with_columns(cut_off=history.periods.start(cut), actual=actual)
+
+
+def _new_adopters(hazard: Hazard, ties: Ties, periods: int, seed: int, item_id: str, run: int) -> int:
+    """All items share a run's β."""
+    contagion = hazard.draw_contagion(random_stream(seed, "contagion", run))
+    process = hazard.process(ties, periods, contagion, random_stream(seed, "backtest", item_id, run))
+    return int(np.count_nonzero(process.steps(np.flatnonzero(hazard.has_adopted)) > 0))
 
 
 def _ranking_scores(scores: Sequence[Floats], outcomes: Sequence[Flags]) -> dict[str, float]:

@@ -14,7 +14,7 @@ from workbench.analyses.diffusion.curves import adopter_categories, bass_curve, 
 from workbench.analyses.diffusion.declaration import Options
 from workbench.analyses.diffusion.history import History
 from workbench.analyses.diffusion.model import Model, all_controls, informative, personal_terms
-from workbench.analyses.diffusion.panel import Panel, RiskSet, build_panel, contacts_in
+from workbench.analyses.diffusion.panel import Panel, RiskSet, build_panel
 from workbench.analyses.findings import Estimate
 from workbench.errors import DataError
 from workbench.spreading.hazard import Hazard
@@ -32,8 +32,7 @@ def compute(history: History, options: Options) -> Result:
     with progress.task("Backtesting"):
         tested = backtest(panel, periods - horizon, options.random_seed)
 
-    contacts = contacts_in(history, periods)
-    hazards = [model.hazard(end, contacts) for end in panel.ends]
+    hazards = [model.hazard(end) for end in panel.ends]
     people = pl.concat(_people(panel, end, hazard) for end, hazard in zip(panel.ends, hazards, strict=True))
     tables = {
         "effects": pl.DataFrame([{"control": name, **each.row("share")} for name, each in models.items()]),

@@ -9,7 +9,6 @@ from scipy.special import logsumexp
 
 from workbench.analyses.diffusion.panel import LIKENESS, Panel, RiskSet
 from workbench.analyses.findings import Estimate
-from workbench.graph.likeness import Matrix
 from workbench.parallel import map_tasks
 from workbench.spreading.hazard import Hazard, Level
 from workbench.stats.arrays import Flags, Floats
@@ -100,7 +99,7 @@ class Model:
         """The one intercept that suits these periods, had people always had these propensities."""
         return self._level(risk_sets, [propensities[each.people] for each in risk_sets])
 
-    def hazard(self, state: RiskSet, contacts: Matrix) -> Hazard | None:
+    def hazard(self, state: RiskSet) -> Hazard | None:
         """The process from the start of `state`'s period on, at the level of the periods just before, if any."""
         earlier = [each for each in self.panel.risk_sets if each.item == state.item and each.period < state.period]
         if not earlier:
@@ -116,7 +115,7 @@ class Model:
 
         level = self._level(recent, map_tasks(rescaled, recent))
         error = float(np.nan_to_num(self.error("share"))) if "share" in self.terms else 0.0
-        return Hazard(contacts, has_adopted, propensities, level, self.coefficient("share"), error)
+        return Hazard(has_adopted, propensities, level, self.coefficient("share"), error)
 
     def _level(self, risk_sets: Sequence[RiskSet], propensities: Sequence[Floats]) -> Level:
         shares = np.concatenate([_shares(each) for each in risk_sets])

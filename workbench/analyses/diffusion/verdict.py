@@ -142,6 +142,8 @@ def _backtest_notes(backtest: pl.DataFrame) -> Iterator[str]:
             f"It told who would adopt with an AUC of {network['auc']:.2f}, against {rows['no_network']['auc']:.2f} "
             f"without the network, {rows['exposure']['auc']:.2f} by exposure alone and "
             f"{rows['contacts']['auc']:.2f} by the number of contacts."
+            + " So a plain sort made the better list."
+            * (max(rows[name]["auc"] for name in ("exposure", "contacts")) > network["auc"])
         )
 
 

@@ -54,7 +54,9 @@ class _Own:
         "Match respondents to people by id, or draw them onto the network at random. Required with thresholds.", None
     )
     network: tuple[str, ...] = option("The networks. Default: all.", (), suggestions=NETWORKS)
-    product: tuple[str, ...] = option("The products. Default: all.", (), suggestions=PRODUCTS)
+    product: tuple[str, ...] = option(
+        "The products, or one item of a diffusion run. Default: all.", (), suggestions=PRODUCTS
+    )
     policy: tuple[Policy, ...] = option(
         "The policies to compare. Default: all, but for the slowest on a large network.", ()
     )
@@ -121,11 +123,17 @@ class Options(ModelOptions, _Own):
         if not self.has_study:
             asked = [name for name in (*self.policy, *self.cost) if name in (*THRESHOLD_AWARE, "resistance")]
             asked += (
-                ["--product"] * bool(self.product) + ["--survey"] * self.survey + ["--surveyed"] * (self.surveyed < 1)
+                ["--product"] * (bool(self.product) and self.diffusion_run is None)
+                + ["--survey"] * self.survey
+                + ["--surveyed"] * (self.surveyed < 1)
             )
             asked += ["--assign random"] * (self.assign == "random")
             if asked:
                 raise UsageError(f"{asked[0]} needs a study. Name one with --thresholds.")
+        if self.diffusion_run is not None and len(self.product) > 1:
+            raise UsageError("With --diffusion-run, --product picks one of that run's items. Give it once.")
+        if self.diffusion_run is not None and self.horizon is not None:
+            raise UsageError("With --diffusion-run, --steps sets the horizon. Leave out --horizon.")
         if self.policy == ("none",):
             raise UsageError("The policy none seeds nobody. Name another beside it.")
         self._check_pool()
@@ -188,7 +196,7 @@ ANALYSES = (
         needs=(Need("edges"),),
         wants=Want(
             "SELECT 1 FROM thresholds UNION ALL SELECT 1 FROM runs WHERE analysis = 'conjoint'",
-            "Only `--model cascade`, or bass with `--p` and `--q`, until `workbench conjoint` or "
+            "Only `--diffusion-run`, `--model cascade`, or bass with `--p` and `--q`, until `workbench conjoint` or "
             "`workbench import thresholds FILE` gives thresholds.",
         ),
         tables=TABLES,

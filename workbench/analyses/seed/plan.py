@@ -44,7 +44,8 @@ class Plan:
 
     policy: str
     contest: Contest
-    unseeded: float
+    # The adopters of each run with no seeds.
+    unseeded: Integers
     # How many random seeds would bring as many adopters.
     random_seeds: int
     tables: dict[str, pl.DataFrame]
@@ -123,7 +124,7 @@ class Planner:
         )
 
     @cached_property
-    def _check(self) -> tuple[Contest, float, Integers, Floats]:
+    def _check(self) -> tuple[Contest, Integers, Integers, Floats]:
         """Every policy's runs, the adopters with no seeds, and by community the plan's runs and what it adds."""
         cells, count = self._cells["place"].to_numpy().searchsorted(self._places), self._cells.height
 
@@ -138,7 +139,7 @@ class Planner:
         adopters, spend, seeded, unseeded = (np.array(column) for column in zip(*outcomes, strict=True))
         policies, ours = list(self._choices), list(self._choices).index(self._leader)
         contest = Contest.of(policies, adopters, spend, ours, self._trial.is_by_adopters)
-        return contest, float(unseeded.sum(axis=1).mean()), seeded, (seeded - unseeded).mean(axis=0)
+        return contest, unseeded.sum(axis=1), seeded, (seeded - unseeded).mean(axis=0)
 
     def _outcomes(self, run: Run, plans: list[Integers]) -> tuple[Integers, list[float]]:
         costs = self._trial.costs(self._trial.inputs.costs[0], run.parameters)
@@ -198,7 +199,7 @@ class Planner:
             np.append(rest, other) if other >= 0 else rest for rest, other in zip(without, stand_ins, strict=True)
         ]
         plans = [seeds, *without, *swapped]
-        passes = len(plans) if self._trial.options.model == "bass" else 2 * -(-len(plans) // LANES)
+        passes = len(plans) if self._trial.options.model in ("bass", "hazard") else 2 * -(-len(plans) // LANES)
         totals = map_tasks(lambda number: self._run(number).totals(plans), self._runs(passes=passes), "Seeds' worth")
         means = np.mean(totals, axis=0)
         loss, with_stand_in = (means[0] - means[1:]).reshape(2, -1)
@@ -218,7 +219,9 @@ class Planner:
         variants: dict[str, Spreading] = {
             model: replace(truth, settings=replace(truth.settings, model=model))
             for model in get_args(Model)
-            if truth.assigned or not trial.options.uses_thresholds(model)
+            # A fitted model is not set beside invented ones.
+            if (model == "hazard") == bool(truth.hazard)
+            and (truth.assigned or not trial.options.uses_thresholds(model))
         }
         variants["half_refuse"] = replace(truth, acceptance=np.full(trial.ties.size, 0.5))
         if trial.options.model in ("threshold", "logit"):

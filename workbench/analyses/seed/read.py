@@ -11,6 +11,8 @@ from workbench.analyses.spreading_assumptions import reliability_of
 from workbench.data import Session
 from workbench.data.centralities import Centralities
 from workbench.data.choosing import choose_some
+from workbench.data.diffusion_fits import read_fit
+from workbench.data.fitted_hazards import FittedHazard, read_hazard
 from workbench.data.networks import Network, are_among, network_names
 from workbench.data.people import read_people_view
 from workbench.data.seeds import read_acceptance, read_carrying_ties
@@ -61,6 +63,7 @@ class Inputs:
     traits: pl.DataFrame | None
     # With --item, the first day that a plan's promise is about.
     starts_on: date | None
+    fitted: FittedHazard | None
 
     @property
     def makes_plans(self) -> bool:
@@ -80,7 +83,8 @@ class Inputs:
 
 def read(session: Session, options: Options) -> Inputs:
     """Read the networks one by one, or pooled."""
-    names = choose_some("network", options.network, network_names(session))
+    fit = None if options.diffusion_run is None else read_fit(session, options.diffusion_run, *options.network)
+    names = choose_some("network", [fit.network] if fit else options.network, network_names(session))
     study = read_study(session, options.thresholds) if options.has_study else None
     products = choose_some("product", [*map(study.product_name, options.product)], study.products) if study else [None]
     if study and options.survey and study.fit is None:
@@ -102,10 +106,14 @@ def read(session: Session, options: Options) -> Inputs:
         session.depend_on("people")
         traits = session.frame("FROM people")
     each = [read_carrying_ties(session, name, with_chances=options.probability == "weight") for name in names]
+    item = options.product[0] if options.product else None
+    fitted = read_hazard(session, fit, each[0], item, options.steps, is_new=options.new_product) if fit else None
     networks = []
     for parts in [sorted(each, key=lambda part: part.name)] if options.pool else [[network] for network in each]:
         network = _pooled(parts)
         has_adopted = are_among(network, adopted) if adopted is not None else np.zeros(network.ties.size, bool)
+        if fitted:
+            has_adopted = has_adopted | fitted.hazard.has_adopted
         eligible = ~has_adopted & (are_among(network, candidates) if candidates is not None else True)
         if not eligible.any():
             raise DataError(
@@ -130,7 +138,9 @@ def read(session: Session, options: Options) -> Inputs:
     if options.is_about_real_people and not options.policy and any(default_pivots(one.ties) for one in networks):
         policies = tuple(policy for policy in policies if policy not in SLOW_POLICIES)
     starts_on = _first_day(session, len(products)) if options.item else None
-    return Inputs(networks, study, products, costs, policies, reliability, traits if makes_plan else None, starts_on)
+    return Inputs(
+        networks, study, products, costs, policies, reliability, traits if makes_plan else None, starts_on, fitted
+    )
 
 
 def _pooled(parts: list[Network]) -> Network:

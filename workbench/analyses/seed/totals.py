@@ -3,6 +3,7 @@
 from datetime import timedelta
 from functools import reduce
 
+import numpy as np
 import polars as pl
 
 from workbench.analyses.promises import Promise
@@ -17,6 +18,8 @@ def summary_row(product: str | None, plans: list[Plan]) -> dict[str, object]:
     """The plans together, against the one simple rule that does best over all of their networks."""
     total = reduce(Contest.plus, (plan.contest for plan in plans))
     lower, upper = percentile_interval(total.adopters[:, 0])
+    unseeded = reduce(np.add, (plan.unseeded for plan in plans))
+    added = total.adopters[:, 0] - unseeded
     policies = {plan.policy for plan in plans}
     return {
         "product": product,
@@ -31,14 +34,17 @@ def summary_row(product: str | None, plans: list[Plan]) -> dict[str, object]:
         "rival_spend": float(total.spend[:, total.best].mean()) if total.rival else None,
         **dict(zip(LEAD_COLUMNS, total.lead.numbers, strict=True)),
         "wins": total.wins,
-        "unseeded": sum(plan.unseeded for plan in plans),
+        "unseeded": float(unseeded.mean()),
+        "added": float(added.mean()),
+        **dict(zip(("added_lower", "added_upper"), map(float, percentile_interval(added)), strict=True)),
         "random_seeds": sum(plan.random_seeds for plan in plans),
     }
 
 
 def promises(networks: pl.DataFrame, rival: str | None, inputs: Inputs, options: Options) -> pl.DataFrame:
     """A promise for each network. Without --item it has no dates, and cannot be scored."""
-    due_on = inputs.starts_on and inputs.starts_on + timedelta(options.horizon or DEFAULT_HORIZON)
+    days = inputs.fitted.days if inputs.fitted else options.horizon or DEFAULT_HORIZON
+    due_on = inputs.starts_on and inputs.starts_on + timedelta(days)
     each_network = [
         Promise(
             list=row["network"],

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analyses.seed.declaration import Options
 from workbench.analyses.seed.read import Inputs, SeedNetwork
-from workbench.analyses.spreading_assumptions import common_thresholds
+from workbench.analyses.spreading_assumptions import common_thresholds, settings_of
 from workbench.data.studies import Study
 from workbench.errors import UsageError
 from workbench.graph.ties import Ties
@@ -60,7 +60,9 @@ class Trial:
         return self._spreading(self._accounts[2])
 
     def _spreading(self, assigned: ThresholdAssignment | None) -> Spreading:
-        return Spreading(self.options.settings, self.ties, assigned, self.network.acceptance, self.network.adopted)
+        network, fitted = self.network, self.inputs.fitted
+        settings, hazard = settings_of(self.options, fitted), fitted.hazard if fitted else None
+        return Spreading(settings, self.ties, assigned, network.acceptance, network.adopted, hazard)
 
     @property
     def is_by_adopters(self) -> bool:

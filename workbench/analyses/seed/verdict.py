@@ -9,7 +9,8 @@ from workbench import words
 from workbench.analyses.findings import Estimate, Finding
 from workbench.analyses.seed.declaration import SEARCHED, Options
 from workbench.analyses.seed.read import Inputs
-from workbench.analyses.spreading_assumptions import assumed, partial_map, within_limit
+from workbench.analyses.spreading_assumptions import NO_CONTAGION, assumed, partial_map, within_limit
+from workbench.data.fitted_hazards import FittedHazard
 from workbench.words import amount, multiple, whole
 
 Tables = dict[str, pl.DataFrame]
@@ -47,8 +48,9 @@ def is_about_a_plan(inputs: Inputs) -> bool:
 
 
 def map_caveat(inputs: Inputs, options: Options) -> str | None:
-    """What to say of a partial map of real people."""
-    return partial_map([each.ties for each in inputs.networks]) if options.is_about_real_people else None
+    """What to say of a partial map of real people. A fit has measured adoption on that very map."""
+    is_assumed = options.is_about_real_people and not inputs.fitted
+    return partial_map([each.ties for each in inputs.networks]) if is_assumed else None
 
 
 def verdict(tables: Tables, inputs: Inputs, options: Options) -> tuple[str, list[str]]:
@@ -58,7 +60,10 @@ def verdict(tables: Tables, inputs: Inputs, options: Options) -> tuple[str, list
     wanted = [assumed(inputs.study, inputs.reliability, options)]
     if is_about_a_plan(inputs):
         summary = tables["summary"].row(0, named=True)
-        said = _plan(summary, inputs, options, has_total=not partial)
+        if inputs.fitted:
+            said = _fitted_plan(summary, inputs.fitted, has_price=inputs.costs[0] != "unit" or options.base_cost > 0)
+        else:
+            said = _plan(summary, inputs, options, has_total=not partial)
         matching = summary["random_seeds"]
         wanted.append(f"{words.counted(matching, 'random seed')} would match it." if matching else "Seeds add nothing.")
     elif further:
@@ -94,6 +99,28 @@ def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) ->
     if lead.against(1) == "helps":
         return f"{opening} {adopters}, {times} as many{per_spend} as {rule}."
     return f"{opening} {adopters}. Planning is not shown to help: {times} as many{per_spend} as {rule}."
+
+
+def _fitted_plan(summary: Row, fitted: FittedHazard, *, has_price: bool) -> str:
+    """Many would adopt anyway, so a plan on a fit is told by what it adds."""
+    ours, theirs = (f" {price(summary[name] or 0)}" * has_price for name in ("spend", "rival_spend"))
+    added = _added(summary).spelled(whole, " adopters", is_first=True)
+    said = (
+        f"Seeding {words.people(summary['seeds'])} for {fitted.subject}{ours} should add {added} in {fitted.duration}"
+    )
+    if not fitted.fit.is_contagious:
+        return f"{said}, seeds included. {NO_CONTAGION}"
+    if summary["rival"] is None:
+        return f"{said}, seeds included."
+    rule = IN_WORDS[summary["rival"]]
+    if summary["policy"] == summary["rival"]:
+        return f"{said}. The search is not shown to help, so they are simply {rule}."
+    doubt = "" if _lead(summary).against(1) == "helps" else " Planning is not shown to help."
+    return f"{said}, against {whole(summary['rival_adopters'] - summary['unseeded'])}{theirs} by {rule}.{doubt}"
+
+
+def _added(summary: Row) -> Estimate:
+    return Estimate.of(summary, "added", "range of runs", prefix="added_")
 
 
 def _allowance(inputs: Inputs, options: Options) -> str:
@@ -153,6 +180,8 @@ def findings(tables: Tables, inputs: Inputs, options: Options) -> list[Finding]:
         leads = [ours] if ours["rival"] else []
         adopters, unseeded = Estimate.of(ours, "adopters", "range of runs"), [ours["unseeded"]]
         matching = [Estimate(ours["random_seeds"]).finding("random_seeds", "simulated")]
+        if inputs.fitted:
+            matching.insert(0, _added(ours).finding("added_adopters", "simulated", "no seeds"))
     else:
         ours, scale = tables["policies"].row(0, named=True), _scale(inputs, options)
         leads, matching = tables["leads"].filter(cost=ours["cost"]).rows(named=True), []
@@ -163,8 +192,12 @@ def findings(tables: Tables, inputs: Inputs, options: Options) -> list[Finding]:
         adopters.finding("adopters", "simulated"),
         *(Estimate(each).finding("unseeded_adopters", "simulated") for each in unseeded),
     ]
+    may_matter = not inputs.fitted or inputs.fitted.fit.is_contagious
     return [
-        *(_lead(row).finding("lead", "simulated", row["rival"], _lead(row).against(1)) for row in leads),
+        *(
+            _lead(row).finding("lead", "simulated", row["rival"], _lead(row).against(1) if may_matter else "not_shown")
+            for row in leads
+        ),
         *([] if map_caveat(inputs, options) else totals),
         *matching,
     ]

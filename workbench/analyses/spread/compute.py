@@ -8,6 +8,7 @@ from workbench.analyses.declaration import Result
 from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spread.read import Inputs
 from workbench.analyses.spread.verdict import notes, verdict
+from workbench.analyses.spreading_assumptions import settings_of
 from workbench.parallel import map_tasks
 from workbench.spreading.cascade import NEVER, adoption_curves
 from workbench.spreading.cascade_shape import depth_and_breadth
@@ -19,13 +20,16 @@ from workbench.stats.intervals import percentile_interval
 def compute(inputs: Inputs, options: Options) -> Result:
     """Run the seeds, and as many random ones with the same luck."""
     network, ties = inputs.network, inputs.network.ties
-    spreading = Spreading(options.settings, ties, inputs.assigned, inputs.acceptance)
+    settings, hazard = settings_of(options, inputs.fitted), inputs.fitted.hazard if inputs.fitted else None
+    has_adopted = hazard.has_adopted if hazard else np.zeros(ties.size, bool)
+    spreading = Spreading(settings, ties, inputs.assigned, inputs.acceptance, np.flatnonzero(has_adopted), hazard)
+    left = np.flatnonzero(~has_adopted)
     runs = 1 if spreading.is_certain else options.runs or affordable_runs(ties, 200)
 
     def run(number: int, *, at_random: bool = False) -> Integers:
         random = random_stream(options.random_seed, "spread", number)
         drawn = spreading.draw(random)
-        return drawn.steps(random.choice(ties.size, len(inputs.seeds), replace=False) if at_random else inputs.seeds)
+        return drawn.steps(random.choice(left, len(inputs.seeds), replace=False) if at_random else inputs.seeds)
 
     adoptions, new_by_step = np.zeros(ties.size), []
 
@@ -34,13 +38,20 @@ def compute(inputs: Inputs, options: Options) -> Result:
         new_by_step.append(np.bincount(steps[steps != NEVER], minlength=1))
 
     map_tasks(run, range(runs), "Spreading", then=record)
-    curves = adoption_curves(new_by_step, options.settings.steps if options.model == "bass" else 0)
+    curves = adoption_curves(new_by_step, settings.steps if options.model in ("bass", "hazard") else 0)
     median_run = run(int(np.argsort(curves[:, -1], kind="stable")[(runs - 1) // 2]))
     by_chance = map_tasks(
         lambda number: int(np.count_nonzero(run(number, at_random=True) != NEVER)),
         range(affordable_runs(ties, 200)),
         "Random seeds",
     )
+
+    ours, theirs = curves[:, -1], np.array(by_chance)
+    if hazard:
+        # Many would adopt anyway, so the verdict counts those added to the same run without seeds.
+        streams = [random_stream(options.random_seed, "spread", number) for number in range(max(runs, len(theirs)))]
+        unseeded = np.concatenate(map_tasks(lambda random: spreading.draw(random).totals([left[:0]]), streams))
+        ours, theirs = ours - unseeded[:runs], theirs - unseeded[: len(theirs)]
 
     lower, upper = percentile_interval(curves)
     curve = pl.DataFrame(
@@ -63,6 +74,7 @@ def compute(inputs: Inputs, options: Options) -> Result:
         "depth": depth,
         "breadth": breadth,
         "random_adopters": float(np.mean(by_chance)),
+        "added": float(ours.mean()) if hazard else None,
         "coverage": float(inputs.assigned.is_known.mean()) if inputs.assigned else None,
     }
     tables = {
@@ -72,7 +84,7 @@ def compute(inputs: Inputs, options: Options) -> Result:
         ),
         "summary": pl.DataFrame([summary]),
     }
-    said, further, findings = verdict(curves[:, -1], np.array(by_chance), inputs, options)
+    said, further, findings = verdict(ours, theirs, inputs, options)
     further += notes(tables["summary"], inputs, options)
     return Result(said, findings, tables, [_chart(tables)], network.name, further)
 

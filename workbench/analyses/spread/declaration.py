@@ -23,7 +23,9 @@ class _Own:
         metavar="STUDY",
         suggestions=STUDIES,
     )
-    product: str | None = option("The study's product. Default: the only one.", None, suggestions=PRODUCTS)
+    product: str | None = option(
+        "The study's product, or the diffusion run's item. Default: the only one.", None, suggestions=PRODUCTS
+    )
     assign: Literal["id", "random"] = option("Match respondents to people by id, or draw them at random.", "id")
     runs: int | None = option(
         "How many runs, where anything is left to chance. Default: up to 200.", None, minimum=1, maximum=100_000
@@ -46,7 +48,7 @@ class Options(ModelOptions, _Own):
             raise UsageError("--assign places a study's respondents. Name the study with --thresholds.")
         if self.assign == "random" and self.reliability is not None:
             raise UsageError("With --assign random nobody has their own threshold. Leave out --reliability.")
-        if self.product is not None and self.thresholds is None:
+        if self.product is not None and self.thresholds is None and self.diffusion_run is None:
             raise UsageError("--product picks from a study. Name the study with --thresholds.")
 
 
@@ -82,6 +84,7 @@ SUMMARY = Table(
         Column("depth", "INTEGER", "Its longest chain of influence, in ties."),
         Column("breadth", "INTEGER", "The most adopters at one depth."),
         Column("random_adopters", "DOUBLE", "The mean adopters from as many random seeds."),
+        Column("added", "DOUBLE", "With --diffusion-run: the mean adopters over those with no seeds."),
         Column("coverage", "DOUBLE", "The share of people with a threshold of their own."),
     ),
 )

@@ -8,9 +8,12 @@ from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spreading_assumptions import common_thresholds, reliability_of
 from workbench.data import Session
 from workbench.data.choosing import choose_one
+from workbench.data.diffusion_fits import read_fit
+from workbench.data.fitted_hazards import FittedHazard, read_hazard
 from workbench.data.networks import Network, choose_network, numbers_of
 from workbench.data.seeds import read_acceptance, read_carrying_ties, read_seeds
 from workbench.data.studies import Study, match_ids, read_study
+from workbench.errors import DataError
 from workbench.spreading.thresholds import UNKNOWN, ThresholdAssignment, among, answering, one_version
 from workbench.stats.arrays import Floats, Integers
 
@@ -25,11 +28,13 @@ class Inputs:
     study: Study | None
     reliability: float | None
     acceptance: Floats | None
+    fitted: FittedHazard | None
 
 
 def read(session: Session, options: Options) -> Inputs:
     """Read one network, and put the study's respondents on it."""
-    name = choose_network(session, options.network)
+    fit = None if options.diffusion_run is None else read_fit(session, options.diffusion_run, options.network)
+    name = choose_network(session, fit.network if fit else options.network)
     network = read_carrying_ties(session, name, with_chances=options.probability == "weight")
     seeds = numbers_of(network, read_seeds(session, options.seeds, network, options.product))
     study = None if options.thresholds is None else read_study(session, options.thresholds)
@@ -37,7 +42,15 @@ def read(session: Session, options: Options) -> Inputs:
     assigned = _assigned(network, study, reliability, options) if study else common_thresholds(network.ties, options)
     # Anyone may be drawn as a random seed.
     acceptance = read_acceptance(session, network, options.acceptance, np.ones(network.ties.size, bool))
-    return Inputs(network, seeds, assigned, study, reliability, acceptance)
+    fitted = (
+        read_hazard(session, fit, network, options.product, options.steps, is_new=options.new_product) if fit else None
+    )
+    if fitted and len(late := seeds[fitted.hazard.has_adopted[seeds]]):
+        raise DataError(
+            f"{network.person_ids[int(late[0])]!r} has adopted {fitted.subject} already ({len(late):,} of the seeds "
+            "in all). Leave them out, or give --new-product."
+        )
+    return Inputs(network, seeds, assigned, study, reliability, acceptance, fitted)
 
 
 def _assigned(network: Network, study: Study, reliability: float | None, options: Options) -> ThresholdAssignment:

@@ -7,7 +7,7 @@ from workbench import words
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spread.read import Inputs
-from workbench.analyses.spreading_assumptions import assumed, error_notes, partial_map, within_limit
+from workbench.analyses.spreading_assumptions import NO_CONTAGION, assumed, error_notes, partial_map, within_limit
 from workbench.stats.arrays import Integers
 from workbench.stats.intervals import LEVEL, percentile_interval
 from workbench.words import whole
@@ -16,7 +16,7 @@ from workbench.words import whole
 def verdict(
     adopters: Integers, by_chance: Integers, inputs: Inputs, options: Options
 ) -> tuple[str, list[str], list[Finding]]:
-    """The verdict, what it had no room for, and the findings, from each run's final adopters.
+    """The verdict, what it had no room for, and the findings, from each run's final adopters, or added ones on a fit.
 
     Runs of the same number have the same luck, whatever their seeds.
     """
@@ -27,15 +27,28 @@ def verdict(
     )
     pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
     wins, losses = (float(np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0)) for sign in (1, -1))
-    helps = wins >= LEVEL and pairs >= 20
+    fitted = inputs.fitted
+    may_matter = not fitted or fitted.fit.is_contagious
+    helps = wins >= LEVEL and pairs >= 20 and may_matter
     conclusion: Conclusion = "helps" if helps else "not_shown"
-    if ours.value > theirs.value and losses > 0.5:
+    if not may_matter:
+        outcome = NO_CONTAGION
+    elif ours.value > theirs.value and losses > 0.5:
         outcome = f"This is not shown to help: random seeds can flop, but win {words.share(losses)} of runs."
     else:
         opening = "It" if helps else "This is not shown to help: it"
         outcome = f"{opening} does better in {words.share(wins)} of runs, and worse in {words.share(losses)}."
     seeding, ties = f"Seeding {words.people(len(inputs.seeds))}", inputs.network.ties
-    if partial := partial_map([ties]):
+    if fitted:
+        said = (
+            f"{seeding} for {fitted.subject} should add {ours.spelled(whole, ' adopters', is_first=True)} in "
+            f"{fitted.duration}, against {whole(theirs.value)} from random seeds."
+        )
+        findings = [
+            ours.finding("added_adopters", "simulated", "as many random seeds", conclusion),
+            theirs.finding("random_added_adopters", "simulated"),
+        ]
+    elif partial := partial_map([ties]):
         said = f"{partial} {seeding} is set against random seeds on that map."
         findings = [Estimate(wins).finding("share_of_runs_won", "simulated", "as many random seeds", conclusion)]
     else:
