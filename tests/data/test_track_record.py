@@ -44,6 +44,8 @@ def test_a_list_is_scored_once_the_data_covers_it_and_a_backtest_never(cut, samp
     assert (row["delivered"], row["rival_result"]) == (delivered, theirs) and delivered != theirs
     assert row["promised"] == pytest.approx(people["score"].sum())
 
+    assert "stale" not in sample("query", "track_record").err
+
     backtest = file.run("target", split="2024-04-01", until=str(CUT), **options)
     assert record(file, backtest) == []
     line = f"and delivered {delivered}, against {theirs} for {row['rival']}."

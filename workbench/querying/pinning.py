@@ -34,7 +34,9 @@ def check_freshness(session: Session, pinned: dict[str, Run], statements: Sequen
     if not is_required and not any(run.is_stale for run in shown.values()):
         return
     lineage = Lineage(session)
-    read = analyses_among(lineage.closure(each for sql in statements for each in lineage.named_in(sql)))
+    named = (each for sql in statements for each in lineage.named_in(sql))
+    # A record is of runs that later data has made stale, and repeating them would not change it.
+    read = analyses_among(lineage.closure(named, not_into=("track_record", "forecast_record")))
     for analysis in sorted(read or (shown if is_required else ())):
         run = shown.get(analysis)
         if run is None and is_required:

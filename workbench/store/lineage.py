@@ -86,10 +86,11 @@ class Lineage:
             self._reads[reader] = [each for each in found if each != reader]
         return self._reads[reader]
 
-    def closure(self, starts: Iterable[StoredObject]) -> list[StoredObject]:
+    def closure(self, starts: Iterable[StoredObject], not_into: Sequence[str] = ()) -> list[StoredObject]:
         found = list(dict.fromkeys(starts))
         for each in found:
-            found.extend(read for read in dict.fromkeys(self.read_by(each)) if read not in found)
+            if each.key not in not_into:
+                found.extend(read for read in dict.fromkeys(self.read_by(each)) if read not in found)
         return found
 
 
