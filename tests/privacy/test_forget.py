@@ -160,6 +160,16 @@ def test_a_run_that_read_them_starts_again_without_them(town, monkeypatch):
     assert column(town, "SELECT [people, is_stale::INT] FROM latest.network_summary, runs WHERE run_id = 3") == [[3, 0]]
 
 
+def test_a_row_of_results_stays_with_the_person_whom_it_is_about(town):
+    with duckdb.connect(town.path) as file:
+        file.execute(
+            f"""INSERT INTO results.viral_sources (run_id, person_id, follower_id)
+            VALUES (1, '{BOB}', '{ANN}'), (1, '{ANN}', '{BOB}')"""
+        )
+    town("forget", ANN)
+    assert column(town, "SELECT [person_id, follower_id] FROM results.viral_sources") == [[BOB, None]]
+
+
 def test_foreign_keys_between_own_tables(town):
     town(
         "query",

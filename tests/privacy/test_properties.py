@@ -15,14 +15,15 @@ import polars as pl
 import pytest
 
 import workbench
-from tests.privacy.conftest import everything
+from tests.privacy.conftest import everything, tables_of
 from workbench.analyses.registry import all_analyses
 from workbench.api.analysis import run_analysis
 from workbench.api.database import open_database
 
 WORLDS = range(int(os.environ.get("WORKBENCH_WORLDS", "1")))
 KINDS = ("id", "email", "phone", "name", "login")
-ANY_MARKER = re.compile(r"p\d{4}\b|qzx|Qzx|(?<![\d.])9876\d{7}(?!\d)")
+ANY_ID = re.compile(r"\bp[01]\d{3}\b")
+ANY_DETAIL = re.compile(r"[qQ]zx[b-m]{4}|(?<![\d.])9876\d{7}(?!\d)")
 
 
 def markers_of(person, random_):
@@ -114,10 +115,11 @@ def test_no_marker_is_in_a_copy_or_a_report(shell, world):
     shell("report", 1, "--view", "people", "--include-people", "--rows", 3, "--output", "people.xlsx")
     assert "qzx" in everything("people.xlsx")
     for path in [Path("out.duckdb"), *Path().glob("r.*"), *Path("r-figures").iterdir()]:
-        # A chart's own ids, and random bytes, can spell p1234.
-        text = re.sub(r"\bp[0-9a-f]{10}\b", "", everything(path))
-        found = {each for each in ANY_MARKER.findall(text) if not re.fullmatch(r"p(2[1-9]|[3-9])\d+", each)}
-        assert not found, path
+        text = everything(path)
+        assert not ANY_DETAIL.findall(text), path
+        # Compressed bytes can spell one short id by chance.
+        assert len(ANY_ID.findall(text)) <= (path.suffix == ".duckdb"), path
+    assert not ANY_ID.findall(str(tables_of("out.duckdb")))
     kept = shell("query", "SELECT DISTINCT command FROM runs", "--db", "out.duckdb").out
     assert {"network", "seed", "target", "viral"} <= set(kept.splitlines())
 

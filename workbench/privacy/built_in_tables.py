@@ -126,9 +126,12 @@ class BuiltInTable:
         return [column for column in self.types if self.holds.get(column) in kinds]
 
     def is_about(self, people: str) -> str:
-        """SQL for whether a row is about anyone in the table `people`, which has `id` and `key`."""
+        """SQL for whether a row is about anyone in the table `people`, which has `id` and `key`.
+
+        A second column of ids, such as a seed's stand-in, only mentions its people.
+        """
         tests = [f"{identifier(name)} IN (SELECT key FROM {people})" for name in self.having(Holds.PERSON_KEY)]
-        tests += [f"{identifier(name)} IN (SELECT id FROM {people})" for name in self.having(Holds.PERSON_ID)]
+        tests += [f"{identifier(name)} IN (SELECT id FROM {people})" for name in self.having(Holds.PERSON_ID)[:1]]
         return f"coalesce({' OR '.join(tests) or 'false'}, false)"
 
 

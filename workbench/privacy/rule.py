@@ -98,7 +98,8 @@ class Rule:
             texts = f"SELECT DISTINCT text, '' AS context FROM _privacy_own_values WHERE is_safe AND at_ IN {chosen}"
             found = f"SELECT text FROM ({self.identifiers.search(texts, least)})"
             session.execute(
-                f"UPDATE _privacy_own_values SET is_safe = false WHERE at_ IN {chosen} AND text IN ({found})"
+                f"""UPDATE _privacy_own_values SET is_safe = false, is_plain = false
+                WHERE at_ IN {chosen} AND text IN ({found})"""
             )
         rulings = dict.fromkeys(self.columns, Ruling())
         for at, unsafe, cells in session.rows(
@@ -137,9 +138,8 @@ class Rule:
     @cached_property
     def identifying_traits(self) -> list[str]:
         """The columns of which even a model's term or a group's median may give someone away."""
-        numbered = self.session.column(
-            "SELECT DISTINCT at_ FROM _privacy_own_values WHERE NOT is_plain AND regexp_matches(text, '^-?\\d{7}')"
-        )
+        # Those with long numbers, or with numbers that are people's ids.
+        numbered = self.session.column("SELECT DISTINCT at_ FROM _privacy_own_values WHERE NOT is_plain")
         return sorted(
             {
                 column.name

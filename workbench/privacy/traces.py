@@ -189,6 +189,8 @@ class Search:
         for table in self.tables:
             if not table.having(Holds.PERSON_KEY, Holds.PERSON_ID):
                 continue
+            for name in map(identifier, table.having(Holds.PERSON_ID)[1:]):
+                self.plan.statements.append(f"UPDATE {table.quoted} SET {name} = NULL WHERE {name} IN {_IDS}")
             is_theirs = table.is_about(FORGOTTEN)
             ids = ", ".join(map(identifier, table.having(Holds.PERSON_ID)))
             [(count, seen)] = session.rows(

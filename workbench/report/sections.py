@@ -9,6 +9,7 @@ from workbench import words
 from workbench.analyses.charts import Chart
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.registry import find_analysis
+from workbench.data.track_record import all_records
 from workbench.errors import DataError, UsageError, describe_unknown
 from workbench.privacy import report_privacy as privacy
 from workbench.privacy.rule import HIDDEN, Rule
@@ -81,6 +82,30 @@ class Sections:
             is_synthetic=run.is_synthetic,
             is_stale=run.is_stale,
         )
+
+    def of_track_record(self) -> list[Section]:
+        """One section on the promises that have been scored, if any has."""
+        lines = [self.excerpts.safe(line) for line in all_records(self.session)]
+        if not lines:
+            return []
+        select = """SELECT run_id, command, list, starts_on, due_on, listed, promised, delivered, rival, rival_result
+            FROM track_record WHERE status = 'scored' ORDER BY run_id DESC, list, starts_on"""
+        table = self.excerpts.of("track_record", select, self.rows)
+        # A list is named by an item, a category or a group, and any of those could be a person.
+        names = {name for row in table.rows if (name := row[2])}
+        is_safe = not self.rule or not self.rule.mentioning(names)
+        return [
+            Section(
+                title="Track record",
+                summary="What earlier lists and forecasts promised, and what came of them.",
+                command="workbench query track_record",
+                verdict=lines[0],
+                notes=lines[1:],
+                tables=[table] if is_safe else [],
+                left_out=[] if is_safe else ["its table, since a list's name could identify people"],
+                is_synthetic=bool(self.session.value("SELECT bool_or(is_synthetic) FROM store.imports")),
+            )
+        ]
 
     def of_view(self, name: str) -> Section:
         """The first rows of a view or a table."""

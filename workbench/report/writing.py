@@ -56,7 +56,9 @@ def write_report(
             is_workbook, rule = format == "xlsx", None if include_people else Rule(session, keep)
             excerpts = Excerpts(session, database.path, rule)
             make = Sections(session, excerpts, rows or (1000 if is_workbook else 30), rule, is_workbook)
-            sections = [*make.of_runs(_chosen(session, runs)), *map(make.of_view, views)]
+            # A report of chosen runs holds nothing else.
+            record = [] if runs else make.of_track_record()
+            sections = [*make.of_runs(_chosen(session, runs)), *record, *map(make.of_view, views)]
             sections += [make.of_query(query, values) for query in named]
             if rule:
                 rule.require_known_places(make.own_names)
