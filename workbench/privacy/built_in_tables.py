@@ -62,7 +62,9 @@ STORE = {
     "contacts": _table(person_key="person_key contact_key", neutral="network_key weight formed_at"),
     "centralities": _table(person_key="person_key", neutral="network_key measure pivots value"),
     "calls": _table(
-        person_key="caller_key callee_key", name="antenna_id", neutral="import_id occurred_at latitude longitude"
+        person_key="caller_key callee_key",
+        name="antenna_id callee_antenna_id",
+        neutral="import_id occurred_at latitude longitude callee_latitude callee_longitude",
     ),
     "transactions": _table(
         person_key="person_key", item_key="item_key", neutral="import_id occurred_at amount is_return"
