@@ -34,6 +34,12 @@ def test_random_graphs_come_back_as_networkx_wrote_them(load, write):
         assert sorted(ties) == sorted(graph.to_directed().edges(data="weight"))
 
 
+def test_networkxs_own_edge_list_keeps_its_weights(load):
+    graph = nx.Graph([("a", "b", {"weight": 2.5, "kind": "old friend"}), ("b", "c", {"kind": "kin", "weight": 1})])
+    load("edges", "\n".join(nx.generate_edgelist(graph)))
+    assert load.rows("SELECT source_id, target_id, weight FROM edges ORDER BY 1") == list(graph.edges(data="weight"))
+
+
 def test_snap_and_konect_say_their_direction(load):
     load("edges", "# Directed graph: x\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n", name="snap.txt")
     summary = load("edges", "% sym weighted\n% 4 3 3\n1  2 .5 99\n2 1 1 99\n% note\n3 3 1 99 \n", name="out.konect")

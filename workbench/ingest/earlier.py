@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from workbench.errors import DataError, UsageError
 from workbench.ingest.history import ever_imported, of_same_kind
@@ -72,7 +73,7 @@ def refuse_borrowed_name(job: Job, subjects: Sequence[str]) -> None:
         AND (name = ? OR {job.kind.is_own_table}) AND import_id >= ? ORDER BY import_id""",
         [job.name, job.first_import_id if job.request.replace else 0],
     )
-    if namesakes and all(path != str(job.path) for _, path in namesakes):
+    if namesakes and all(Path(path).resolve() != job.path.resolve() for _, path in namesakes):
         (import_id, path), noun = namesakes[-1], job.kind.subject or "table"
         raise job.error(
             f"the {noun} {job.name} came from another file, {path} (import {import_id}). Nothing was stored. "

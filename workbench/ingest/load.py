@@ -53,7 +53,7 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
         label, name = _names(request, path)
         with TemporaryDirectory(dir=session.scratch) as scratch:
             readable = (copies or {}).get(path, path) if path else None
-            place = path.resolve() if path and path == readable and not request.is_synthetic else None
+            place = path.absolute() if path and path == readable and not request.is_synthetic else None
             import_id = session.counter("import_id") + 1
             job = Job(session, request, Path(scratch), label, name, import_id, first_id, path=place)
             try:

@@ -34,6 +34,8 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
         if matrix.is_matrix(job, rows):
             return matrix.read_matrix(job, path, delimiter, rows)
         is_directed = edge_lists.stated_direction(job, lines[: first.line - 1])
+        if delimiter == " " and first.cells[2:] and first.cells[2].startswith("{"):
+            return edge_lists.read_with_dicts(job, path, first)
         has_header = edge_lists.has_header(job, rows)
         if not has_header and job.request.wide:
             return _ragged(job, path, delimiter, first).stating(is_directed=is_directed)

@@ -1,15 +1,18 @@
 """What sets edge lists apart: they may lack a header, and SNAP and KONECT describe them in comments."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
-from workbench.ingest.formats.header import Record, is_like_an_edge, shape
+from workbench.ingest.formats.header import Record, is_like_an_edge, records, shape
 from workbench.ingest.formats.networks import numbered_run
+from workbench.ingest.formats.text import table_of
 from workbench.ingest.formats.wide import command
 from workbench.ingest.job import Job, shown
 from workbench.ingest.matching import field_named, recognised
+from workbench.ingest.table import Table
 from workbench.ingest.values.numbers import PLAIN
 
 
@@ -28,6 +31,7 @@ def stated_direction(job: Job, lines: list[str]) -> bool | None:
 
 
 def has_header(job: Job, rows: list[Record]) -> bool:
+    """Whether the first row names the columns. Stops if it could as well be an edge."""
     if job.request.header is not None:
         return job.request.header
     first, ends = rows[0].cells, {text.strip() for row in rows[1:] for text in row.cells[:2]}
@@ -84,6 +88,21 @@ def refuse_misreadings(job: Job, path: Path, rows: list[Record]) -> None:
                 "edge, add --no-header. If not, remove the line.",
                 rows[0].line,
             )
+
+
+def read_with_dicts(job: Job, path: Path, first: Record) -> Table:
+    """An edge list as networkx writes it: `a b {'weight': 3}`."""
+
+    def edges() -> Iterator[tuple[object, ...]]:
+        with path.open(encoding="utf-8") as text:
+            for row in records(job, text, " "):
+                if row.number >= first.number and row.filled:
+                    if not re.fullmatch(r"\{.*\}", attributes := " ".join(row.cells[2:])):
+                        raise job.error("this is not two ids and a dict, as the lines above are. Correct it.", row.line)
+                    weight = re.search(r"'weight': (?:np\.\w+\()?([^,)}]+)", attributes)
+                    yield row.line, *row.cells[:2], weight and weight[1]
+
+    return table_of(job, ("source", "target", "weight"), edges())
 
 
 def is_numeric(text: str) -> bool:

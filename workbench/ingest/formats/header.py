@@ -31,8 +31,8 @@ class Record:
 
 def records(job: Job, lines: Iterable[str], delimiter: str) -> Iterator[Record]:
     csv.field_size_limit(4 * limits.LINE_CHARACTERS)
-    quoting = csv.QUOTE_NONE if job.request.quotes is False else csv.QUOTE_MINIMAL
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting), 1
+    quote = None if job.request.quotes is False else '"'
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote), 1
     try:
         for number, cells in enumerate(reader, 1):
             yield Record(number, line, cells)
@@ -70,9 +70,12 @@ def find_delimiter(job: Job, lines: list[str]) -> str:
         return names, share if share > 0.5 else 0
 
     # Among equals a comma comes last, for it may be a decimal mark.
+    data = [line.strip() for line in lines if line.strip() and not _COMMENT.match(line)]
+    # networkx ends each edge with a dict, which may hold commas.
+    if job.kind.is_network and data and all(re.fullmatch(r"[^\s,;|]+ [^\s,;|]+ \{.*\}", line) for line in data):
+        return " "
     merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
     merits[" "] = merit(" ", "".join(mark for mark, (_, share) in merits.items() if share))
-    data = [line.strip() for line in lines if line.strip() and not _COMMENT.match(line)]
     if job.kind.is_network and data and all(re.fullmatch(r"[^\s,]+ +[^\s,]+ +-?\d+,\d+", line) for line in data):
         raise job.error("its cells may be parted by spaces or by commas. Say which, with --delimiter space or ','.")
     best = max(merits, key=merits.__getitem__)

@@ -36,7 +36,7 @@ _UNREAD = {
     "a NumPy array": rb"\x93NUMPY",
     "a Python pickle": rb"\x80[\x02-\x05]",
     "an SPSS portable file": rb".{40}ASCII SPSS PORT FILE",
-    "a 7z, RAR, tar or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar|\x28\xb5\x2f\xfd",
+    "a 7z, RAR, tar or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x0000|  \0)|\x28\xb5\x2f\xfd",
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
     "a web page": rb"(\xef\xbb\xbf)?\s*(?i:<!doctype html|<html)",
 }
