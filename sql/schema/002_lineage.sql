@@ -66,9 +66,9 @@ ALTER TABLE store.contacts ADD COLUMN formed_at TIMESTAMP;
 -- The standard error of a person's threshold.
 ALTER TABLE store.thresholds ADD COLUMN error DOUBLE;
 
--- Who is in which arm of a trial. The import is null for a trial that was drawn in this file.
+-- Who is in which arm of a trial.
 CREATE TABLE store.assignments (
-    import_id INTEGER,
+    import_id INTEGER NOT NULL,
     experiment VARCHAR NOT NULL,
     person_id VARCHAR NOT NULL,
     arm VARCHAR NOT NULL,

@@ -38,13 +38,16 @@ class Job:
         return KINDS[self.request.kind]
 
     def note(self, message: str) -> None:
+        """Add a line to the summary, once."""
         if message not in self.notes:
             self.notes.append(message)
 
     def fix(self, by_option: str, by_editing: str) -> str:
+        """The advice that this file's user can follow."""
         return by_option if self.has_options else by_editing
 
     def error(self, message: str, line: int | None = None) -> DataError:
+        """An error that names the file, and perhaps the line."""
         return DataError(f"{self.label}{f', line {line:,}' if line else ''}: {message}")
 
 

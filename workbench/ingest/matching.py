@@ -12,6 +12,7 @@ NO_AMOUNT = "There is no amount"
 
 
 def field_named(job: Job, name: str, option: str) -> Field:
+    """The field that an option calls `name`, by its own name or a usual one."""
     for is_fallback in (False, True):
         for field in job.kind.fields:
             if plain_name(name) in (field.fallbacks.split() if is_fallback else field.names):
@@ -73,6 +74,7 @@ def find_fields(job: Job, table: Table) -> dict[str, int]:
 
 
 def describe_fields(job: Job, table: Table, found: dict[str, int]) -> str:
+    """The summary's line on which column became which field."""
     sources = {field.name: table.name(found[field.name]) for field in job.kind.fields if field.name in found}
     fields = [
         field if field == column else f"{field} from {column.removeprefix('# ')}" for field, column in sources.items()
@@ -81,12 +83,14 @@ def describe_fields(job: Job, table: Table, found: dict[str, int]) -> str:
 
 
 def require_fields(job: Job, table: Table, found: dict[str, int]) -> None:
+    """Stop unless every field that the kind needs has a column."""
     require(job, table, found, [field.name for field in job.kind.fields if field.is_required])
     if found.keys().isdisjoint(job.kind.needs_one_of):
         require(job, table, found, job.kind.needs_one_of[:1])
 
 
 def require(job: Job, table: Table, found: dict[str, int], names: Sequence[str]) -> None:
+    """Stop unless these fields have a column, and list the columns that there are."""
     if missing := [name for name in names if name not in found]:
         columns = [table.name(index) for index in range(len(table.columns)) if index not in table.computed]
         raise job.error(

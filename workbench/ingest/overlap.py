@@ -214,8 +214,3 @@ def _refuse_doubtful_period(job: Job, doomed: str, restated: str, dates: str) ->
             "Nothing was stored. Drop a stray date with --where. If the file is only a part of that time's rows, use "
             "--on-overlap replace. If the stored rows are wrong, undo their import."
         )
-
-
-def settle_overlap(job: Job, *_: object, default: Overlap | None = None, **__: object) -> Changes:
-    """Pass on a writer's choice for an overlap that --on-overlap leaves open."""
-    return Changes(on_overlap=default)

@@ -12,6 +12,7 @@ from workbench.scratch import private_folder
 
 
 def label_of(path: Path) -> str:
+    """What messages call a file."""
     return "standard input" if path == STDIN else path.name
 
 

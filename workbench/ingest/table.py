@@ -75,6 +75,7 @@ class Table:
         return replace(self, facts=replace(self.facts, **facts))
 
     def sql(self, *, numbered: bool = False) -> str:
+        """The query for the rows. If `numbered`, it has `_row` too."""
         query = self.source
         if numbered and not self.is_numbered:
             query = f"SELECT row_number() OVER () AS _row, * FROM ({query})"
@@ -83,9 +84,11 @@ class Table:
         return query
 
     def then(self, selected: str = "*", where: str = "true") -> Table:
+        """With one more select list and condition."""
         return replace(self, steps=(*self.steps, (selected, where)))
 
     def with_column(self, name: str, value: str, type_: str = "VARCHAR", *, for_field: str | None = None) -> Table:
+        """With the SQL `value` as a last column, which may settle a field."""
         index = len(self.columns)
         return replace(
             self.then(f"*, {value} AS {cell(index)}"),
@@ -100,6 +103,7 @@ class Table:
         return [text for text in session.column(f"SELECT {self.text(index)} FROM ({self.sql()}) LIMIT 20") if text]
 
     def name(self, index: int) -> str:
+        """What messages call a column."""
         return self.columns[index] or f"column{index + 1}"
 
     def text(self, index: int) -> str:

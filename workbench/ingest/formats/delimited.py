@@ -98,6 +98,7 @@ def _ragged(job: Job, path: Path, delimiter: str, first: Record) -> Table:
 
 
 def check_width(job: Job, width: int) -> None:
+    """Refuse more columns than the limit."""
     if width > limits.COLUMNS:
         raise job.error(f"there are {width:,} columns, over the limit of {limits.COLUMNS:,}. Split the file.")
 

@@ -106,10 +106,12 @@ def read_with_dicts(job: Job, path: Path, first: Record) -> Table:
 
 
 def is_numeric(text: str) -> bool:
+    """Whether a cell is a plain number, with a decimal point or comma."""
     return bool(re.fullmatch(PLAIN, text.strip().replace(",", ".")))
 
 
 def is_zero(text: str) -> bool:
+    """Whether a cell is empty, or 0 in any spelling."""
     return bool(re.fullmatch(r"[-+]?0*[.,]?0*([eE][-+]?\d+)?", normalize("NFKC", text).strip()))
 
 

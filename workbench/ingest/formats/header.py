@@ -30,6 +30,7 @@ class Record:
 
 
 def records(job: Job, lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    """The lines, split into cells."""
     csv.field_size_limit(4 * limits.LINE_CHARACTERS)
     quote = None if job.request.quotes is False else '"'
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quotechar=quote), 1
@@ -42,6 +43,7 @@ def records(job: Job, lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 
 
 def opening_lines(path: Path) -> list[str]:
+    """The first lines, by which the layout is judged."""
     with path.open(encoding="utf-8") as text:
         return text.readlines(limits.LINE_CHARACTERS * 2)[:_OPENING_LINES]
 

@@ -20,6 +20,7 @@ _WIDEST_EDGE_LIST = 4
 
 
 def is_matrix(job: Job, rows: list[Record]) -> bool:
+    """Whether the opening rows are those of a matrix, and not of an edge list."""
     if job.request.layout or job.request.map or job.request.wide:
         return job.request.layout == "matrix"
     first, body = rows[0].cells, rows[1:]
@@ -55,6 +56,7 @@ def _without(row: Record, spare: int) -> Record:
 
 
 def read_matrix(job: Job, path: Path, delimiter: str, rows: list[Record]) -> Table:
+    """An edge for each cell that is not 0. A symmetric matrix is undirected."""
     # A delimiter may end every line.
     spare = min(next(n for n, text in enumerate(reversed(row.cells)) if text.strip()) for row in rows)
     rows = [_without(row, spare) for row in rows]

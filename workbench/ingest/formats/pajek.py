@@ -16,6 +16,7 @@ _TIES = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 
 
 def read_pajek(job: Job, path: Path) -> Table:
+    """Each relation's ties, with the vertices as members. `path` is a plain copy."""
     size, labels = _vertices(job, path)
     if len(set(labels.values())) < len(labels) or any(
         label.isdecimal() and 0 < int(label) <= size and int(label) not in labels for label in labels.values()

@@ -56,6 +56,7 @@ def unpacked_copy(job: Job, path: Path, limit: int, other_format: str) -> tuple[
 
 
 def new_file(job: Job) -> IO[str]:
+    """An empty text file in the job's private folder."""
     return NamedTemporaryFile("w", encoding="utf-8", newline="", dir=job.scratch, delete=False)
 
 

@@ -19,6 +19,7 @@ REDUCED_KEY = "workbench_reduced"
 
 
 def read_parquet(job: Job, path: Path) -> Table:
+    """The file's columns, in their own types."""
     with path.open("rb") as file:
         content_hash = hashlib.file_digest(file, "sha256").hexdigest()
     if escape(str(path)) != str(path):
@@ -36,6 +37,7 @@ def read_parquet(job: Job, path: Path) -> Table:
 
 
 def read_query(job: Job, sql: str) -> Table:
+    """The rows of one SELECT, or of a view."""
     if re.fullmatch(r"[\w.]+", sql):
         sql = f"FROM {sql}"
     statements = job.session.connection.extract_statements(sql)

@@ -44,6 +44,7 @@ class Converted:
 
 
 def convert(part: Part) -> Converted:
+    """Write one file's rows, and its bad rows, as Parquet."""
     paths = [part.file, part.rows_file.parent, part.rejects_file.parent]
     try:
         with standalone_job(part.request, part.label, part.limits, paths) as job:

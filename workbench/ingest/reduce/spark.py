@@ -34,6 +34,7 @@ class SparkEngine:
 
 
 def require_spark() -> None:
+    """Stop unless pyspark and Java are there."""
     if not find_spec("pyspark"):
         raise DataError("--engine spark needs the extra: pip install 'adoption-workbench[spark]'")
     home = os.environ.get("JAVA_HOME")
@@ -43,6 +44,7 @@ def require_spark() -> None:
 
 @contextmanager
 def spark_engine(master: str) -> Iterator[SparkEngine]:
+    """A Spark session at `master`, whose failures become messages."""
     from py4j.protocol import Py4JError
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession

@@ -41,6 +41,7 @@ def week_start(year: str, week: str, system: str) -> str:
 
 
 def parts(text: str) -> str:
+    """SQL for a struct of the written day, time of day and zone."""
     return rf"regexp_extract(regexp_replace({text}, '[\s\x{{a0}}\x{{202f}}]+', ' ', 'g'), '{_MOMENT}', {_PARTS})"
 
 
@@ -95,4 +96,5 @@ def moment(text: str, order: Order | None, zone: str | None, *, as_written: bool
 
 
 def from_zone(time: str, zone: str | None) -> str:
+    """SQL for a zone's local time in UTC."""
     return f"timezone({literal(zone)}, {time})::TIMESTAMP" if zone else time

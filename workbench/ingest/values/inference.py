@@ -37,6 +37,7 @@ class Typed:
 
 
 def infer(job: Job, table: Table, indexes: Sequence[int]) -> dict[int, Typed]:
+    """The type of each of these columns, from all of its values."""
     if not indexes:
         return {}
     tallies = ", ".join(f"count(*) FILTER (regexp_full_match(text, '{pattern}'))" for pattern in _PATTERNS.values())
@@ -100,6 +101,7 @@ def _as_time(job: Job, table: Table, index: int, text: str) -> Typed | None:
 
 
 def note_oddities(job: Job, table: Table, typed: dict[int, Typed]) -> None:
+    """Name the columns that a few words keep from being numbers."""
     for index, each in typed.items():
         if each.oddity:
             job.note(f"{table.name(index)} is text, not numbers, because of values such as {shown(each.oddity)}.")

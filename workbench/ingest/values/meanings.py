@@ -19,11 +19,13 @@ _NUMERIC_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DOUBLE|FLOAT|D
 
 
 def among(text: str, words: tuple[str, ...]) -> str:
+    """SQL for whether the text is one of the words."""
     # A long IN list becomes a join, which would lose the rows' order.
     return f"list_contains([{', '.join(map(literal, words))}], {text})"
 
 
 def unless(text: str, markers: tuple[str, ...], then: str | None = None) -> str:
+    """SQL for the text, or for `then`, and null where the text is a marker of up to four bytes."""
     return f"CASE WHEN strlen({text}) > 4 OR NOT {among(text, markers)} THEN {then or text} END"
 
 
@@ -54,6 +56,7 @@ def given(table: Table, index: int, field: Field, text: str) -> str:
 
 
 def raw(table: Table, index: int, field: Field) -> str:
+    """SQL for a field's cell: in its own type where that serves, else as text."""
     return cell(index) if is_native(table, index, field) else table.text(index)
 
 
@@ -85,6 +88,7 @@ def converted(job: Job, table: Table, index: int, field: Field, text: str, *, is
 
 
 def flag(text: str) -> str:
+    """SQL for a yes or no as a boolean, and null for anything else."""
     return f"CASE WHEN {among(f'lower({text})', YES)} THEN true WHEN {among(f'lower({text})', NO)} THEN false END"
 
 

@@ -40,6 +40,7 @@ def _bare(text: str) -> str:
 
 
 def is_number(text: str) -> str:
+    """SQL for whether the text is a number, with either decimal mark."""
     return f"regexp_full_match({_bare(text)}, '{_PATTERNS['point']}|{_PATTERNS['comma']}')"
 
 
@@ -60,6 +61,7 @@ def written_number(text: str, mark: str) -> str:
 
 
 def decimal_mark(job: Job, table: Table, index: int) -> str:
+    """`point` or `comma`, as the column's values show. Stops where they do not."""
     if index in table.computed or index in table.types:
         return "point"
     if job.request.decimal:
