@@ -57,6 +57,23 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     assert table(shell, "record").select("item_id", "actual").rows() == [("f40", 7)]
 
 
+def test_a_launch_is_recommended_from_the_lead_whose_searches_are_in(shell):
+    random = np.random.default_rng(0)
+    ids, interest = [f"f{number}" for number in range(31)], random.lognormal(5, 1, 31).round()
+    releases = [date(2020, 1, 1) + timedelta(days=9 * number) for number in range(31)]
+    load(shell, "items", "films", {"item_id": ids, "released_on": releases})
+    revenue = (interest * random.lognormal(0, 0.2, 31))[:30]
+    load(shell, "outcomes", "opening", {"item_id": ids[:30], "period": releases[:30], "value": revenue})
+    rows = [
+        (ids[item], releases[item] - timedelta(days=back), interest[item])
+        for item in range(31)
+        for back in range(7 if item == 30 else 1, 15)
+    ]
+    load(shell, "searches", "views", pl.DataFrame(rows, ["item_id", "time", "volume"], orient="row"))
+    forecast(shell, "launch", lead="1,7")
+    assert table(shell, "next").filter("is_recommended").select("model", "lead").rows() == [("combined", 7)]
+
+
 def test_chart_ranks_match_a_refit_on_published_charts(shell):
     random = np.random.default_rng(0)
     charts = [{f"s{song}": rank + 1 for rank, song in enumerate(random.permutation(12)[:8])} for _ in range(30)]

@@ -7,6 +7,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.holtwinters import SimpleExpSmoothing
 from statsmodels.tsa.seasonal import seasonal_decompose
 
+from workbench.stats.conformal import widths_by_series
 from workbench.stats.forecast_errors import diebold_mariano
 from workbench.stats.least_squares import leave_one_out
 from workbench.stats.rolling import nested_fits, window_moments
@@ -62,6 +63,17 @@ def test_a_rolling_fit_forgets_a_huge_value_and_bears_a_huge_level(seed, window)
     for end, value in zip(ends, found, strict=True):
         rows = [row for row in range(end - window + 1, end + 1) if is_usable[0, row]]
         assert value == pytest.approx(design[end + 1] @ np.linalg.lstsq(design[rows], columns[2, 0, rows])[0], abs=1e-6)
+
+
+@pytest.mark.parametrize("gap", [1, 3])
+def test_a_rolling_interval_is_an_order_statistic_of_the_last_104_errors(gap):
+    random = np.random.default_rng(gap)
+    errors = np.where(random.random((2, 150)) < 0.1, np.nan, random.integers(0, 40, (2, 150)))
+    found = widths_by_series(errors, gap, (0.9, 0.5))
+    for line, step in np.ndindex(2, 150):
+        known = [each for each in errors[line, : max(step - gap + 1, 0)][-104:] if each == each]
+        expected = [[*sorted(known), np.nan][-(-(len(known) + 1) * tenths // 10) - 1] for tenths in (9, 5)]
+        np.testing.assert_equal(found[:, line, step], expected)
 
 
 def test_a_row_that_alone_decides_a_slope_is_not_predicted_from_itself():

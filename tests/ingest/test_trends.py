@@ -63,14 +63,7 @@ def test_rolling_exports_of_two_regions_recover_each_true_curve(load, seed):
         for region, curve in curves.items():
             seen = curve[first : first + 13] * np.r_[np.ones(12), 0.3]
             scaled = (100 * seen / seen.max()).round()
-            load(
-                "searches",
-                export(first, region, flu=scaled, cold=scaled / 2),
-                "--set",
-                f"item_id={region}",
-                "--columns",
-                "flu,cold",
-            )
+            load("searches", export(first, region, flu=scaled, cold=scaled / 2), "--set", f"item_id={region}")
     for region, curve in curves.items():
         found = volumes(load, f"item_id = '{region}' AND query = 'flu'")
         assert found[:-1] == pytest.approx(100 * curve[:-1] / curve[:12].max(), rel=0.03)

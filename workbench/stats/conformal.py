@@ -20,8 +20,7 @@ def half_widths(errors: Floats, levels: Sequence[float]) -> Floats:
     """From the absolute errors along the last axis, where NaN stands for none."""
     ordered = np.concatenate([errors, np.full((*errors.shape[:-1], 1), np.nan)], axis=-1)
     ordered.sort(axis=-1)
-    count = (~np.isnan(errors)).sum(axis=-1, keepdims=True)
-    places = np.ceil((count + 1) * np.array(levels) - 1e-9).astype(np.int64)
+    places = _place((~np.isnan(errors)).sum(axis=-1, keepdims=True), np.array(levels))
     return np.moveaxis(np.take_along_axis(ordered, places - 1, axis=-1), -1, 0)
 
 
@@ -35,10 +34,23 @@ def has_jumped(values: Floats) -> Flags:
 
 
 def widths_by_series(errors: Floats, gap: int, levels: Sequence[float]) -> Floats:
-    """For series × steps: the half-widths from each series' errors `gap` or more steps back."""
-    widths = np.full((len(levels), *errors.shape), np.nan)
-    for step in range(gap, errors.shape[1]):
-        widths[..., step] = half_widths(errors[:, max(step - gap + 1 - MEMORY, 0) : step - gap + 1], levels)
+    """For series × steps: the half-widths from each series' errors `gap` or more steps back.
+
+    Sorting every window would take longer than the fits, so each series is sorted once, and the windows count ranks.
+    """
+    steps, lines = errors.shape[1], np.arange(len(errors))
+    order = np.argsort(errors.T, axis=0)
+    ordered = np.vstack([np.take_along_axis(errors.T, order, axis=0), np.full(len(errors), np.nan)])
+    ranks = np.where(np.isnan(errors.T), steps, np.argsort(order, axis=0)).astype(np.int32)
+    every_rank = np.arange(steps, dtype=np.int32)[:, None]
+    # Ranks × series: how many of the window's errors have that rank or a lower one.
+    counts, widths = np.zeros(ranks.shape, np.uint8), np.full((len(levels), *errors.shape), np.nan)
+    for newest in range(steps - gap):
+        counts += (ranks[newest] <= every_rank).view(np.uint8)
+        if newest >= MEMORY:
+            counts -= (ranks[newest - MEMORY] <= every_rank).view(np.uint8)
+        for width, places in zip(widths, _place(counts[-1], np.array(levels)[:, None]).astype(np.uint8), strict=True):
+            width[:, newest + gap] = ordered[(counts < places).sum(axis=0, dtype=np.int32), lines]
     return widths
 
 
@@ -65,3 +77,7 @@ def weighted_interval_score(
     intervals = ((1 - np.array(levels))[:, None] / 2 * (upper - lower) + outside).sum(axis=0)
     scores: Floats = (np.abs(actual - median) / 2 + intervals) / (len(levels) + 0.5)
     return scores
+
+
+def _place(count: Integers, levels: Floats) -> Integers:
+    return np.ceil((count + 1) * levels - 1e-9).astype(np.int64)

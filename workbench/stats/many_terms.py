@@ -42,23 +42,26 @@ class _Candidates(NamedTuple):
     unexplained: Floats
 
 
-def forecast_from_terms(outcome: Floats, own: Floats, volumes: Floats, room: float, *, logged_lags: int) -> Forecast:
+def forecast_from_terms(
+    outcome: Floats, own: Floats, volumes: Floats, room: float, baseline: float, logged_lags: int
+) -> Forecast:
     """Fit on the n rows of `outcome`, and forecast row n + 1 of the rest.
 
-    `own` is rows × the baseline's columns. The outcome's log is tried too if `logged_lags` is not 0, with that many
+    `own` is rows × lags and any regressors. The outcome's log is tried too if `logged_lags` is not 0, with that many
     leading columns in logs. `volumes` is rows × terms × 3: the latest volume, that of the last reported period, and
     the one before it. A missing volume counts as a typical one. `room` is that of `log_above_lowest`.
+    `baseline` is the forecast of the candidates without terms, on whichever scale their evidence was found.
     """
-    found = list(_candidates(outcome, own, _features(volumes)))
-    baseline, lags = found[0].values, own[:, :logged_lags]
+    lags = own[:, :logged_lags]
     lowest, mean = lowest_and_mean(volumes[:-1, :, :1], axis=0)
     in_logs = _features(log_above_lowest(volumes, lowest, mean, room))
     if logged_lags and min(outcome.min(), lags.min()) >= 0 and outcome.max() > 0:
-        without_terms, *others = _candidates_in_logs(outcome, lags, own[:, logged_lags:], in_logs)
-        # Where the terms do not help, the answer is the baseline's, on whichever scale that was found.
-        found += [without_terms._replace(values=baseline), *others]
+        logged = _candidates_in_logs(outcome, lags, own[:, logged_lags:], in_logs)
     else:
-        found += _candidates(outcome, own, in_logs)
+        logged = _candidates(outcome, own, in_logs)
+    found = []
+    for without_terms, *others in (_candidates(outcome, own, _features(volumes)), logged):
+        found += [without_terms._replace(values=np.array([baseline])), *others]
     evidence, values, moves, unexplained = map(np.concatenate, zip(*found, strict=True))
     weights = np.exp(evidence - evidence.max())
     weights /= weights.sum()

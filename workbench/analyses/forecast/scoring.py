@@ -97,15 +97,21 @@ def _points(backtest: Backtest, scale: Scale) -> pl.DataFrame:
 
 
 def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
-    """Each period is recommended from the shortest lead that reaches it, and from the best model that has its data."""
+    """Each period is recommended from the shortest lead that reaches it, and from the best model that has its data.
+
+    Launches are forecast one by one, and have no path to keep to. Theirs is the best of any lead.
+    """
+    is_path = backtests[0].overlap is not None
 
     def ranked(backtest: Backtest) -> pl.DataFrame:
-        # Launches are forecast one by one, and so have no path to keep to.
-        models = backtest.preferred if backtest.overlap is None else _preferred_throughout(backtests)
-        rank = pl.col("model").replace_strict(models, range(len(models)), default=None, return_dtype=pl.Int64)
-        return backtest.upcoming.with_columns(lead=backtest.lead, rank=rank)
+        models = backtests[0].preferred if is_path else backtest.preferred
+        losses = [[each.losses[model].mean() for each in (backtests if is_path else [backtest])] for model in models]
+        errors = round_for_ranking(np.exp(np.log(np.array(losses) + 1e-300).mean(axis=1)))
+        error = pl.col("model").replace_strict(models, errors, default=math.inf, return_dtype=pl.Float64)
+        return backtest.upcoming.with_columns(lead=backtest.lead, error=error)
 
-    rows = pl.concat(map(ranked, backtests)).sort("period", "item_id", "lead", "rank", "model", nulls_last=True)
+    order = ("lead", "error") if is_path else ("error", "lead")
+    rows = pl.concat(map(ranked, backtests)).sort("period", "item_id", *order, "model")
     forecast, width = rows["forecast"].to_numpy(), rows["half_widths"].arr.first().to_numpy()
     return (
         rows.with_columns(
@@ -117,16 +123,8 @@ def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
             upper=scale.bounded(forecast + width),
         )
         .sort("is_recommended", descending=True, maintain_order=True)
-        .drop("rank")
+        .drop("error")
     )
-
-
-def _preferred_throughout(backtests: Sequence[Backtest]) -> list[str]:
-    """The shortest lead's choice of models, in order of the geometric mean of their errors over all leads."""
-    models = backtests[0].preferred
-    errors = np.array([[each.losses[model].mean() for each in backtests] for model in models])
-    means = round_for_ranking(np.exp(np.log(errors + 1e-300).mean(axis=1)))
-    return [models[place] for place in np.argsort(means, kind="stable")]
 
 
 def _quantiles(

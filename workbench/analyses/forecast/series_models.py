@@ -67,7 +67,10 @@ class Inputs:
 class _Design:
     """The regressions' columns for some items, on the scale on which they are fitted."""
 
+    # In the units that came in, and as fitted: ln(value + cushion), or unchanged where the item's cushion is NaN.
+    values: Floats
     outcome: Floats
+    cushions: Floats
     # Columns × items × periods: those from the outcome's own past, then the regressors', and the terms'.
     own: list[Floats]
     regressors: list[Floats]
@@ -161,7 +164,9 @@ def _fit(
     if pattern and plan.has_pattern:
         own += pattern.effects(plan.gap)
     regressors = [np.broadcast_to(each, values.shape) for each in _regressor_columns(inputs, plan)]
-    design = _Design(outcome, own, regressors, terms, is_usable, room[:, 0])
+    design = _Design(
+        values, outcome, np.where(is_logged, cushions, np.nan)[:, 0], own, regressors, terms, is_usable, room[:, 0]
+    )
     found, unexplained = _regress(design, plan, origins)
     moves = {}
     if plan.has_many_terms:
@@ -226,11 +231,15 @@ def _add_many_terms(
             unexplained[model] = unexplained["baseline"].copy()
     moves = np.zeros((len(origins), len(volumes)))
     reported = max(plan.gap, plan.horizon + 1)
-    logged_lags = len(plan.lags) if plan.is_plain and not plan.logs_outcome else 0
+    logged_lags = 0 if plan.logs_outcome else len(plan.lags)
     for line, outcome in enumerate(design.outcome):
         terms = volumes[:, line if volumes.shape[1] > 1 else 0]
         recent = np.stack([shifted(terms, back).T for back in (plan.horizon, reported, reported + 1)], axis=2)
         own = np.column_stack([column[line] for column in (*design.own, *design.regressors)])
+        # many_terms weighs plain and log scales by its own evidence, so it starts from the figures as they came.
+        values, cushion = design.values[line], design.cushions[line]
+        plain = np.column_stack([*(shifted(values, lag) for lag in plan.lags), *(x[line] for x in design.regressors)])
+        fallback = baseline[line] if np.isnan(cushion) else np.exp(baseline[line].clip(max=600)) - cushion
         for place, origin in enumerate(origins):
             advance(1)
             if np.isnan(baseline[line, place]) or np.isnan(recent[origin, :, 0]).all():
@@ -245,9 +254,11 @@ def _add_many_terms(
                 unexplained["combined"][cell] *= share
             rows = rows[-MANY_TERMS_MEMORY - 1 :]
             forecast = forecast_from_terms(
-                outcome[rows[:-1]], own[rows], recent[rows], design.room[line], logged_lags=logged_lags
+                values[rows[:-1]], plain[rows], recent[rows], design.room[line], fallback[place], logged_lags
             )
-            found["many_terms"][cell] = forecast.value
+            found["many_terms"][cell] = (
+                forecast.value if np.isnan(cushion) else np.log(max(forecast.value, 0) + cushion)
+            )
             unexplained["many_terms"][cell] *= forecast.unexplained
             moves[place] += np.abs(forecast.moves)
     return moves

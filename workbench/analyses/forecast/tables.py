@@ -121,7 +121,7 @@ TERMS = Table(
         Column("query", "VARCHAR", "The search term."),
         _LEAD,
         Column("share", "DOUBLE", "Its share of all the terms' movement."),
-        Column("mean_move", "DOUBLE", "How far it moved the regression, up or down, on average, on the fit's scale."),
+        Column("mean_move", "DOUBLE", "How far it moved the regression's forecast, up or down, on average."),
     ),
 )
 MATCHES = Table(

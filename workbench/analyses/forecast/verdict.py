@@ -20,6 +20,8 @@ from workbench.stats.forecast_errors import SIGNIFICANCE, Comparison
 _GAIN_LEVEL = 1 - 2 * SIGNIFICANCE
 # Intervals have failed if they held this much less often than they should, and not by chance.
 _SHORTFALL = 0.15
+# Earlier runs are judged on this many latest periods, so that a failure that was mended is forgotten.
+_RECENT_PERIODS = 26
 _MOST_WORDS = 50
 
 
@@ -156,7 +158,10 @@ def _doubts(
         doubts["the latest figures jumped too far to trust"] = (
             "The latest figures jumped too far for earlier errors to be a guide, so the forecast has no interval."
         )
-    record = tables["record"]["is_covered"].drop_nulls().to_numpy() if "record" in tables else np.zeros(0, bool)
+    record = np.zeros(0, bool)
+    if "record" in tables:
+        recent = tables["record"].filter(pl.col("period").rank("dense", descending=True) <= _RECENT_PERIODS)
+        record = recent["is_covered"].drop_nulls().to_numpy()
     for source, held in (("earlier runs' forecasts", record), ("the test", _held(backtests, forecasts))):
         count, level = len(held), first.levels[0]
         if count and held.mean() < level - _SHORTFALL and bdtr(held.sum(), count, level) < SIGNIFICANCE:
