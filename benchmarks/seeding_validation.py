@@ -8,7 +8,7 @@ import polars as pl
 
 import workbench
 from benchmarks.harness import SHARED
-from workbench.analyses.seed.declaration import PAPERS_NINE
+from workbench.analyses.seed.declaration import PAPERS_NINE, SIMPLE_RULES
 
 STUDIES = {"app_adoption": (), "policy_support": ("cost", "year", "distance")}
 
@@ -21,16 +21,17 @@ def show(bench, title: str) -> None:
 
 
 def show_gain(bench, title: str) -> None:
-    """Against whichever of the nine is best on the measure in question."""
+    """Against whichever simple rule is best on the measure in question."""
     means = bench.query(
-        """SELECT cost, policy, avg(adopters) AS adopters, sum(adopters) / sum(spend) AS per_spend,
-        avg(adopters / spend) AS mean_per_spend FROM latest.seed_trials GROUP BY ALL"""
+        """SELECT cost, policy, avg(adopters) AS adopters, sum(adopters) / sum(spend) AS per_spend
+        FROM latest.seed_trials GROUP BY ALL"""
     )
-    for cost, measure in (("unit", "adopters"), ("degree", "per_spend"), ("degree", "mean_per_spend")):
-        values = dict(means.filter(cost=cost).select("policy", measure).rows())
-        best = max(PAPERS_NINE, key=values.get)
-        gains = ", ".join(f"{name} {values[name] / values[best]:.2f}×" for name in ("optimised", "optimised_cluster"))
-        print(f"{title}, {measure}: {gains} of {best} ({values[best]:.4g})", flush=True)
+    for (cost,), rows in means.sort("cost", "policy").group_by("cost", maintain_order=True):
+        values = dict(rows.select("policy", "adopters" if cost == "unit" else "per_spend").rows())
+        for best in (max(rules, key=values.get) for rules in (SIMPLE_RULES, PAPERS_NINE)):
+            print(
+                f"{title}, {cost}: {values['optimised'] / values[best]:.2f}× of {best} ({values[best]:.4g})", flush=True
+            )
 
 
 def fit(bench, study: str, folder: Path, prior: str | None) -> None:
@@ -49,18 +50,26 @@ def main() -> None:
     parser.add_argument("--assignments", type=int, default=5)
     parser.add_argument("--prior", help="the paper's is choicemodelr")
     parser.add_argument("--study", choices=STUDIES)
+    parser.add_argument("--every", type=int, default=1, help="for exact and optimised: take every so many products")
+    parser.add_argument("--cost", default="unit,degree", help="for exact and optimised")
     options = parser.parse_args()
     for study in [options.study] if options.study else STUDIES:
         with TemporaryDirectory() as folder:
             bench = workbench.open(Path(folder) / "schools.duckdb")
             bench.import_files("edges", *sorted((SHARED / "data/networks/schools").iterdir()))
             bench.import_files("thresholds", SHARED / f"data/thresholds/{study}.csv")
-            bench.import_files("thresholds", SHARED / f"data/thresholds/{study}.csv", name="exact")
             setting = {"thresholds": study, "assign": "random", "assignments": options.assignments}
+            searched = {"cost": options.cost, "policy": ("optimised", *SIMPLE_RULES)}
             if "imported" in options.parts:
                 bench.run("seed", **setting, policy=PAPERS_NINE)
                 show(bench, f"{study}, imported")
-            if options.parts == ["imported"]:
+            if "exact" in options.parts:
+                products = bench.query("SELECT DISTINCT product FROM thresholds ORDER BY 1")["product"][
+                    :: options.every
+                ]
+                bench.run("seed", **setting, **searched, product=list(products))
+                show_gain(bench, f"{study}, known exactly")
+            if set(options.parts) <= {"imported", "exact"}:
                 continue
             fit(bench, study, Path(folder), options.prior)
             if "survey" in options.parts:
@@ -72,11 +81,9 @@ def main() -> None:
                 rules = [policy for policy in PAPERS_NINE if policy != "calibrated_cc"]
                 bench.run("seed", **setting, policy=rules, cost="resistance", survey=True, surveyed=share)
                 show(bench, f"{study}, {share:.0%} surveyed")
-            if "exact" in options.parts:
-                bench.run("seed", **setting | {"thresholds": "exact"}, cost="unit,degree")
-                show_gain(bench, f"{study}, known exactly")
             if "optimised" in options.parts:
-                bench.run("seed", **setting, cost="unit,degree", survey=True)
+                products = bench.query("SELECT product FROM latest.conjoint_products ORDER BY 1")["product"]
+                bench.run("seed", **setting, **searched, product=list(products[:: options.every]), survey=True)
                 show_gain(bench, study)
 
 

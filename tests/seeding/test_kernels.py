@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.seeding import reference
 from workbench.graph.ties import Rows
 from workbench.spreading import seed_sets
-from workbench.spreading.cascade import NEVER, Bass, Chances, Contagion, needed_contacts
+from workbench.spreading.cascade import NEVER, Bass, Contagion, needed_contacts
 from workbench.spreading.clusters import clusters
 from workbench.spreading.goal import Goal
 from workbench.spreading.moves import singles
@@ -78,8 +78,7 @@ def test_many_plans_at_once_and_seed_by_seed_match_single_runs(case, key):
     random, ones = np.random.default_rng(key), np.ones(ties.size, np.int32)
     for process in (
         Contagion(ties, np.where(random.random(ties.size) < 0.1, 0, needs)),
-        Contagion(ties, ones, Chances(random.random(ties.size)), key),
-        Contagion(ties, ones, Chances(random.random(len(ties.contacts.others)), is_by_tie=True), key),
+        Contagion(ties, ones, random.random(len(ties.contacts.others), np.float32), key),
         Bass(ties, random.uniform(-0.2, 0.1, ties.size), random.random(ties.size), 3, key),
     ):
         given, seeds = np.array(sets[-1][:1]), np.array(sets[0])

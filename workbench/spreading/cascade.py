@@ -1,9 +1,9 @@
 """Single runs of a spreading process. Each run fixes its own chance events, so plans are compared on equal luck."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +15,7 @@ from workbench.stats.arrays import Floats, Integers
 from workbench.stats.kernel import kernel
 
 NEVER = -1
-
-
-class Chances(NamedTuple):
-    """The chance that an adopter persuades: for each listener, or else for each tie in the order of the audiences."""
-
-    values: Floats
-    is_by_tie: bool = False
-
-
-_CERTAIN = Chances(np.zeros(0))
+_CERTAIN = np.zeros(0, np.float32)
 
 
 class Process(Protocol):
@@ -60,12 +51,13 @@ class Contagion:
     """A person adopts once `needs` of their contacts have persuaded them.
 
     In the threshold model every adopting contact persuades. In the independent cascade one is enough, and
-    each persuades with its `chances`. Those who need nobody adopt at step 0.
+    each tie persuades with its entry in `chances`, in the order of the audiences.
+    Those who need nobody adopt at step 0.
     """
 
     ties: Ties
     needs: Integers
-    chances: Chances = _CERTAIN
+    chances: Floats = field(default_factory=lambda: _CERTAIN)
     key: int = 0
 
     def steps(self, seeds: Integers) -> Integers:
@@ -81,8 +73,8 @@ class Contagion:
         """The final adopters with `given` and each plan, 64 plans at a time."""
         sets = [np.concatenate([self._unprompted, given, seeds]) for seeds in plans]
         rows = Rows(np.cumsum([0, *map(len, sets)]), np.concatenate(sets).astype(np.int32))
-        if len(self.chances.values):
-            return _cascade_totals(*self.ties.audiences, *self.chances, self.key, *rows)
+        if len(self.chances):
+            return _cascade_totals(*self.ties.audiences, self.chances, self.key, *rows)
         state = initial_state(self.needs[None], self.ties.contacts.lengths)
         return one_set_per_lane(*self.ties.audiences, state, *rows, False)
 
@@ -92,7 +84,7 @@ class Contagion:
 
     def _spread(self, seeds: Integers, together: int, *, by_step: bool) -> Integers:
         seeds, together = np.concatenate([self._unprompted, seeds]).astype(np.int32), together + len(self._unprompted)
-        return _spread(*self.ties.audiences, self.needs, *self.chances, self.key, seeds, together, by_step)
+        return _spread(*self.ties.audiences, self.needs, self.chances, self.key, seeds, together, by_step)
 
 
 @dataclass(frozen=True)
@@ -138,7 +130,6 @@ def _spread(
     others: Integers,
     needs: Integers,
     chances: Floats,
-    is_by_tie: bool,
     key: int,
     seeds: Integers,
     together: int,
@@ -159,10 +150,11 @@ def _spread(
         while head < tail and place + 1 >= together:
             person = queue[head]
             head += 1
-            for tie in range(starts[person], starts[person + 1]):
-                other = others[tie]
-                if len(chances) and uniform(key, tie) >= chances[tie if is_by_tie else other]:
+            # Unsigned indices spare the check for negative ones.
+            for tie in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+                if len(chances) and uniform(key, int(np.int64(tie))) >= chances[tie]:
                     continue
+                other = np.uint32(others[tie])
                 missing[other] -= 1
                 if missing[other] == 0:
                     labels[other], queue[tail] = labels[person] + by_step, other
@@ -172,7 +164,7 @@ def _spread(
 
 @kernel
 def _cascade_totals(
-    starts: Integers, others: Integers, chances: Floats, is_by_tie: bool, key: int, bounds: Integers, members: Integers
+    starts: Integers, others: Integers, chances: Floats, key: int, bounds: Integers, members: Integers
 ) -> Integers:
     """The independent cascade from each seed set, one in each bit of a word, with the same luck as `_spread`."""
     size, count = len(starts) - 1, len(bounds) - 1
@@ -188,14 +180,14 @@ def _cascade_totals(
                     tail += 1
         while head != tail:
             person = queue[head]
-            is_queued[person], head = False, (head + 1) % len(queue)
-            for tie in range(starts[person], starts[person + 1]):
-                other = others[tie]
-                if uniform(key, tie) < chances[tie if is_by_tie else other] and adopted[person] & ~adopted[other]:
+            is_queued[person], head = False, head + 1 if head < size else 0
+            for tie in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+                other = np.uint32(others[tie])
+                if uniform(key, int(np.int64(tie))) < chances[tie] and adopted[person] & ~adopted[other]:
                     adopted[other] |= adopted[person]
                     if not is_queued[other]:
                         is_queued[other], queue[tail] = True, other
-                        tail = (tail + 1) % len(queue)
+                        tail = tail + 1 if tail < size else 0
         totals[first : first + lanes] = lane_totals(adopted[adopted != NONE])[:lanes]
     return totals
 

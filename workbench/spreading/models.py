@@ -12,11 +12,11 @@ import numpy as np
 from workbench.graph.ties import Ties
 from workbench.spreading.bitparallel_cascade import LANES
 from workbench.spreading.bits import draw_key
-from workbench.spreading.cascade import NEVER, Bass, Chances, Contagion, Process, needed_contacts
+from workbench.spreading.cascade import NEVER, Bass, Contagion, Process, needed_contacts
 from workbench.spreading.hazard import Hazard
 from workbench.spreading.objectives import MeanObjective, Objective, ThresholdObjective
 from workbench.spreading.parameters import ModelParameters
-from workbench.spreading.reverse_reachable_sets import bass_objective, cascade_objective
+from workbench.spreading.reverse_reachable_sets import Sampling, bass_objective, cascade_objective
 from workbench.spreading.thresholds import AdoptionParameters, ThresholdAssignment
 from workbench.stats.arrays import Flags, Floats, Integers
 
@@ -26,7 +26,7 @@ _RUN_WORK = 400_000_000
 
 def affordable_runs(ties: Ties, most: int, passes: int = 1) -> int:
     """`most`, falling towards 20 as the network grows. There are fewer where each run takes several passes over it."""
-    fewest = min(most, max(20 // passes, 5))
+    fewest = min(most, max(40 // max(passes, 2), 5))
     return int(np.clip(_RUN_WORK // (passes * (ties.size + len(ties.contacts.others))), fewest, most))
 
 
@@ -84,7 +84,7 @@ class Spreading:
         parameters = self.assigned.draw(random) if self.assigned else None
         process: Process
         if self.settings.model == "cascade":
-            process = Contagion(self.ties, self._one_each, self.chances, draw_key(random))
+            process = Contagion(self.ties, self._one_each, self._tie_chances, draw_key(random))
         elif self.settings.model == "bass":
             process = Bass(self.ties, *self._bass_rates(parameters), self.settings.steps, draw_key(random))
         elif self.settings.model == "hazard":
@@ -96,13 +96,13 @@ class Spreading:
         agrees = None if self.acceptance is None else random.random(self.ties.size) < self.acceptance
         return Run(process, parameters, self.adopted, agrees)
 
-    def objective(self, random: np.random.Generator, boards: int = 1) -> Objective:
-        """The mean adopters over runs of its own, for the search. Thresholds get 64 worlds on each of `boards`."""
-        ties, adopted, acceptance = self.ties, self.adopted, self.acceptance
+    def objective(self, random: np.random.Generator, count: int, boards: int = 1) -> Objective:
+        """The mean adopters over runs of its own, to find `count` seeds on. Thresholds get 64 worlds a board."""
+        ties, purpose = self.ties, Sampling(self.adopted, self.acceptance, count)
         if self.settings.model == "cascade":
-            return cascade_objective(ties, self.chances, adopted, acceptance, random)
+            return cascade_objective(ties, self._listener_chances(), purpose, random)
         if self.settings.model in ("bass", "hazard"):
-            return bass_objective(ties, *self._mean_bass_rates, self.settings.steps, adopted, acceptance, random)
+            return bass_objective(ties, *self._mean_bass_rates, self.settings.steps, purpose, random)
         if boards == 1 or self.is_certain:
             return self._board(random)
         return MeanObjective([self._board(random) for _ in range(boards)])
@@ -124,20 +124,22 @@ class Spreading:
             return audiences.sums(self._mean_bass_rates[1] / np.maximum(contacts, 1))
         if self.settings.model != "cascade":
             return audiences.sums(needed_contacts(np.nan_to_num(thresholds, nan=np.inf), contacts) == 1)
-        if self.chances.is_by_tie:
-            return np.bincount(audiences.owners, self.chances.values, self.ties.size).astype(float)
-        return audiences.sums(self.chances.values)
+        return np.bincount(audiences.owners, self._tie_chances, self.ties.size).astype(float)
+
+    def _listener_chances(self) -> Floats | None:
+        """For the cascade: the chance that an adopter persuades each person, unless each tie has its own."""
+        if self.settings.probability is None:
+            return 1 / np.maximum(self.ties.contacts.lengths, 1)
+        return None if self.settings.probability == "weight" else np.full(self.ties.size, self.settings.probability)
 
     @cached_property
-    def chances(self) -> Chances:
-        """For the cascade: the chance that an adopter persuades a contact."""
-        if self.settings.probability == "weight":
-            assert self.ties.weights is not None
-            # The ties come sorted by listener, and a stable sort by speaker gives the order of the audiences.
-            return Chances(self.ties.weights[np.argsort(self.ties.contacts.others, kind="stable")], is_by_tie=True)
-        if self.settings.probability is None:
-            return Chances(1 / np.maximum(self.ties.contacts.lengths, 1))
-        return Chances(np.full(self.ties.size, self.settings.probability))
+    def _tie_chances(self) -> Floats:
+        """In the order of the audiences, where a run reads them without jumping about in memory."""
+        if (chances := self._listener_chances()) is not None:
+            return chances.astype(np.float32)[self.ties.audiences.others]
+        assert self.ties.weights is not None
+        # The weights come sorted by listener, and a stable sort by speaker gives that order.
+        return self.ties.weights.astype(np.float32)[np.argsort(self.ties.contacts.others, kind="stable")]
 
     @cached_property
     def _one_each(self) -> Integers:

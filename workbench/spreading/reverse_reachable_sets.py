@@ -5,13 +5,13 @@ that a plan touches is the share of people that it wins.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.graph.ties import Rows, Ties
 from workbench.parallel import map_tasks
 from workbench.spreading.bits import draw_key, uniform
-from workbench.spreading.cascade import Chances
 from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.kernel import kernel
 
@@ -21,6 +21,19 @@ _MOST_SETS = 2_000_000
 # Sampling also ends at this many members, or ties looked at, over all sets.
 _MOST_MEMBERS = 24_000_000
 _MOST_WORK = 400_000_000
+# Or once a typical seed is alone in this many sets, which gives their worth to within 7%.
+_ENOUGH_SETS = 200
+# Sampling goes on to here in any case, since it is quick.
+_FEWEST_SETS = 250_000
+
+
+class Sampling(NamedTuple):
+    """What the sets are for."""
+
+    given: Integers
+    # Each person's chance of agreeing to be a seed, or None where all do.
+    acceptance: Floats | None
+    seeds: int
 
 
 class CoverageObjective:
@@ -28,19 +41,17 @@ class CoverageObjective:
 
     has_synergy = False
 
-    def __init__(
-        self,
-        size: int,
-        sample: Callable[[int, int], Rows],
-        given: Integers,
-        acceptance: Floats | None,
-        random: np.random.Generator,
-    ):
+    def __init__(self, size: int, sample: Callable[[int, int], Rows], purpose: Sampling, random: np.random.Generator):
+        given, acceptance, seeds = purpose
         count = min(_SETS_PER_PERSON * size, _MOST_SETS) // _TASKS + 100
-        keys = [draw_key(random) for _ in range(_TASKS)]
-        parts = map_tasks(lambda key: Rows(*sample(count, key)), keys, "Sampling runs")
-        lengths = np.concatenate([part.lengths for part in parts])
-        members, kept = np.concatenate([part.others for part in parts]), lengths
+        keys, parts = [draw_key(random) for _ in range(_TASKS)], list[Rows]()
+        while True:
+            doubled = keys[len(parts) : max(2 * len(parts), 2, _FEWEST_SETS // count)]
+            parts += map_tasks(lambda key: Rows(*sample(count, key)), doubled, "Sampling runs")
+            lengths = np.concatenate([part.lengths for part in parts])
+            members, kept = np.concatenate([part.others for part in parts]), lengths
+            if len(parts) == _TASKS or _sets_held_alone(lengths, members, size, seeds) >= _ENOUGH_SETS:
+                break
         if acceptance is not None:
             chances = acceptance.astype(np.float32)
             chances[given] = 1
@@ -78,12 +89,22 @@ class CoverageObjective:
         return counts * self._worth
 
 
+def _sets_held_alone(lengths: Integers, members: Integers, size: int, seeds: int) -> float:
+    """Of the people who are in most sets, the median number of sets that hold one of them and no other."""
+    is_top = np.zeros(size, bool)
+    is_top[np.argsort(-np.bincount(members, minlength=size), kind="stable")[: max(seeds, 1)]] = True
+    places = np.flatnonzero(is_top[members])
+    sets = lengths.cumsum().searchsorted(places, "right")
+    return float(np.median(np.bincount(members[places[np.bincount(sets)[sets] == 1]], minlength=size)[is_top]))
+
+
 def cascade_objective(
-    ties: Ties, chances: Chances, given: Integers, acceptance: Floats | None, random: np.random.Generator
+    ties: Ties, chances: Floats | None, purpose: Sampling, random: np.random.Generator
 ) -> CoverageObjective:
-    """The independent cascade's mean adopters."""
-    highest, shares = chances.values, np.zeros(0)
-    if chances.is_by_tie:
+    """The independent cascade's mean adopters, from each listener's chance or else from the ties' weights."""
+    if chances is not None:
+        highest, shares = chances, np.zeros(0)
+    else:
         assert ties.weights is not None
         # Ties are tried at their listener's highest chance, and then kept in proportion to their own.
         highest, listeners = np.zeros(ties.size), ties.contacts.owners
@@ -93,17 +114,11 @@ def cascade_objective(
     def sample(count: int, key: int) -> Rows:
         return _sample_sets(ties.contacts, highest, shares, np.zeros(0), 0, count, key)
 
-    return CoverageObjective(ties.size, sample, given, acceptance, random)
+    return CoverageObjective(ties.size, sample, purpose, random)
 
 
 def bass_objective(
-    ties: Ties,
-    p: Floats,
-    q: Floats,
-    horizon: int,
-    given: Integers,
-    acceptance: Floats | None,
-    random: np.random.Generator,
+    ties: Ties, p: Floats, q: Floats, horizon: int, purpose: Sampling, random: np.random.Generator
 ) -> CoverageObjective:
     """Exact where p + q·s needs no clipping. Elsewhere it takes the straight line between the clipped ends."""
     alone = np.clip(p, 0, 1)
@@ -112,7 +127,7 @@ def bass_objective(
     def sample(count: int, key: int) -> Rows:
         return _sample_sets(ties.contacts, copying, np.zeros(0), alone, horizon, count, key)
 
-    return CoverageObjective(ties.size, sample, given, acceptance, random)
+    return CoverageObjective(ties.size, sample, purpose, random)
 
 
 @kernel

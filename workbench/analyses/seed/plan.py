@@ -90,7 +90,7 @@ class Planner:
     def _run(self, number: int, spreading: Spreading | None = None) -> Run:
         return (spreading or self._trial.truth).draw(self._trial.random("plan", number))
 
-    def _runs(self, spreading: Spreading | None = None, passes: int = 1) -> range:
+    def _runs(self, spreading: Spreading | None = None, passes: int = 2) -> range:
         """Every network has as many, so that runs can be added up over them."""
         trial = self._trial
         if (spreading or trial.truth).is_certain:
@@ -127,17 +127,20 @@ class Planner:
     def _check(self) -> tuple[Contest, Integers, Integers, Floats]:
         """Every policy's runs, the adopters with no seeds, and by community the plan's runs and what it adds."""
         cells, count = self._cells["place"].to_numpy().searchsorted(self._places), self._cells.height
+        policies, ours = list(self._choices), list(self._choices).index(self._leader)
 
         def check(number: int) -> tuple[Integers, list[float], Integers, Integers]:
             run = self._run(number)
+            adopters, spend = self._outcomes(run, [*self._choices.values(), _NOBODY])
+            if count == 1:
+                return adopters, spend, adopters[[ours]], adopters[-1:]
             seeded, unseeded = (
                 np.bincount(cells[run.steps(each) != NEVER], minlength=count) for each in (self._seeds, _NOBODY)
             )
-            return *self._outcomes(run, list(self._choices.values())), seeded, unseeded
+            return adopters, spend, seeded, unseeded
 
         outcomes = map_tasks(check, self._runs(), "Checking the plan")
         adopters, spend, seeded, unseeded = (np.array(column) for column in zip(*outcomes, strict=True))
-        policies, ours = list(self._choices), list(self._choices).index(self._leader)
         contest = Contest.of(policies, adopters, spend, ours, self._trial.is_by_adopters)
         return contest, unseeded.sum(axis=1), seeded, (seeded - unseeded).mean(axis=0)
 
@@ -156,7 +159,7 @@ class Planner:
     def _random_seeds(self) -> int:
         """The fewest random seeds, drawn anew in each run, whose mean adopters reach the plan's in the same runs."""
         trial, eligible = self._trial, np.flatnonzero(self._trial.network.eligible)
-        runs = range(affordable_runs(trial.ties, 200, 4)) if trial.truth.is_certain else self._runs(passes=4)
+        runs = range(affordable_runs(trial.ties, 200, 8)) if trial.truth.is_certain else self._runs(passes=8)
         target = self._check[0].adopters[: len(runs), 0].mean()
 
         def totals(number: int) -> Integers:
@@ -199,7 +202,7 @@ class Planner:
             np.append(rest, other) if other >= 0 else rest for rest, other in zip(without, stand_ins, strict=True)
         ]
         plans = [seeds, *without, *swapped]
-        passes = len(plans) if self._trial.options.model in ("bass", "hazard") else 2 * -(-len(plans) // LANES)
+        passes = len(plans) if self._trial.options.model in ("bass", "hazard") else 4 * -(-len(plans) // LANES)
         totals = map_tasks(lambda number: self._run(number).totals(plans), self._runs(passes=passes), "Seeds' worth")
         means = np.mean(totals, axis=0)
         loss, with_stand_in = (means[0] - means[1:]).reshape(2, -1)
@@ -241,7 +244,7 @@ class Planner:
         plans = [self._choices[policy] for policy in policies]
         outcomes = map_tasks(
             lambda number: self._outcomes(self._run(number, spreading), plans),
-            self._runs(spreading, passes=2),
+            self._runs(spreading, passes=4),
             f"Trying {name.replace('_', ' ')}",
         )
         adopters, spend = (np.array(column) for column in zip(*outcomes, strict=True))

@@ -155,7 +155,8 @@ class Optimiser:
     def _objective(self) -> Objective:
         trial = self._trial
         boards = np.clip(_BOARD_WORK // (trial.ties.size + len(trial.ties.contacts.others)), 1, _MOST_BOARDS)
-        return trial.belief.objective(trial.random("objective"), int(boards) if trial.inputs.makes_plans else 1)
+        count = trial.goal(trial.inputs.costs[0]).count
+        return trial.belief.objective(trial.random("objective"), count, int(boards) if trial.inputs.makes_plans else 1)
 
     @cached_property
     def _promise(self) -> Floats:

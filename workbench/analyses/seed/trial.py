@@ -91,7 +91,8 @@ class Trial:
         """How many runs score each policy."""
         if self.truth.is_certain:
             return 1
-        return self.options.draws or (affordable_runs(self.ties, 200) if self.options.is_about_real_people else 1)
+        runs = affordable_runs(self.ties, 200, passes=max(len(self.inputs.policies) // 2, 1))
+        return self.options.draws or (runs if self.options.is_about_real_people else 1)
 
     def costs(self, name: str, parameters: AdoptionParameters | None) -> Floats:
         """What each person costs in a run that has these parameters."""
