@@ -224,6 +224,8 @@ def test_pooled_networks_share_their_seeds_within_limits(villages, size, limits,
         counts = Counter(person[0] for person in seeds)
         assert len(set(seeds)) == 4 and (not limits or max(counts.values()) <= 2), policy
         assert "--least" not in limits or len(counts) == 3, policy
+    if not limits:
+        assert sorted(lists(villages)["top_degree"]) == ["northhub0", "northhub1", "northhub2", "southhub0"]
     reached = villages.query("select people from latest.seed_communities where is_reached")
     assert sum(row["people"] for row in reached) == adopters
 

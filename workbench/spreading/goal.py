@@ -40,8 +40,8 @@ class Quotas:
         groups = self.groups[people]
         best = np.where(self.most < np.bincount(groups, minlength=len(self.most)), self.most, 4 * self.least)
         return np.asarray(
-            (_places(groups, -scores) < np.minimum(best, count)[groups])
-            | (_places(groups, costs[people]) < self.least[groups])
+            (places_in_groups(groups, -scores) < np.minimum(best, count)[groups])
+            | (places_in_groups(groups, costs[people]) < self.least[groups])
         )
 
 
@@ -88,7 +88,7 @@ class Goal:
         return bool(((quotas.least <= taken) & (taken <= quotas.most)).all())
 
 
-def _places(groups: Integers, keys: Floats) -> Integers:
+def places_in_groups(groups: Integers, keys: Floats) -> Integers:
     """Each entry's place in its group, from 0, in rising order of `keys`."""
     order = np.lexsort((keys, groups))
     places = np.empty(len(order), np.int64)

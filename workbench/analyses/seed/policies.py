@@ -12,7 +12,7 @@ from workbench.graph.ties import Rows, Ties
 from workbench.spreading import rules
 from workbench.spreading.cascade import needed_contacts
 from workbench.spreading.clusters import clusters
-from workbench.spreading.goal import FREE, Goal
+from workbench.spreading.goal import FREE, Goal, places_in_groups
 from workbench.spreading.objectives import Objective
 from workbench.spreading.search import QUICK, THOROUGH, Search
 from workbench.spreading.seed_sets import complex_centrality
@@ -233,6 +233,11 @@ def _scattered(trial: Trial, policy: str, structure: dict[str, Floats], goal: Go
         return np.zeros(0, np.int32)
     if policy == "nominated":
         return rules.nominated(ties, eligible, goal, random)
+    if policy == "top_degree" and len(trial.network.parts) > 1:
+        # Each pooled network gets its own best connected, in proportion to its people.
+        groups = trial.network.groups
+        places = places_in_groups(groups, np.where(eligible, random.random(ties.size) - structure["degree"], np.inf))
+        return rules.highest(-(places + 0.5) / np.bincount(groups)[groups], eligible, goal, random)
     if policy not in COST_AWARE:
         return rules.highest(structure["random" if policy == "scattered" else "degree"], eligible, goal, random)
     # As an analyst would, these two divide by the cost, and multiply by the chance of a yes.
