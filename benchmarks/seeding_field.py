@@ -13,6 +13,7 @@ import workbench
 from benchmarks.harness import SHARED
 
 RELIABILITY, ACCEPT, TRUTHS = 0.7, 0.5, 200
+STUDIES = ("app_adoption", "policy_support")
 SPREAD = (1 - RELIABILITY**2) ** 0.5
 
 
@@ -84,12 +85,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["villages", "promises"])
     parser.add_argument("--schools", type=int, default=10, help="this many of the smallest")
+    parser.add_argument("--study", choices=STUDIES)
     options = parser.parse_args()
     schools = sorted((SHARED / "data/networks/schools").iterdir(), key=lambda path: path.stat().st_size)
     with TemporaryDirectory() as folder:
         if "villages" in options.parts:
             villages(Path(folder))
-        for name in ("app_adoption", "policy_support") if "promises" in options.parts else ():
+        studies = [options.study] if options.study else STUDIES
+        for name in studies if "promises" in options.parts else ():
             study, random = pl.read_csv(SHARED / f"data/thresholds/{name}.csv"), np.random.default_rng(0)
             rows = [world(Path(folder), school, study, random) for school in schools[: options.schools]]
             print(f"{name}, means of {len(rows)} worlds")

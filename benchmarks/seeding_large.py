@@ -28,10 +28,7 @@ def main() -> None:
             )
             file.unlink()
     plan = (*WORKBENCH, "seed", "--assign", "id", "--count", 40, "--db", database)
-    print(
-        "a plan, beside one rule:", time_process(*plan, "--policy", "optimised,degree", repeats=1), "(limit 4,000 MB)"
-    )
-    print("a plan, beside every policy:", time_process(*plan, repeats=1), "(limit 4,000 MB)")
+    print("a default plan:", time_process(*plan, repeats=1), "(limit 1,500 MB)")
 
 
 if __name__ == "__main__":
