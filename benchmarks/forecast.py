@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from statsmodels.regression.linear_model import OLS
 
 from benchmarks.harness import DATA, ROOT, WORKBENCH, Timing, arguments, compare, time_call, time_process
 from workbench.analyses.forecast.series_models import Inputs, Plan, predict
@@ -19,8 +20,8 @@ from workbench.api.database import open_database
 
 WEEKS, ORIGINS, FIRST = 200, 100, date(2020, 1, 6)
 PEER_PYTHON = os.environ.get("STATSFORECAST_PYTHON", ROOT / ".venv/statsforecast/bin/python")
-# statsforecast takes minutes, and fits each series apart. So it is timed on one series and on these, and scaled up.
-PEER_SERIES = 41
+# statsforecast takes minutes, and fits each series apart. So it is timed on two samples, and scaled up.
+PEER_SERIES = (10, 60)
 MODELS = {"baseline": [0, 1, 2], "search": [0, 3], "combined": [0, 1, 2, 3]}
 
 
@@ -50,8 +51,6 @@ def write_file(values: np.ndarray, volumes: np.ndarray) -> Path:
 
 def refit_loop(values: np.ndarray, volumes: np.ndarray, columns: list[int]) -> np.ndarray:
     """On plain arrays, with each design built once, which is the quickest way to call statsmodels."""
-    from statsmodels.regression.linear_model import OLS
-
     forecasts = np.empty((len(values), ORIGINS))
     for line, (outcome, volume) in enumerate(zip(values, volumes, strict=True)):
         design = np.column_stack([np.ones(WEEKS - 2), outcome[1:-1], outcome[:-2], volume[2:]])[:, columns]
@@ -63,12 +62,12 @@ def refit_loop(values: np.ndarray, volumes: np.ndarray, columns: list[int]) -> n
 def time_theta(count: int) -> Timing:
     """The whole command of statsforecast's cross-validation on all cores, as it would be for `count` series."""
     rows, file = pl.read_parquet(DATA / "forecast_outcomes.parquet"), DATA / "forecast_theta.parquet"
-    sizes, seconds = (1, min(PEER_SERIES, count)), []
+    sizes, seconds = (min(PEER_SERIES[0], count // 2), min(PEER_SERIES[1], count)), []
     for size in sizes:
         rows.head(size * WEEKS).write_parquet(file)
         command = (PEER_PYTHON, "-P", ROOT / "benchmarks/forecast_peer.py", "theta", file, ORIGINS)
         seconds.append(time_process(*command, repeats=1).seconds)
-    return Timing(seconds[0] + (seconds[1] - seconds[0]) * (count - 1) / (sizes[1] - 1))
+    return Timing(seconds[0] + (seconds[1] - seconds[0]) * (count - sizes[0]) / (sizes[1] - sizes[0]))
 
 
 def main() -> None:

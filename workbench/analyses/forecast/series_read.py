@@ -239,7 +239,7 @@ def _lay_out(
 
 def _without_ended(terms: pl.Series, volumes: Floats, study: Study, timeline: Timeline) -> tuple[list[str], Floats]:
     """A few terms are fitted together, so one that later exports lack would stop all forecasts with search."""
-    is_known = ~np.isnan(volumes).all(axis=1)
+    is_known = (~np.isnan(volumes)).sum(axis=1) > 0
     has_ended = ~is_known[:, np.flatnonzero(is_known.any(axis=0))[-1]]
     if not has_ended.any() or not is_known.all(axis=0).any():
         return terms.to_list(), volumes
