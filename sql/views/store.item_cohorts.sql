@@ -25,6 +25,5 @@ ranked AS (
     FROM dated
     WINDOW cohort AS (PARTITION BY is_new, item_group, category, cohort_month)
 )
--- In decimals, since a float can land just above a whole number.
-SELECT *, coalesce(cohort_rank <= ceil(cohort_size * top_percent::DECIMAL(9, 6) * 0.01), false) AS is_success
+SELECT *, coalesce(cohort_rank <= store.top_of_cohort(cohort_size, top_percent), false) AS is_success
 FROM ranked

@@ -17,7 +17,7 @@ SELECT DISTINCT person_key, 0::UTINYINT AS way FROM store.transactions WHERE occ
 UNION ALL
 SELECT person_key, 1::UTINYINT FROM store.listed_people
 UNION ALL
-SELECT person_key, if(has_joined, 0, 2)::UTINYINT
+SELECT person_key, CASE WHEN has_joined THEN 0 ELSE 2 END::UTINYINT
 FROM store.members
 LEFT JOIN joined USING (person_key)
 WHERE network_key = chosen_key AND coalesce(has_joined OR is_undated, true)

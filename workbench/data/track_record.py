@@ -41,7 +41,7 @@ def _newest_list(session: Session, command: str) -> dict[str | None, str]:
     against = "" if rival_result is None else f", against {rival_result:,.0f} for {rival}"
     promise = f"{words.amount(promised)} {_UNITS[command]} from its list of {listed:,}"
     return {
-        None: f"{command} run {run_id} promised {promise} from {starts_on} until {due_on}, "
+        None: f"Run {run_id} of {command}, for {starts_on} until {due_on}, promised {promise} "
         f"and delivered {delivered:,.0f}{against}."
     }
 
