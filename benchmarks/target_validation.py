@@ -49,7 +49,7 @@ def draw_log(random: np.random.Generator, shared: float, halves: int, factor: fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=40, help="the worlds of each case")
+    parser.add_argument("--runs", type=int, help="the worlds of each case. Default: 20, or 40 for shared_rate")
     parser.add_argument("--case", action="append", choices=list(CASES))
     given = parser.parse_args()
     pairs = [pair for first in range(0, PEOPLE, CIRCLE) for pair in combinations(IDS[first : first + CIRCLE], 2)]
@@ -59,12 +59,13 @@ def main() -> None:
         file.import_frame("edges", pl.DataFrame(pairs, ["source", "target"], orient="row"), name="circles")
         for case in given.case or CASES:
             claims = top = 0
-            for run in range(given.runs):
+            runs = given.runs or (40 if case == "shared_rate" else 20)
+            for run in range(runs):
                 file.import_frame("transactions", draw_log(random_stream(run, case), *CASES[case]), replace=True)
                 helps = file.run("target", **dates).findings.filter(conclusion="helps")
                 claims += helps["is_headline"].any()
                 top += "network_gain" in helps["finding"]
-            print(f"{case}: a gain is claimed in {claims} of {given.runs} worlds, in {top} for the top", flush=True)
+            print(f"{case}: a gain is claimed in {claims} of {runs} worlds, in {top} for the top", flush=True)
 
 
 if __name__ == "__main__":

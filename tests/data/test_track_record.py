@@ -52,7 +52,7 @@ def test_a_list_is_scored_once_the_data_covers_it_and_a_backtest_never(cut, samp
     assert sum(line in note for note in backtest.notes) == 1
     assert len(sample("query", "track_record", "--param", "command=target").out.splitlines()) == 2
     sample("report", "--output", "report.md")
-    assert line in (sample.folder / "report.md").read_text().partition("Track record\n")[2]
+    assert line in (sample.folder / "report.md").read_text().partition("## 2. Track record")[2]
 
 
 def test_a_watchlist_is_scored_by_the_cohorts_when_it_falls_due(cut):
