@@ -124,6 +124,7 @@ def test_qualtrics_names_the_attributes_for_each_respondent(load):
     text = case("qualtrics_display_name")
     twice = text.replace("2,Noise,Comfort", "2,Noise,Noise")
     assert "line 3: 'Noise, Noise' does not name one attribute for each line" in load.fails("choices", twice)
+    assert "feature0 has none" in load.fails("choices", text.replace("feature0.DISPLAY_NAME", "other"))
     load("choices", text)
     assert load.column(SHOWN.format("R_a"))[0] == {"Comfort": "High", "Noise": "Low"}
     assert load.column(SHOWN.format("R_b"))[0] == {"Comfort": "Low", "Noise": "High"}
@@ -174,7 +175,13 @@ def test_a_designs_own_numbering_is_no_attribute(load, name):
 
 
 def test_a_row_per_task(load):
-    assert "1 is car and 2 is bus" in load("choices", case("choices_wide"))
+    text = case("choices_wide")
+    assert "the layout is wide" in (message := load.fails("choices", text)) and "--alternatives car,bus" in message
+    load("choices", text.replace(",1\n", ",Car\n").replace(",2\n", ",Bus\n"), "--name", "named")
+    named = load.rows("SELECT * EXCLUDE (study) FROM choices ORDER BY ALL")
+    load.shell("imports", "undo", 1)
+    assert "1 is car and 2 is bus" in load("choices", text, "--alternatives", "car,bus")
+    assert load.rows("SELECT * EXCLUDE (study) FROM choices ORDER BY ALL") == named
     assert load.column(SHOWN.format(1)) == [
         {"alternative": "car", "time": "20", "cost": "4"},
         {"alternative": "bus", "time": "35", "cost": "2"},
@@ -185,7 +192,7 @@ def test_a_row_per_task(load):
 def test_what_was_not_available_was_not_shown(load):
     header = "id,CAR_AV,BUS_AV,RAIL_AV,CAR_TT,RAIL_TT,BUS_TT,BUS_WAIT,income,choice"
     text = f"{header}\n1,1,0,1,20,30,0,0,5,2\n1,1,1,1,25,15,40,5,5,3\n"
-    assert "--alternatives car,bus" in load.fails("choices", text)
+    assert "--alternatives CAR,BUS,RAIL" in load.fails("choices", text)
     assert "line 2: '2' is an alternative that was not available" in load.fails(
         "choices", text, "--alternatives", "car,bus,rail"
     )

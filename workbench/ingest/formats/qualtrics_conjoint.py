@@ -27,7 +27,7 @@ def is_qualtrics(table: Table) -> bool:
 
 def from_qualtrics(job: Job, table: Table) -> Table:
     """A row per profile. A line of the screen may show another attribute to each respondent, and in each task."""
-    screens, fixed_names, naming = _screens(job, table)
+    screens, names, naming = _screens(job, table)
     levels = [index for lines in screens.values() for _, index in lines]
     found = find_fields(job, table)
     shared = passed_on(table, found)
@@ -41,20 +41,18 @@ def from_qualtrics(job: Job, table: Table) -> Table:
     ]
     rows = f"""SELECT _row, {selected(shared)}, unnest([{", ".join(profiles)}], max_depth := 2)
         FROM ({table.sql(numbered=True)}) WHERE _row > {_header_rows(job, table, levels[0])}"""
-    names = fixed_names
     if naming:
         is_unclear = """list_unique(names) < list_count(names)
             OR list_bool_or(list_transform(levels, lambda level, place: level IS NOT NULL AND names[place] IS NULL))"""
         unclear = f"SELECT DISTINCT _row, array_to_string(names, ', ') AS text FROM ({rows}) WHERE {is_unclear}"
         rejects.reject_rows(job, unclear, "does not name one attribute for each line of the task")
         rows = f"FROM ({rows}) WHERE ({is_unclear}) IS NOT TRUE"
-        shown = job.session.column(
+        names = job.session.column(
             f"""SELECT DISTINCT name FROM (SELECT unnest(names) AS name FROM ({rows}))
             WHERE name IS NOT NULL ORDER BY name LIMIT {_MOST_ATTRIBUTES + 1}"""
         )
-        if len(shown) > _MOST_ATTRIBUTES:
-            raise job.error(f"{table.name(min(naming))} should name attributes, and holds {some(shown, 3)}. Check it.")
-        names = list(dict.fromkeys([*fixed_names, *shown]))
+        if len(names) > _MOST_ATTRIBUTES:
+            raise job.error(f"{table.name(min(naming))} should name attributes, and holds {some(names, 3)}. Check it.")
     job.note(
         "Read as a Qualtrics conjoint export" + (", with each respondent's order of attributes." if naming else ".")
     )
@@ -63,7 +61,7 @@ def from_qualtrics(job: Job, table: Table) -> Table:
 
 
 def _screens(job: Job, table: Table) -> tuple[Screens, list[str], set[int]]:
-    """The screens; the attributes that the header names; and the columns that name the others."""
+    """The screens; and either the attributes that the header names, or the columns that name them."""
     screens: Screens = defaultdict(list)
     fixed_names, naming = [], set()
     places = {name: index for index, name in enumerate(table.columns)}
@@ -83,6 +81,8 @@ def _screens(job: Job, table: Table) -> tuple[Screens, list[str], set[int]]:
             naming.add(place)
         name = literal(found["line"]) if place is None else table.text(place)
         screens[int(found["task"]), int(found["profile"])].append((name, index))
+    if fixed_names and naming:
+        raise job.error(f"other lines have a DISPLAY_NAME, but {fixed_names[0]} has none. Export that column too.")
     return screens, list(dict.fromkeys(fixed_names)), naming
 
 

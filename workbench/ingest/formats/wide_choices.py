@@ -1,6 +1,7 @@
 """Choices with a row per task, as Apollo, Biogeme and mlogit take them: `time_car, time_bus, av_car, choice`."""
 
 import re
+import shlex
 from collections import defaultdict
 
 from workbench.errors import UsageError
@@ -67,7 +68,11 @@ def from_wide(job: Job, table: Table, found: dict[str, int]) -> Table:
         none = str(past) if is_numbered else "none"
         numbers[none] = past
         job.note("Some answers are none, or one past the last alternative, so each task has a none option.")
-    key = "" if is_numbered else ": " + listed([f"{number} is {each}" for each, number in numbers.items()])
+    key = (
+        ""
+        if is_numbered or not job.request.alternatives
+        else ": " + listed([f"{number} is {each}" for each, number in numbers.items()])
+    )
     job.note(f"Read with a row per task{key}.")
     spellings = {str(number): each for each, number in numbers.items()} | {each.lower(): each for each in numbers}
     spellings |= {"none": none} if none else {}
@@ -117,7 +122,7 @@ def _absent_level(job: Job, table: Table, own: dict[str, int]) -> str:
 
 
 def _layout(job: Job, free: dict[int, str], answers: list[str]) -> tuple[list[str], Columns]:
-    """The alternatives, in order: as declared, or as the answers, the availabilities or the columns' numbers say."""
+    """The alternatives, in order: as declared, or as the answers' names or the columns' numbers say."""
     if job.request.alternatives:
         names = [name.strip() for name in job.request.alternatives.split(",")]
         if not all(names) or not 2 <= len(set(map(str.casefold, names))) == len(names) <= _MOST_ALTERNATIVES:
@@ -127,7 +132,8 @@ def _layout(job: Job, free: dict[int, str], answers: list[str]) -> tuple[list[st
     pattern = re.compile(rf"(?i)(?:{_AVAILABLE}){_MARK}(.+)|(.+){_MARK}(?:{_AVAILABLE})")
     offered = [found[1] or found[2] for name in free.values() if (found := pattern.fullmatch(name))]
     labels = [text for text in answers if not re.search(r"\d$", text) and text.casefold() != "none"]
-    names = list({name.casefold(): name for name in [*labels, *offered]}.values())
+    # The header's order and spelling win over the answers'.
+    names = list({name.casefold(): name for name in [*offered, *labels, *offered]}.values())
     if not names or all(re.fullmatch(rf"(?i)(alt|option|profile)?{_MARK}?\d+", name) for name in names):
         return _numbered_columns(job, free)
     columns = _named_columns(free, names, _MARK)
@@ -136,12 +142,14 @@ def _layout(job: Job, free: dict[int, str], answers: list[str]) -> tuple[list[st
     is_incomplete = any(
         re.fullmatch(rf"({stems}){_MARK}.+|.+{_MARK}({stems})", name) for at, name in free.items() if at not in used
     )
-    # Numbers are read in the order of the columns, so every attribute must list the alternatives in the same one.
-    is_unordered = any(text[-1].isdecimal() for text in answers) and (
-        bool(labels) or any(list(own) != [name for name in names if name in own] for own in columns.values())
-    )
-    if len(names) < 2 or not columns or is_incomplete or is_unordered:
+    if len(names) < 2 or not columns or is_incomplete:
         raise job.error(f"the layout is wide, with a row per task, but its alternatives are unclear. {_ASK}")
+    # The order of columns proves nothing: Swissmetro's availabilities come in another order than its numbers.
+    if any(text[-1].isdecimal() for text in answers):
+        raise job.error(
+            "the layout is wide, with a row per task, and nothing says which alternative each number means. "
+            f"If 1 is {names[0]}, and so on, add --alternatives {shlex.quote(','.join(names))}."
+        )
     return names, columns
 
 
