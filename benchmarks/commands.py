@@ -28,7 +28,7 @@ def commands(scale: float, folder: Path) -> Iterator[tuple[str | None, list[obje
     def on_the_file() -> Iterator[tuple[str | None, list[object]]]:
         for kind, path in write_files(world, folder):
             yield f"import {kind}" if path.stem in SHOWN_IMPORTS else None, ["import", kind, path]
-        for analysis in all_analyses():
+        for analysis in (each for each in all_analyses() if each.example is not None):
             values = analysis.to_json(analysis.parse(analysis.example))
             values |= {"seeds": people} if "seeds" in values else {}
             yield analysis.command, [*shlex.split(analysis.command_line(values))[1:]]

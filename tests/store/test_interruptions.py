@@ -164,7 +164,11 @@ def test_the_next_write_clears_away_a_killed_commands_rows_but_not_a_running_one
 @pytest.mark.parametrize(
     "command",
     [
-        *(shlex.split(each.command_line(each.to_json(each.parse(each.example))))[1:] for each in all_analyses()),
+        *(
+            shlex.split(each.command_line(each.to_json(each.parse(each.example))))[1:]
+            for each in all_analyses()
+            if each.example is not None
+        ),
         ["demo", "--db", "new.duckdb"],
         ["sample", "--db", "new.duckdb"],
         ["report", "--view", "people"],
