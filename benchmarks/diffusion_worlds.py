@@ -131,15 +131,20 @@ def rollout(random, size):
     return World(ties, lambda period: np.where(places[:, 0] * 9 < period + 1, 1.0, -2.0), is_directed=True)
 
 
-def school(random, size):
+def school(random, size, number=48):
     """A real school's friendships, with a taste that is noise averaged over three steps of them."""
-    pairs = pl.read_csv(SHARED / "data/networks/schools/school_48.csv").to_numpy()
+    pairs = pl.read_csv(SHARED / f"data/networks/schools/school_{number}.csv").to_numpy()
     people, ends = np.unique(pairs, return_inverse=True)
     ties = tied(len(people), *ends.reshape(pairs.shape).T)
     taste = random.normal(size=len(people))
     for _ in range(3):
         taste = (taste + ties @ taste) / (1 + ties.sum(axis=1))
     return _lasting(ties, _standard(taste))
+
+
+def other_school(random, size):
+    """The same on another school's friendships."""
+    return school(random, size, 39)
 
 
 def chosen_friends(random, size):
@@ -159,4 +164,16 @@ def shared_ties(random, size):
     return _lasting(ties, 1.5 * _standard((causes + causes.T).sum(axis=1)))
 
 
-KINDS = (nobody, blocks, plane, shocks, five_dimensions, clubs, rollout, school, chosen_friends, shared_ties)
+KINDS = (
+    nobody,
+    blocks,
+    plane,
+    shocks,
+    five_dimensions,
+    clubs,
+    rollout,
+    school,
+    other_school,
+    chosen_friends,
+    shared_ties,
+)

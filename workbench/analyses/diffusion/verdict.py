@@ -29,11 +29,11 @@ class Effect:
 
     @property
     def is_residue(self) -> bool:
-        """Whether what remains is under a quarter of the raw β, or under both half of it and 0.5.
+        """Whether what remains is under a quarter of the raw β, or under both half of it and 1.
 
-        The control is not perfect. Simulated likeness alone left that much, which a large network makes significant.
+        The control is not perfect. Simulated likeness alone often left that much, with an interval above 0.
         """
-        return self.alike.value < max(self.raw.value / 4, min(self.raw.value / 2, 0.5))
+        return self.alike.value < max(self.raw.value / 4, min(self.raw.value / 2, 1))
 
     @property
     def conclusion(self) -> Conclusion:
