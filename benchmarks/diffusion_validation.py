@@ -63,7 +63,7 @@ def planned(model, random) -> tuple[np.ndarray, np.ndarray]:
     hazard, ties = model.hazard(model.panel.ends[0]), model.panel.history.ties
     settings = ModelParameters("hazard", steps=HORIZON)
     spreading = Spreading(settings, ties, None, None, np.flatnonzero(hazard.has_adopted), hazard)
-    objective, left, seeds = spreading.objective(random), np.flatnonzero(~hazard.has_adopted), []
+    objective, left, seeds = spreading.objective(random, SEEDS), np.flatnonzero(~hazard.has_adopted), []
     for _ in range(SEEDS):
         seeds.append(left[objective.gains(left[:, None], 0).argmax()])
         objective.add(np.array(seeds[-1:]))

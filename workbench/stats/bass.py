@@ -20,8 +20,8 @@ class Bass:
 
     def adopters(self, so_far: Floats) -> Floats:
         """The new adopters of periods that start with `so_far`."""
-        hazards: Floats = np.minimum(self.p + self.q * so_far / self.m, 1)
-        return hazards * np.maximum(self.m - so_far, 0, dtype=float)
+        new: Floats = np.minimum(self.p + self.q * so_far / self.m, 1) * np.maximum(self.m - so_far, 0)
+        return new
 
     def forecast(self, so_far: float, periods: int) -> Floats:
         """The new adopters of each of the next periods."""
