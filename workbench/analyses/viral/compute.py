@@ -1,10 +1,13 @@
 """Builds the model, and fills the tables."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
-from workbench import progress
+from workbench import progress, words
 from workbench.analyses.declaration import Result
+from workbench.analyses.findings import Estimate
 from workbench.analyses.viral.charts import charts
 from workbench.analyses.viral.continuous import ContinuousMarket
 from workbench.analyses.viral.declaration import Options
@@ -12,6 +15,7 @@ from workbench.analyses.viral.knowledge import Planner, answer_values
 from workbench.analyses.viral.market import Market, Plan, highest_first, least_value
 from workbench.analyses.viral.read import Inputs
 from workbench.analyses.viral.verdict import findings, notes, verdict
+from workbench.data.trial_results import TrialResult
 from workbench.errors import DataError
 from workbench.graph.influence import Influence
 from workbench.graph.neumann_series import UnsettledError
@@ -22,6 +26,8 @@ _SOURCES_EACH = 10
 
 def compute(inputs: Inputs, options: Options) -> Result:
     """Each person's value, the plans, and what they rest on."""
+    if inputs.trial:
+        options = replace(options, experiment=None, boost=_boosts(inputs, inputs.trial).value)
     try:
         return _compute(inputs, options)
     except UnsettledError as error:
@@ -32,6 +38,20 @@ def compute(inputs: Inputs, options: Options) -> Result:
             f"{error} With self-reliance as low as {inputs.self_reliance[least]:g}{whose}, people who trust only "
             "each other pass it round almost without end. Raise --self-reliance to 0.05 or more."
         ) from None
+
+
+def _boosts(inputs: Inputs, trial: TrialResult) -> Estimate:
+    """The boost γ at which the model gives the trial's effect, with its interval.
+
+    Marketing adds β (γ − 1) p₀ to a person's chance, and people buy at about p₀ without it. So
+    γ = 1 + effect / (β × the control's rate), with β the mean self-reliance of those who have not bought.
+    """
+    # Someone who trusts nobody relies on themselves alone.
+    each = np.ones(len(inputs.self_reliance))
+    each[inputs.audiences.others] = inputs.self_reliance[inputs.audiences.others]
+    self_reliance = np.delete(each, inputs.adopters).mean()
+    effects = trial.estimate, trial.lower, trial.upper
+    return Estimate(*(1 + effect / (float(self_reliance) * trial.control_rate) for effect in effects))
 
 
 def _compute(inputs: Inputs, options: Options) -> Result:
@@ -76,8 +96,15 @@ def _compute(inputs: Inputs, options: Options) -> Result:
         tables,
         charts(tables, network_values),
         subject=inputs.network,
-        notes=list(notes(tables, options, estimate.account, gain, inputs.fit)),
+        notes=[*_trial_notes(inputs), *notes(tables, options, estimate.account, gain, inputs.fit)],
     )
+
+
+def _trial_notes(inputs: Inputs) -> list[str]:
+    if not (trial := inputs.trial):
+        return []
+    boost = _boosts(inputs, trial).spelled(words.multiple)
+    return [f"The boost is {boost}. At this self-reliance, that gives the effect measured for {trial.name}."]
 
 
 def _market_type(options: Options) -> type[Market]:

@@ -6,6 +6,7 @@ from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.parameters import option, random_seed_option
 from workbench.analyses.viral.tables import TABLES
 from workbench.data.diffusion_fits import DIFFUSION_RUNS
+from workbench.data.trial_results import EXPERIMENTS
 from workbench.errors import UsageError
 
 _NUMERIC_TRAITS = """SELECT column_name FROM (DESCRIBE people) WHERE column_type = 'DOUBLE' ORDER BY column_name"""
@@ -56,6 +57,9 @@ class Options:
     )
     weighted: bool = option("Share each person's trust by edge weight, instead of equally.", False)
     boost: float = option("Marketing multiplies the intrinsic chance by this, up to a chance of 1.", 2.0, minimum=1)
+    experiment: str | None = option(
+        "Take the boost from this measured trial.", None, metavar="NAME[:ARM]", suggestions=EXPERIMENTS
+    )
     revenue: float = option("What a sale brings.", 1.0, minimum=0)
     marketed_revenue: float | None = option(
         "What a sale to a marketed person brings, after their discount. Default: --revenue.", None, minimum=0
@@ -83,6 +87,8 @@ class Options:
             raise UsageError("--intrinsic, --category and --target-run each set the chance of buying. Give one.")
         if self.self_reliance is not None and self.diffusion_run is not None:
             raise UsageError("--self-reliance and --diffusion-run each set the self-reliance. Give one.")
+        if self.boost != 2 and self.experiment is not None:
+            raise UsageError("--boost and --experiment each set the boost. Give one.")
         for flag, text in (("--intrinsic", self.intrinsic), ("--self-reliance", self.self_reliance)):
             if text is not None and (number := as_number(text)) is not None and not 0 <= number <= 1:
                 raise UsageError(f"{flag} must be from 0 to 1, or name a column of people, not {text}.")

@@ -18,6 +18,7 @@ from workbench.data.people import RowIndex, read_customers, read_lottery
 from workbench.data.runs import named_parent, newest_parent
 from workbench.data.traits import choose_traits, read_keyed_trait
 from workbench.data.transactions import Outcome, category_history, category_names, period_adopters, target_scores
+from workbench.data.trial_results import TrialResult, read_trial_result
 from workbench.errors import DataError, UsageError
 from workbench.graph.ties import Rows
 from workbench.stats.arrays import Floats, Integers
@@ -42,6 +43,7 @@ class Inputs:
     # Called with the file closed, since it may fit a model.
     intrinsic: Callable[[], Chances]
     fit: DiffusionFit | None
+    trial: TrialResult | None
 
     @property
     def fitted_bounds(self) -> list[Floats]:
@@ -75,7 +77,16 @@ def read(session: Session, options: Options) -> Inputs:
         adopters,
         intrinsic,
         fit,
+        None if options.experiment is None else _helpful_trial(session, options.experiment),
     )
+
+
+def _helpful_trial(session: Session, reference: str) -> TrialResult:
+    trial = read_trial_result(session, reference)
+    if trial.lower <= 0 or trial.control_rate == 0:
+        reason = "was not shown to add buyers" if trial.lower <= 0 else "has no buyer in its control group"
+        raise DataError(f"The arm {trial.name} {reason}, so it gives no boost. To assume one, give --boost instead.")
+    return trial
 
 
 def _fitted(fit: DiffusionFit) -> list[float]:

@@ -73,7 +73,7 @@ def notes(
     """The assumptions, and what knowing part of the network is worth."""
     yield (
         f"No lift here is a measured effect. The model assumes that marketing multiplies a chance of buying by "
-        f"{options.boost:g}, and that a sale brings {options.revenue:,g}"
+        f"{options.boost:.3g}, and that a sale brings {options.revenue:,g}"
         + (f", or {options.marketed_revenue:,g} after the discount." if options.discount else ".")
     )
     if fit:
