@@ -27,24 +27,25 @@ def test_virals_boost_gives_the_effect_that_was_measured(sample):
 def test_target_counts_only_what_the_trial_added(sample):
     target = ("target", "--network", "town", "--experiment", "autumn_leaflet", "--revenue", 40)
     sample(*LEAFLET)
-    assert "other items" in sample.fails(*target, "--item", "meal_kit", "--cost", 1)
+    assert "other items" in sample.fails(*target, "--item", "meal_kit", "--cost", 1, code=2)
     assert "does not show who responds most" in sample(*target, "--item", "veg_box", "--cost", 1, *PERIOD).err
     [effect] = sample.query("FROM latest.experiment_effects")
     [best] = sample.query("FROM latest.target_profit WHERE is_best")
-    [profit] = sample.query("FROM findings WHERE name = 'added_profit' AND is_headline")
+    [profit] = sample.query("FROM findings WHERE finding = 'added_profit' AND is_headline")
     for name in ("estimate", "lower", "upper"):
         assert profit[name] == pytest.approx(best["people"] * (40 * effect[name] - 1))
     assert best["profit"] == pytest.approx(profit["estimate"])
     assert "reaching nobody" in sample(*target, "--item", "veg_box", "--cost", 20, *PERIOD).err
 
 
-def test_target_puts_those_who_respond_before_those_who_buy_anyway(shell):
-    people = "SELECT range AS person_id, range % 2 AS is_loyal FROM range(3000)"
+def test_target_puts_those_who_respond_before_those_who_buy_anyway(shell, tmp_path):
+    people = tmp_path / "people.csv"
+    pl.DataFrame({"person_id": range(3000), "is_loyal": [0, 1] * 1500}).write_csv(people)
     arms = "SELECT person_id, if(person_id::INT // 2 % 2 = 0, 'control', 'mail') AS arm FROM people"
     sales = """SELECT person_id, 'tea' AS item_id, DATE '2024-01-01' + (hash(person_id, 1) % 360)::INT AS date
         FROM people JOIN assignments USING (person_id)
         WHERE hash(person_id) % 100 < CASE WHEN is_loyal = 1 THEN 70 WHEN arm = 'mail' THEN 40 ELSE 5 END"""
-    shell("import", "people", "--query", people)
+    shell("import", "people", people)
     shell("import", "assignments", "--query", arms, "--name", "spring")
     shell("import", "transactions", "--query", sales)
     shell("experiment", "measure", "--start", "2024-01-01", "--traits", "is_loyal")

@@ -38,7 +38,6 @@ class NothingToLearn(DataError):
 class Profit:
     """What the list should earn, counting sales that would have happened anyway."""
 
-    table: pl.DataFrame
     best_length: int
     expected: float
     # What the same rule would have earned on the held-out folds, and what reaching all would have.
@@ -129,12 +128,15 @@ def run_campaign(inputs: Inputs, campaign: Campaign, options: Options) -> Campai
     caveats = [*(each.note for each in inputs.late_joiners if not keeps_all), *ladder.notes]
     del comparison, population, cut_offs
     newest = line_up(inputs, campaign.newest, with_late_joiners=keeps_all, by_fold=False)
-    people = tables["people"] = list_people(newest, model)
+    people = list_people(newest, model)
+    people = tables["people"] = inputs.uplift.ranked(people) if inputs.uplift else people
     tables |= _promise(campaign, newest, people, sort, options)
     profit = None
     if options.revenue is not None and options.cost is not None:
-        profit = find_profit(people["score"].to_numpy(), leader.held_out, adopted, options.revenue, options.cost)
-        tables["profit"] = profit.table
+        gains_each = people["added" if inputs.uplift else "score"].to_numpy()
+        tables["profit"] = profit_by_length(gains_each, options.revenue, options.cost)
+        if not inputs.uplift:
+            profit = replay_profit(tables["profit"], leader.held_out, adopted, options.revenue, options.cost)
     made = {name: table for name, table in tables.items() if table is not None}
     return CampaignResult(
         campaign.outcome, made, options.share, baselines, list(earlier), caveats, is_separated, profit
@@ -233,16 +235,21 @@ def list_people(newest: Population, model: Model) -> pl.DataFrame:
     return scored.sort("score", descending=True, maintain_order=True).with_row_index("rank", 1)
 
 
-def find_profit(scores: Floats, held_out: Floats, adopted: Flags, revenue: float, cost: float) -> Profit:
+def profit_by_length(scores: Floats, revenue: float, cost: float) -> pl.DataFrame:
     """Reaching someone pays while score × revenue exceeds the cost. `scores` are in the list's order."""
     best = int(np.sum(scores * revenue > cost))
     lengths = np.union1d(np.linspace(0, len(scores), 101).round().astype(int), [best])
     adopters = np.concatenate([[0], scores.cumsum()])[lengths]
     profits = adopters * revenue - lengths * cost
-    table = pl.DataFrame({"people": lengths, "adopters": adopters, "profit": profits, "is_best": lengths == best})
+    return pl.DataFrame({"people": lengths, "adopters": adopters, "profit": profits, "is_best": lengths == best})
+
+
+def replay_profit(table: pl.DataFrame, held_out: Floats, adopted: Flags, revenue: float, cost: float) -> Profit:
+    """The best length in `table`, beside what its rule would have earned on the held-out folds."""
+    best, expected = table.filter("is_best").select("people", "profit").row(0)
     returns = adopted * revenue - cost
     earned = returns * (held_out * revenue > cost)
     margin = normal_margin() * float(earned.std()) * len(earned) ** 0.5
     total = float(earned.sum())
     replayed = Estimate(total, total - margin, total + margin)
-    return Profit(table, best, float(profits[lengths == best][0]), replayed, float(returns.sum()))
+    return Profit(best, expected, replayed, float(returns.sum()))

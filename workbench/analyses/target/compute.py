@@ -3,6 +3,7 @@
 import polars as pl
 
 from workbench.analyses.declaration import Result
+from workbench.analyses.target.added import conclude
 from workbench.analyses.target.campaign import NothingToLearn, campaign_name, run_campaign
 from workbench.analyses.target.charts import campaign_charts, overall_charts
 from workbench.analyses.target.declaration import Options
@@ -23,13 +24,19 @@ def compute(inputs: Inputs, options: Options) -> Result:
     if options.has_several:
         return _compute_each(inputs, options)
     result = run_campaign(inputs, inputs.campaigns[0], options)
+    verdict, findings = campaign_verdict(result, inputs), list(campaign_findings(result))
+    notes = campaign_notes(result, inputs)
+    if inputs.uplift:
+        of_scores = verdict
+        verdict, added, on_trial = conclude(inputs.uplift, result.tables["people"], options)
+        findings, notes = [added, *findings], [*on_trial, f"On the scores: {of_scores}", *notes]
     return Result(
-        campaign_verdict(result, inputs),
-        list(campaign_findings(result)),
+        verdict,
+        findings,
         result.tables,
         campaign_charts(result),
         subject=inputs.network,
-        notes=campaign_notes(result, inputs),
+        notes=notes,
         warnings=[SEPARATED] if result.is_separated else [],
     )
 

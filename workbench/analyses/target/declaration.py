@@ -7,6 +7,7 @@ from workbench.analyses.parameters import allow_holes_option, option, random_see
 from workbench.analyses.target.tables import TABLES
 from workbench.data.periods import When
 from workbench.data.traits import TRAIT_NAMES
+from workbench.data.trial_results import EXPERIMENTS
 from workbench.errors import UsageError
 
 _CATEGORIES = "SELECT DISTINCT category FROM items WHERE category IS NOT NULL"
@@ -69,6 +70,12 @@ class Options:
     share: float = option("The top of the list that the verdict judges, as a share.", 0.1, minimum=0.0001, maximum=0.9)
     revenue: float | None = option("What an adoption by someone on the list earns.", None, minimum=0)
     cost: float | None = option("What it costs to reach one person.", None, minimum=0)
+    experiment: str | None = option(
+        "Rank people by what this measured trial says that reaching them adds, and count only that as profit.",
+        None,
+        metavar="NAME[:ARM]",
+        suggestions=EXPERIMENTS,
+    )
     allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
 
@@ -77,6 +84,8 @@ class Options:
             raise UsageError("--item and --category both choose the outcome. Give one of them.")
         if self.categories and (self.item or self.category is not None or self.each):
             raise UsageError("--categories chooses the campaigns by itself. Drop --item, --category and --each.")
+        if self.experiment is not None and self.has_several:
+            raise UsageError("--experiment gives the effect on one outcome. Drop --each and --categories.")
         if self.network is not None and self.without_network:
             raise UsageError("--network and --without-network are at odds. Give one of them.")
         if (self.revenue is None) != (self.cost is None):

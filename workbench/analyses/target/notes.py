@@ -46,7 +46,9 @@ def _the_list(result: CampaignResult) -> Iterator[str]:
     baseline, profit = result.summary["list_baseline"], result.profit
     basis = [BASELINES[baseline]] * (baseline != "constant") + _ADDITIONS[result.summary["list_model"]]
     listed = words.people(result.tables["people"].height)
-    if basis:
+    if "added" in result.tables["people"]:
+        yield f"The scores come from {words.listed(basis) if basis else 'the average rate'}."
+    elif basis:
         yield f"The table people ranks {listed} by {words.listed(basis)}, which predicted best.{_shift(result)}"
     else:
         yield f"The table people gives all {listed} the average rate, so its order is random."

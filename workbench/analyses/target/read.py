@@ -6,6 +6,7 @@ from datetime import date
 import polars as pl
 
 from workbench import words
+from workbench.analyses.target.added import Uplift, read_uplift
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.late_joiners import LateJoiners, find_late_joiners
 from workbench.analyses.target.periods import Periods, choose_periods, earlier_periods, list_periods
@@ -95,6 +96,7 @@ class Inputs:
     unused_traits: list[str]
     late_joiners: list[LateJoiners]
     campaigns: list[Campaign]
+    uplift: Uplift | None
 
 
 def read(session: Session, options: Options) -> Inputs:
@@ -114,6 +116,7 @@ def read(session: Session, options: Options) -> Inputs:
     use_period(session, span, dates, allow_holes=options.allow_holes)
     outcomes = _choose_outcomes(session, options)
     network, key = _choose_network(session, options)
+    uplift = None if options.experiment is None else read_uplift(session, options.experiment, outcomes[0])
 
     types, chosen_traits = trait_types(session, "people"), choose_traits(session, "people", options.traits)
     traits = {as_feature(f"people.{identifier(name)}", types[name]): name for name in chosen_traits}
@@ -149,6 +152,7 @@ def read(session: Session, options: Options) -> Inputs:
         unused_traits=[name for name in types if name not in chosen_traits],
         late_joiners=late_joiners,
         campaigns=[_read_campaign(session, options, snapshots, outcome, key) for outcome in outcomes],
+        uplift=uplift,
     )
 
 

@@ -100,6 +100,7 @@ TABLES = (
         _PERSON,
         _SCORE,
         Column("rank", "INTEGER", "Their place, from 1. Ties are in an order drawn from their ids."),
+        Column("added", "DOUBLE", "With --experiment: what reaching them adds to their chance. It sets the rank."),
     ),
     _table(
         "best_next",
@@ -115,8 +116,8 @@ TABLES = (
         "The expected profit of each length of the list, with --revenue and --cost.",
         *_counts(people="How many are reached."),
         *_numbers(
-            adopters="How many are expected to adopt.",
-            profit="Revenue less cost, counting sales that would have happened anyway.",
+            adopters="How many are expected to adopt, or with --experiment how many more.",
+            profit="Revenue less cost. Without --experiment, it counts sales that would have happened anyway.",
         ),
         Column("is_best", "BOOLEAN", "Whether this is the most profitable length."),
     ),
