@@ -43,6 +43,7 @@ def test_each_rule_seeds_a_cluster_around_its_highest_scorer(shell):
         "betweenness": nx.betweenness_centrality(GRAPH),
         "closeness": nx.closeness_centrality(GRAPH),
         "collective_influence": {i: (degree[i] - 1) * sum(degree[j] - 1 for j in GRAPH[i]) for i in GRAPH},
+        "top_pagerank": nx.pagerank(GRAPH),
         "low_threshold": {i: -float(THRESHOLDS[i]) for i in GRAPH},
         "susceptibility": {i: sum(float(THRESHOLDS[j]) <= 1 / degree[j] for j in GRAPH[i]) for i in GRAPH},
     }
@@ -57,7 +58,7 @@ def test_each_rule_seeds_a_cluster_around_its_highest_scorer(shell):
         assert trial["adopters"] == len(reference.cascade(CONTACTS, THRESHOLDS, seeds))
         assert trial["spend"] == sum(degree[person] for person in seeds)
     assert shell.query("select policy from latest.seed_policies limit 1") == [{"policy": "optimised"}]
-    assert shell.query("select mean_rank from latest.seed_policies where policy = 'none'") == [{"mean_rank": 17}]
+    assert shell.query("select mean_rank from latest.seed_policies where policy = 'none'") == [{"mean_rank": 18}]
 
 
 def test_ranks_ratios_and_tests_follow_from_the_trials(shell):

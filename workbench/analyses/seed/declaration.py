@@ -14,6 +14,7 @@ Policy = Literal[
     "optimised_cluster",
     "top_degree",
     "degree_discount",
+    "top_pagerank",
     "top_susceptibility",
     "nominated",
     "scattered",
@@ -36,7 +37,7 @@ SIMPLE_RULES = (*SCATTERED, *PAPERS_NINE)
 # These choose anew for each cost.
 COST_AWARE = (*SEARCHED, "degree_discount", "top_susceptibility")
 # A plan for a large network leaves these out unless they are named.
-SLOW_POLICIES = ("optimised_cluster", "betweenness", "closeness", "uncalibrated_cc", "calibrated_cc")
+SLOW_POLICIES = ("optimised_cluster", "top_pagerank", "betweenness", "closeness", "uncalibrated_cc", "calibrated_cc")
 THRESHOLD_AWARE = ("calibrated_cc", "low_threshold", "susceptibility")
 BUILT_IN_COSTS = ("resistance", "degree", "unit")
 DEFAULT_HORIZON = 90

@@ -50,6 +50,8 @@ def structural_scores(network: SeedNetwork, policies: tuple[str, ...], options: 
     ties = network.ties
     scores = {"degree": network.costs["degree"], "random": np.zeros(ties.size)}
     scores |= {name: network.measure(name) for name in ("betweenness", "closeness") if name in policies}
+    if "top_pagerank" in policies:
+        scores["top_pagerank"] = network.measure("pagerank")
     if "collective_influence" in policies:
         scores["collective_influence"] = collective_influence(ties)
     if "uncalibrated_cc" in policies:
@@ -233,13 +235,16 @@ def _scattered(trial: Trial, policy: str, structure: dict[str, Floats], goal: Go
         return np.zeros(0, np.int32)
     if policy == "nominated":
         return rules.nominated(ties, eligible, goal, random)
-    if policy == "top_degree" and len(trial.network.parts) > 1:
-        # Each pooled network gets its own best connected, in proportion to its people.
-        groups = trial.network.groups
-        places = places_in_groups(groups, np.where(eligible, random.random(ties.size) - structure["degree"], np.inf))
-        return rules.highest(-(places + 0.5) / np.bincount(groups)[groups], eligible, goal, random)
+    if policy == "scattered":
+        return rules.highest(structure["random"], eligible, goal, random)
     if policy not in COST_AWARE:
-        return rules.highest(structure["random" if policy == "scattered" else "degree"], eligible, goal, random)
+        scores, groups = structure["degree" if policy == "top_degree" else policy], trial.network.groups
+        if len(trial.network.parts) > 1:
+            # Each pooled network gets its own best, in proportion to its people. Ties are broken at random.
+            order, places = random.permutation(ties.size), np.empty(ties.size)
+            places[order] = places_in_groups(groups[order], np.where(eligible, -scores, np.inf)[order])
+            scores = -(places + 0.5) / np.bincount(groups)[groups]
+        return rules.highest(scores, eligible, goal, random)
     # As an analyst would, these two divide by the cost, and multiply by the chance of a yes.
     value = (1 if trial.network.acceptance is None else trial.network.acceptance) / (goal.costs + FREE)
     reach = trial.belief.direct_reach(trial.estimated_thresholds)

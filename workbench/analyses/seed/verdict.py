@@ -22,6 +22,7 @@ IN_WORDS = {
     "top_degree": "the best connected",
     "degree_discount": "the best connected, spaced apart",
     "top_susceptibility": "those with most easily swayed contacts",
+    "top_pagerank": "those with the highest PageRank",
     "nominated": "random people's contacts",
     "scattered": "random people",
     "degree": "a cluster around the best-connected person",
