@@ -116,7 +116,7 @@ def real() -> None:
     studies = {
         "korea": ({"until": "1974-01-01"}, {"until": "1974-01-01", "traits": "age,sons"}),
         "medical": ({"until": "1955-04-01"},),
-        "ciao": ({}, {"category": "5"}),
+        "ciao": ({},),
     }
     with TemporaryDirectory() as folder, pl.Config(tbl_rows=20, tbl_cols=20, float_precision=3):
         for name, each_options in studies.items():

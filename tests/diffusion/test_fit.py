@@ -11,7 +11,7 @@ from statsmodels.discrete.discrete_model import Logit
 
 import workbench
 from benchmarks import diffusion_worlds
-from workbench.analyses.diffusion import panel
+from workbench.analyses.diffusion import backtest, panel
 from workbench.graph import likeness
 from workbench.stats.bass import fit_bass
 
@@ -206,6 +206,16 @@ def test_the_backtest_sees_nothing_after_its_cut_off_and_comes_near(load):
     # Next period's chances add up to what the true process would bring.
     coming = np.mean([(world.spread(random, 1.5, 1, futures[0], 12) == 12).sum() for _ in range(50)])
     assert runs[0].table("people")["chance"].sum() == pytest.approx(coming, rel=0.15)
+
+
+def test_a_backtest_on_a_sample_of_rows_gives_nearly_the_same(simulated, monkeypatch):
+    file = simulated("plane", 1.5)
+    whole = file.run("diffusion")
+    monkeypatch.setattr(backtest, "MOST_ROWS", 0)
+    sampled = file.run("diffusion")
+    shapes = whole.table("shapes")
+    assert 0 < ((sampled.table("shapes")["estimate"] - shapes["estimate"]).abs() / shapes["standard_error"]).max() < 1
+    assert sampled.table("backtest")["predicted"][0] == pytest.approx(whole.table("backtest")["predicted"][0], rel=0.05)
 
 
 def test_the_order_of_rows_and_the_threads_change_nothing(load):

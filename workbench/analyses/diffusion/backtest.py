@@ -21,6 +21,9 @@ from workbench.stats.logistic import expit
 from workbench.stats.stratified_logistic import fit_intercept
 
 FEWEST_ADOPTIONS = 10
+# Beyond this many rows, the earlier periods are fitted on a sample.
+MOST_ROWS = 1_000_000
+_OTHERS_PER_ADOPTER = 10
 _FEWEST_RUNS = 20
 _SHAPES: dict[str, list[Term]] = {
     "share": ["share"],
@@ -45,6 +48,8 @@ def backtest(panel: Panel, cut: int, seed: int) -> Backtest | None:
     states = [each for each in panel.risk_sets if each.period == cut and each.item in items]
     if not states or min(sum(each.adopts.sum() for each in part) for part in (earlier, later)) < FEWEST_ADOPTIONS:
         return None
+    if sum(len(each.people) for each in earlier) > MOST_ROWS:
+        earlier = map_tasks(_case_control_sample, earlier)
     controls = all_controls(panel)
     unexposed = Model.of(panel, earlier, controls)
     models = {shape: Model.of(panel, earlier, controls + terms, unexposed) for shape, terms in _SHAPES.items()}
@@ -57,6 +62,15 @@ def backtest(panel: Panel, cut: int, seed: int) -> Backtest | None:
     network = unexposed if np.isnan(models["share"].error("share")) else models["share"]
     no_network = Model.of(panel, earlier, personal_terms(panel), unexposed)
     return Backtest(pl.DataFrame(rows), _forecasts(panel, network, no_network, states, seed))
+
+
+def _case_control_sample(risk_set: RiskSet) -> RiskSet:
+    """All who adopted, and some others at random. In a logistic model that moves only the intercept."""
+    chance = _OTHERS_PER_ADOPTER * max(np.count_nonzero(risk_set.adopts), 10) / len(risk_set.adopts)
+    draws = random_stream(0, "case control", risk_set.item, risk_set.period).random(len(risk_set.adopts), np.float32)
+    rows = np.flatnonzero(risk_set.adopts | (draws < chance))
+    columns = {name: values[rows] for name, values in risk_set.columns.items()}
+    return replace(risk_set, people=risk_set.people[rows], adopts=risk_set.adopts[rows], columns=columns)
 
 
 def _gains(models: Sequence[Model], baseline: Model, later: Sequence[RiskSet]) -> list[dict[str, float]]:
@@ -83,7 +97,11 @@ def _forecasts(panel: Panel, network: Model, no_network: Model, states: Sequence
     ties = Ties(Rows(contacts.indptr.astype(np.int64), contacts.indices), history.ties.is_directed)
     outcomes = [history.adopted[each.item, each.people] < history.periods.count for each in states]
 
-    totals, chances, own_chances = np.zeros(max(affordable_runs(ties, 200, len(states)), _FEWEST_RUNS)), [], []
+    totals, chances, own_chances = (
+        np.zeros(max(affordable_runs(ties, 200, len(states) * (periods + 1) // 2), _FEWEST_RUNS)),
+        [],
+        [],
+    )
     for state in states:
         hazard, alone = network.hazard(state), no_network.hazard(state)
         assert hazard and alone
