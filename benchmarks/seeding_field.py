@@ -94,7 +94,8 @@ def main() -> None:
         studies = [options.study] if options.study else STUDIES
         for name in studies if "promises" in options.parts else ():
             study, random = pl.read_csv(SHARED / f"data/thresholds/{name}.csv"), np.random.default_rng(0)
-            rows = [world(Path(folder), school, study, random) for school in schools[: options.schools]]
+            (Path(folder) / name).mkdir()
+            rows = [world(Path(folder) / name, school, study, random) for school in schools[: options.schools]]
             print(f"{name}, means of {len(rows)} worlds")
             for figure in rows[0]:
                 print(f"  {figure}: {np.mean([row[figure] for row in rows]):.2f}", flush=True)
