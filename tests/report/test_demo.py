@@ -21,10 +21,12 @@ def test_the_demos_report_in_a_browser(shell):
     said = shell("demo").err
     assert (shell.folder / "report.html").read_text() == "someone's own page"
     assert "report-2.html" in said and "workbench tui" in said
-    runs = shell.query("SELECT verdict, notes, charts::VARCHAR AS charts FROM store.runs ORDER BY run_id")
-    assert len(runs) == sum(
-        values is not None for each in all_analyses() for values in (each.example, each.counterexample)
+    assert "not shown for rain_barrel" in " ".join(said.split())
+    runs = shell.query(
+        """SELECT verdict, notes, charts::VARCHAR AS charts FROM store.runs
+        QUALIFY run_id = max(run_id) OVER (PARTITION BY command) ORDER BY run_id"""
     )
+    assert len(runs) == sum(analysis.example is not None for analysis in all_analyses())
 
     address, requests, complaints = (shell.folder / "report-2.html").as_uri(), [], []
     with sync_playwright() as playwright:
