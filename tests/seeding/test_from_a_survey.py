@@ -62,7 +62,8 @@ def test_the_unswayed_keep_their_resistance_and_a_fits_warning_reaches_the_verdi
         where = "WHERE respondent_id = ? AND parameter = ?"
         session.execute(f"UPDATE results.conjoint_partworths SET mean = -1 {where}", signal)
         session.execute(f"UPDATE results.conjoint_draws SET draws = [-1 FOR _ IN draws] {where}", signal)
-        session.execute("UPDATE store.runs SET warnings = [?] WHERE analysis = 'conjoint'", [warning])
+        fit = session.value("SELECT max(run_id) FROM runs WHERE analysis = 'conjoint'")
+        session.execute("UPDATE store.run_lineage SET warnings = [?] WHERE run_id = ?", [warning, fit])
         theirs = f"FROM contacts WHERE person_id = '{person}' AND network = 'town'"
         session.execute(f"CREATE VIEW around AS SELECT contact_id AS person_id {theirs}")
     shell("spread", *study, "--seeds", "around", "--runs", 40)

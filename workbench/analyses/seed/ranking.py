@@ -111,7 +111,8 @@ def summarise(
     ranks, ratios = performance_ranks(adopters, spend, policies, is_by_adopters)
     lower, upper = percentile_interval(adopters)
     means = {"mean_rank": ranks, "ratio_to_best": ratios, "adopters": adopters, "spend": spend}
-    summary = {name: np.average(values, axis=0, weights=weights) for name, values in means.items()}
+    # Rounded, since the weights would leave a constant 30 as 29.9999999999999.
+    summary = {name: np.average(values, axis=0, weights=weights).round(10) for name, values in means.items()}
     among_nine, nine_ratio, p_among_nine = np.full((3, len(policies)), np.nan)
     if (is_papers := np.isin(policies, PAPERS_NINE)).any():
         nine = [policy for policy in policies if policy in PAPERS_NINE]
