@@ -66,7 +66,7 @@ def backtest(panel: Panel, cut: int, seed: int) -> Backtest | None:
 
 def _case_control_sample(risk_set: RiskSet) -> RiskSet:
     """All who adopted, and some others at random. In a logistic model that moves only the intercept."""
-    chance = _OTHERS_PER_ADOPTER * max(np.count_nonzero(risk_set.adopts), 10) / len(risk_set.adopts)
+    chance = _OTHERS_PER_ADOPTER * max(int(risk_set.adopts.sum()), 10) / len(risk_set.adopts)
     draws = random_stream(0, "case control", risk_set.item, risk_set.period).random(len(risk_set.adopts), np.float32)
     rows = np.flatnonzero(risk_set.adopts | (draws < chance))
     columns = {name: values[rows] for name, values in risk_set.columns.items()}
