@@ -51,10 +51,11 @@ def test_run_rerun_compare_and_report(ring, start):
     terminal.see("#3 network")
     terminal.press("d", "enter")
     terminal.see("run 2 against run 3", "--pivots (default) → 5")
-    assert ("pivots", None, "5") in [row[-4:-1] for row in terminal.rows]
+    assert ("pivots", None, "5") in [row[1:4] for row in terminal.rows]
     terminal.press("R")
     terminal.answer("both.md")
-    assert from_form["verdict"][:18] in (ring.folder / "both.md").read_text()
+    report = (ring.folder / "both.md").read_text()
+    assert from_form["verdict"][:18] in report and "run 2 against run 3" in report and "pivots" in report
 
 
 def test_a_cancelled_or_failed_run_stores_nothing(ring, start):
@@ -74,21 +75,25 @@ def test_a_cancelled_or_failed_run_stores_nothing(ring, start):
 
 
 def test_seeding_recomputes_and_reuses_runs(ring, start):
-    ring("seed", "--assign", "id", "--product", "bike", "--policy", "degree,random", "--cost", "unit")
+    study = ("--thresholds", ring.query("SELECT study FROM thresholds")[0]["study"])
+    ring("seed", *study, "--assign", "id", "--product", "bike", "--policy", "degree,random", "--cost", "unit")
+    ring.load("thresholds", "another", "person_id,product,threshold\n1,kayak,0.5\n")
     terminal = start()
     terminal.press("5", "enter")
-    assert {each.adopters for each in terminal.app.panes["Seeding"].entries.values()} == {30}
+    terminal.see(ring.query("FROM runs")[0]["verdict"][:40])
+    assert {round(each.adopters, 9) for each in terminal.app.panes["Seeding"].entries.values()} == {30}
     policy = terminal.app.panes["Seeding"].comparison.standings[0].policy
     stored = ring.query(f"SELECT person_id FROM latest.seed_people WHERE policy = '{policy}'")
     assert [row[0] for row in terminal.rows] == [row["person_id"] for row in stored]
 
     # Nobody adopts a boat unless seeded.
     terminal.send("o")
-    terminal.see("--product")
+    terminal.see("--product", "boat")
+    assert "kayak" not in terminal.text
     terminal.send(*"boat", "enter", "%", "ctrl+u", *"0.2")
     terminal.press("enter")
     terminal.see("product boat", "seed share 20%")
-    assert {each.adopters for each in terminal.app.panes["Seeding"].entries.values()} == {6}
+    assert {round(each.adopters, 9) for each in terminal.app.panes["Seeding"].entries.values()} == {6}
     terminal.press("c", *"degree", "enter")
     terminal.see("degree cost")
 

@@ -33,8 +33,9 @@ def option(
     """Declare a parameter; without a default it is required.
 
     The field's type is str, int, float, bool, Path, When or a Literal; or one of those `| None`; or a
-    `tuple[..., ...]` of them. `suggestions` is SQL for the values that the file offers. `names_people` marks
-    values that are person ids, and `names_run` a run's id or label.
+    `tuple[..., ...]` of them. `suggestions` is SQL for the values that the file offers, in which `$name` is
+    the value given to another option, or null. `names_people` marks values that are person ids, and `names_run` a
+    run's id or label.
     """
     details = {
         "minimum": minimum,

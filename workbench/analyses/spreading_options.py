@@ -11,7 +11,10 @@ from workbench.spreading.parameters import Model, ModelParameters
 
 NETWORKS = "SELECT network FROM networks"
 STUDIES = "SELECT study FROM thresholds UNION SELECT subject FROM runs WHERE analysis = 'conjoint'"
-PRODUCTS = "SELECT product FROM thresholds UNION SELECT product FROM results.conjoint_products"
+PRODUCTS = """SELECT DISTINCT product FROM (
+    SELECT study, product FROM thresholds
+    UNION SELECT subject, product FROM results.conjoint_products JOIN runs USING (run_id)
+) WHERE study = coalesce($thresholds::VARCHAR, study)"""
 # About what the surveys of Tanase, Algesheimer and Mariani recover.
 DEFAULT_RELIABILITY = 0.7
 

@@ -19,6 +19,8 @@ class Field:
     def heading(self) -> Heading:
         if self.type in ("FLOAT", "DOUBLE"):
             return Heading(self.name, "float")
+        if self.type == "JSON":
+            return Heading(self.name, "json")
         if self.type.startswith("DECIMAL(") and self.type.endswith(")"):
             return Heading(self.name, "decimal")
         return Heading(self.name, "whole" if self.type.removeprefix("U") in _WHOLE_NUMBERS else "text")

@@ -56,7 +56,13 @@ class Comparison:
                 SELECT person_id, is_surveyed, row_number() OVER () AS place FROM results.seed_people
                 WHERE run_id = {self.run.run_id:d} AND policy = $policy AND coalesce(cost, $cost) = $cost
                     AND network = $network AND coalesce(product, '') = $product
-            ) AS seeds LEFT JOIN people USING (person_id) ORDER BY seeds.place""",
+            ) AS seeds LEFT JOIN people USING (person_id)
+            LEFT JOIN (
+                SELECT person_id, min(rank) AS rank FROM results.seed_plan
+                WHERE run_id = {self.run.run_id:d} AND role = 'seed' AND policy = $policy AND network = $network
+                GROUP BY person_id
+            ) AS plan USING (person_id)
+            ORDER BY plan.rank, seeds.place""",
             {"policy": chosen.policy, "cost": chosen.cost, "network": network, "product": product or ""},
         )
 

@@ -1,5 +1,6 @@
 """A query's rows as text, for the formats that people read."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Literal
 from workbench.store.session import Bindings, Session
 
 Cell = str | None
+Kind = Literal["text", "json", "whole", "decimal", "float"]
 _BATCH_ROWS = 10_000
 _SIGNIFICANT_DIGITS = 4
 _MOST_DECIMALS = 6
@@ -16,11 +18,11 @@ _MOST_DECIMALS = 6
 @dataclass(frozen=True)
 class Heading:
     name: str
-    kind: Literal["text", "whole", "decimal", "float"]
+    kind: Kind
 
     @property
     def is_number(self) -> bool:
-        return self.kind != "text"
+        return self.kind not in ("text", "json")
 
 
 def headings_of(session: Session, sql: str, bindings: Bindings) -> list[Heading]:
@@ -28,7 +30,7 @@ def headings_of(session: Session, sql: str, bindings: Bindings) -> list[Heading]
     return [Heading(name, _kind(type_.id)) for name, type_ in zip(relation.columns, relation.types, strict=True)]
 
 
-def _kind(type_id: str) -> Literal["text", "whole", "decimal", "float"]:
+def _kind(type_id: str) -> Kind:
     if type_id in ("float", "double"):
         return "float"
     if type_id == "decimal":
@@ -50,7 +52,20 @@ def readable(heading: Heading, cells: Sequence[Cell]) -> list[Cell]:
     if heading.kind == "decimal":
         decimals = max((len(cell.partition(".")[2].rstrip("0")) for cell in cells if cell), default=0)
         return [cell and _trimmed(cell, max(decimals, 2) if decimals else 0) for cell in cells]
+    if heading.kind == "json":
+        return [cell and _as_pairs(cell) for cell in cells]
     return list(cells)
+
+
+def _as_pairs(text: str) -> str:
+    """`age 31, role pupil` for an object. Anything else stays as it is, and so does a cell that was cut short."""
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return text
+    if not isinstance(value, dict):
+        return text
+    return ", ".join(f"{name} {each}" for name, each in value.items() if each is not None)
 
 
 def _trimmed(number: str, decimals: int) -> str:

@@ -44,7 +44,37 @@ class Sections:
     def of_runs(self, runs: list[Run]) -> list[Section]:
         """A section for each run, without what the rule keeps out."""
         safe = self.rule.safe_runs(runs) if self.rule else {run.run_id: run for run in runs}
-        return [self._of_run(safe[run.run_id], run) if run.run_id in safe else self._withheld(run) for run in runs]
+        each = [self._of_run(safe[run.run_id], run) if run.run_id in safe else self._withheld(run) for run in runs]
+        is_pair = len(runs) == len(safe) == 2 and runs[0].command == runs[1].command
+        return [self._comparison(*runs), *each] if is_pair else each
+
+    def _comparison(self, before: Run, after: Run) -> Section:
+        """The two runs' findings side by side. Options are only named, since their values may be people."""
+        flags = [
+            each.flag
+            for each in find_analysis(before.command).parameters
+            if before.parameters.get(each.name) != after.parameters.get(each.name)
+        ]
+        sides = (
+            f"any_value({column}) FILTER (run_id = {run.run_id:d}) AS {column}_{run.run_id:d}"
+            for run in (before, after)
+            for column in ("estimate", "lower", "upper")
+        )
+        select = f"""SELECT finding, {", ".join(sides)} FROM findings
+            WHERE run_id IN ({before.run_id:d}, {after.run_id:d})
+            GROUP BY finding ORDER BY bool_or(is_headline) DESC, finding"""
+        table = self.excerpts.of("findings", select, self.rows)
+        is_safe = not self.rule or not self.rule.mentioning({str(row[0]) for row in table.rows})
+        return Section(
+            title=f"{before.command.capitalize()}: run {before.run_id} against run {after.run_id}",
+            summary="What each run found, with its interval.",
+            command=f"workbench runs diff {before.run_id} {after.run_id}",
+            verdict=f"The runs differ in {words.listed(flags)}." if flags else "The runs have the same options.",
+            tables=[table] if is_safe else [],
+            left_out=[] if is_safe else ["its table, since a finding's name could identify people"],
+            is_synthetic=before.is_synthetic or after.is_synthetic,
+            is_stale=before.is_stale or after.is_stale,
+        )
 
     def _withheld(self, run: Run) -> Section:
         why = f"the findings of run:{run.run_id}, which could identify people"

@@ -10,7 +10,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from workbench.browse.paging import Source
-from workbench.querying.run_diff import RunDiff, diff_runs
+from workbench.querying.run_diff import RunDiff, TableDiff, diff_runs
+from workbench.store.quoting import identifier
 from workbench.store.runs import Run
 from workbench.tui.dialogs import FullDialog
 from workbench.tui.grid.parts import Parts
@@ -80,8 +81,21 @@ class Compare(FullDialog):
         for each in diff.tables:
             counts = zip("+−~", (each.added, each.removed, each.changed), strict=True)
             if marks := " ".join(f"{mark}{count:,}" for mark, count in counts if count):
-                parts[f"{each.table} {marks}"] = Source(each.changes_sql)
+                parts[f"{each.table} {marks}"] = Source(_for_the_screen(each))
         if parts:
             self._changes.offer(parts)
         else:
             self._changes.say("Every table is the same in both runs.")
+
+
+def _for_the_screen(diff: TableDiff) -> str:
+    """The changes with their keys as one short label and their numbers rounded, so that both values fit 80 columns."""
+    label = f"concat_ws(' · ', {', '.join(map(identifier, diff.key))})" if diff.key else "''"
+    before, after = (
+        f"if(difference % 1 <> 0, printf('%.5g', try_cast({side} AS DOUBLE)), {side}) AS {side}"
+        for side in ("before", "after")
+    )
+    return f"""SELECT if(length({label}) > 26, left({label}, 25) || '…', {label}) AS "row",
+            coalesce("column", change) AS "column", {before}, {after}, difference
+            {"".join(f", {identifier(name)}" for name in diff.key if name != "row")}
+        FROM ({diff.changes_sql})"""

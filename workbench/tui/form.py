@@ -15,7 +15,7 @@ from textual.widgets import Static
 from workbench.analyses.declaration import Analysis
 from workbench.analyses.parameters import option, parameters_of
 from workbench.api.database import open_database
-from workbench.browse.suggestions import parameter_values
+from workbench.browse.suggestions import narrowing_values, parameter_values
 from workbench.errors import WorkbenchError
 from workbench.store.runs import Run
 from workbench.tui.fields import Field
@@ -45,6 +45,7 @@ class Form(Vertical, Part):
             Field(each, texts.get(each.name, "")) for each in (*analysis.parameters, *parameters_of(_Naming))
         ]
         self.command = self.problem = ""
+        self._narrowing = narrowing_values(analysis, texts)
         self._about, self._help, self._command = (
             Static(classes="about"),
             Static(classes="help"),
@@ -67,8 +68,12 @@ class Form(Vertical, Part):
         self._about.update(
             plain(self.analysis.summary) + (prose(f"\n{lacking}").stylize_before("$text-warning") if lacking else "")
         )
+        self._suggest()
+
+    def _suggest(self) -> None:
+        self._narrowing = narrowing_values(self.analysis, self.texts)
         if self.bench.database.path.exists():
-            self.load(partial(parameter_values, self.bench.database, self.analysis), self._offer)
+            self.load(partial(parameter_values, self.bench.database, self.analysis, self._narrowing), self._offer)
 
     @property
     def texts(self) -> dict[str, str]:
@@ -76,6 +81,8 @@ class Form(Vertical, Part):
 
     def on_input_changed(self) -> None:
         self._check()
+        if narrowing_values(self.analysis, self.texts) != self._narrowing:
+            self._suggest()
 
     def on_descendant_focus(self) -> None:
         self._explain()

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
+from textual.containers import Container, VerticalGroup
 from textual.content import Content
 from textual.widgets import Static
 
@@ -18,7 +18,7 @@ from workbench.tui.charts import Charts
 from workbench.tui.grid.table import Table
 from workbench.tui.panes import Notice
 from workbench.tui.seeding_settings import Settings
-from workbench.tui.text import fit, line, run_title
+from workbench.tui.text import fit, line, run_title, verdict_of
 from workbench.words import p_value, printable
 
 _NO_RUN = "No seeding policies have been compared on this file yet.\n\nPress `r` to fill in the form for `seed`."
@@ -44,11 +44,12 @@ class Seeding(Browser[Standing]):
         self.comparison: Comparison | None = None
         self.charts, self.seeds, self.settings = Charts(), Table(), Settings(self._follow)
         self._notice, self._figures = Notice(), Static(classes="caption")
+        self._verdict = Static(id="verdict")
         self._newest: int | None = None
 
     def compose(self) -> ComposeResult:
         yield self._notice
-        yield self.settings
+        yield VerticalGroup(self.settings, self._verdict, id="heading")
         yield self._figures
         yield self.listing
         yield Container(self.charts, self.seeds, id="chosen")
@@ -100,6 +101,7 @@ class Seeding(Browser[Standing]):
         self.comparison = comparison
         self.refresh_bindings()
         self.settings.show(comparison.run, (each.cost for each in comparison.standings))
+        self._verdict.update(verdict_of(comparison.run))
         self.listing.border_title = run_title(comparison.run)
         self.listing.border_subtitle = "stale" if comparison.run.is_stale else ""
         groups: list[Any] = []

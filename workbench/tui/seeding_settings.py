@@ -60,7 +60,8 @@ class Settings(Static, Part):
             self.app.push_screen(Choice(parameter.flag, [*found.get(name, parameter.choices), _DEFAULT], ()), chosen)
 
         if parameter.is_multiple:
-            self.load(partial(parameter_values, self.bench.database, analysis), offer)
+            given = {**self._shown.parameters, "thresholds": self._shown.subject}
+            self.load(partial(parameter_values, self.bench.database, analysis, given), offer)
         else:
             self.app.push_screen(Prompt(parameter.flag, parameter.help, str(self._shown.parameters[name])), typed)
 
