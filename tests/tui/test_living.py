@@ -167,7 +167,7 @@ def test_text_that_arrives_together_with_enter_is_all_taken(ring):
         line.expect(b"A condition", b"f")
         line.expect(b"1 of 9 rows", b"< 'p10'\r")
         line.expect(b"Describe a network", b"3")
-        line.expect(b"Copy command", b"jjj\r")
+        line.expect(b"Copy command", b"jjjj\r")
         line.expect(b"The products", b"\x1b[B" * 3)
         line.expect(b"boat", b"\r")
         line.expect(b"Choose", b"boa\r")
@@ -192,7 +192,7 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
         return ring.process("import", "transactions", f"{name}.csv")
 
     with connected() as line, ExitStack() as stack:
-        line.expect(b"1 of 1,000 rows", b"jjj\r")
+        line.expect(b"1 of 1,000 rows", b"jjjj\r")
         command = [sys.executable, "-u", "-c", QUERY_LOOP]
         readers = [stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)) for _ in range(8)]
         stack.callback((ring.folder / "stop").touch)
@@ -219,7 +219,7 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
 def test_keys_typed_ahead_go_where_they_would_have_one_by_one(ring):
     [expected] = ring.query("SELECT count(*) AS n FROM transactions WHERE person_id = 'p01'")
     with connected() as line:
-        line.expect(b"1 of 1,000 rows", b"jjj\r")
+        line.expect(b"1 of 1,000 rows", b"jjjj\r")
         line.expect(f" of {expected['n']} rows".encode(), b"/p01\r")
         # With nothing to complete, Tab stays in the editor, so this q quits nothing.
         line.expect(b"ZZQ7", b"6SELECT upper('zz\tq7') AS x\x12")

@@ -134,9 +134,9 @@ def run_campaign(inputs: Inputs, campaign: Campaign, options: Options) -> Campai
     profit = None
     if options.revenue is not None and options.cost is not None:
         gains_each = people["added" if inputs.uplift else "score"].to_numpy()
-        tables["profit"] = profit_by_length(gains_each, options.revenue, options.cost)
+        by_length = tables["profit"] = profit_by_length(gains_each, options.revenue, options.cost)
         if not inputs.uplift:
-            profit = replay_profit(tables["profit"], leader.held_out, adopted, options.revenue, options.cost)
+            profit = replay_profit(by_length, leader.held_out, adopted, options.revenue, options.cost)
     made = {name: table for name, table in tables.items() if table is not None}
     return CampaignResult(
         campaign.outcome, made, options.share, baselines, list(earlier), caveats, is_separated, profit

@@ -50,8 +50,8 @@ def _boosts(inputs: Inputs, trial: TrialResult) -> Estimate:
     each = np.ones(len(inputs.self_reliance))
     each[inputs.audiences.others] = inputs.self_reliance[inputs.audiences.others]
     self_reliance = np.delete(each, inputs.adopters).mean()
-    effects = trial.estimate, trial.lower, trial.upper
-    return Estimate(*(1 + effect / (float(self_reliance) * trial.control_rate) for effect in effects))
+    scale = float(self_reliance) * trial.control_rate
+    return Estimate(trial.estimate, trial.lower, trial.upper).mapped(lambda effect: 1 + effect / scale)
 
 
 def _compute(inputs: Inputs, options: Options) -> Result:
