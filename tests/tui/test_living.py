@@ -192,7 +192,7 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
         return ring.process("import", "transactions", f"{name}.csv")
 
     with connected() as line, ExitStack() as stack:
-        line.expect(b"1 of 1,000 rows", b"jjjj\r")
+        line.expect(b"1 of 1,000 rows", b"jjj\r")
         command = [sys.executable, "-u", "-c", QUERY_LOOP]
         readers = [stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)) for _ in range(8)]
         stack.callback((ring.folder / "stop").touch)
@@ -219,7 +219,7 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
 def test_keys_typed_ahead_go_where_they_would_have_one_by_one(ring):
     [expected] = ring.query("SELECT count(*) AS n FROM transactions WHERE person_id = 'p01'")
     with connected() as line:
-        line.expect(b"1 of 1,000 rows", b"jjjj\r")
+        line.expect(b"1 of 1,000 rows", b"jjj\r")
         line.expect(f" of {expected['n']} rows".encode(), b"/p01\r")
         # With nothing to complete, Tab stays in the editor, so this q quits nothing.
         line.expect(b"ZZQ7", b"6SELECT upper('zz\tq7') AS x\x12")

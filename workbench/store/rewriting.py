@@ -63,7 +63,7 @@ def rewrite(database: Database, patience: Patience) -> None:
         attached(path, "READ_ONLY", database.limits, reach_for(draft), patience) as session,
     ):
         if Path(f"{path}.wal").exists():
-            raise DataError(f"{path}.wal could not be merged into the file. Free some space, and try again.")
+            raise DataError(f"{path}.wal could not be merged, as when the disk is full. Free space, and try again.")
         session.execute(f"USE {CATALOG}")
         mask = os.umask(0o077)
         try:

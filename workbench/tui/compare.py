@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from workbench.browse.paging import Source
+from workbench.browse.profiles import id_columns
 from workbench.querying.run_diff import RunDiff, TableDiff, diff_runs
 from workbench.store.quoting import identifier
 from workbench.store.runs import Run
@@ -97,5 +98,5 @@ def _for_the_screen(diff: TableDiff) -> str:
     )
     return f"""SELECT if(length({label}) > 26, left({label}, 25) || '…', {label}) AS "row",
             coalesce("column", change) AS "column", {before}, {after}, difference
-            {"".join(f", {identifier(name)}" for name in diff.key if name != "row")}
+            {"".join(f", {identifier(name)}" for name in diff.key if len(diff.key) > 1 or name in id_columns())}
         FROM ({diff.changes_sql})"""

@@ -8,7 +8,8 @@ import asyncio
 from contextlib import suppress
 
 from textual.app import App
-from textual.events import Event
+from textual.command import CommandPalette
+from textual.events import Event, Key
 from textual.message_pump import MessagePump
 
 # A widget that closes never answers, and one that is busy must not hold the keys for long.
@@ -37,7 +38,10 @@ class Typeahead:
         """Release the events, for as long as the application runs."""
         app = self._app
         while True:
-            self._released = await self._waiting.get()
+            event = await self._waiting.get()
+            if isinstance(app.screen, CommandPalette) and isinstance(event, Key) and event.key == "enter":
+                await _searched(app.screen)
+            self._released = event
             screen, focused = app.screen, app.focused
             app.post_message(self._released)
             # The way that a key bubbles up. Bindings run at its end.
@@ -48,6 +52,14 @@ class Typeahead:
                 for node in (app.screen, app.screen, app):
                     await _caught_up(node)
             self.pending -= 1
+
+
+async def _searched(palette: CommandPalette) -> None:
+    """Return once the palette lists what was typed. Until then, Enter would run a command from an older list."""
+    for _ in range(int(_PATIENCE_SECONDS / 0.02)):
+        if not any(worker.node is palette and not worker.is_finished for worker in palette.workers):
+            return
+        await asyncio.sleep(0.02)
 
 
 async def _caught_up(node: MessagePump) -> None:

@@ -37,7 +37,7 @@ def verdict(tables: Mapping[str, pl.DataFrame]) -> str:
             "later sales. Seasons and promotions can give this pattern."
         )
     answer = (
-        "follow popularity little or not at all"
+        "hardly follow popularity, if at all"
         if _exponent(tables).upper < _SMALL
         else "are not shown to follow popularity"
     )

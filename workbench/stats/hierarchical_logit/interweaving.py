@@ -69,7 +69,7 @@ def _log_prior(data: Layout, state: State, move: Floats, slope: Floats) -> float
         group = data.groups[k]
         slope[size + k] += pulls[k] * (1 if group < 0 else shapes[group] / rates[group]) - data.degrees - terms
         total -= (data.degrees + terms) * move[size + k] + shapes[k] * np.log(rates[k])
-    return total - rates[size]
+    return float(total - rates[size])
 
 
 @kernel
