@@ -15,7 +15,7 @@ demo: $(READY)
 	$(BIN)/workbench demo
 
 test: $(READY) $(OLD_DUCKDB)
-	WORKBENCH_OLD_PYTHON=$(abspath $(OLD_DUCKDB)) $(BIN)/python -m pytest --numprocesses auto
+	WORKBENCH_OLD_PYTHON=$(abspath $(OLD_DUCKDB)) $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

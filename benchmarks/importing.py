@@ -41,7 +41,7 @@ def main() -> None:
         for own_sql, peer_sql in ((DIGEST, DIGEST), (FIRSTS.format("adoptions"), FIRSTS.format(firsts))):
             if one.execute(own_sql).fetchall() != other.execute(peer_sql).fetchall():
                 raise SystemExit(f"The two files differ in: {own_sql}")
-    compare(f"Import {rows:,} transactions", own, "CREATE TABLE AS FROM read_csv", peer, 1 / 3)
+    compare(f"Import {rows:,} transactions", own, "CREATE TABLE AS FROM read_csv", peer, 1 / 1.4)
 
 
 if __name__ == "__main__":

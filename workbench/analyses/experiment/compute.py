@@ -34,7 +34,10 @@ def compute(records: Records, options: MeasureOptions) -> Result:
     if records.past_purchases is not None:
         terms["past purchases"] = records.past_purchases
     measured, outcome = trial.among(is_measured), records.outcome[is_measured]
-    covariates = np.array([values[is_measured] for values in terms.values()]).reshape(len(terms), len(outcome)).T
+    # Filled a column at a time, so that millions of people's traits are copied only once.
+    covariates = np.empty((len(outcome), len(terms)), order="F")
+    for column, values in zip(covariates.T, terms.values(), strict=True):
+        column[:] = values[is_measured]
 
     sizes = np.bincount(measured.arms, minlength=len(names))
     # Spillover can be measured among people who were all left untreated.

@@ -50,7 +50,7 @@ def _cross_fit(trial: Trial, outcome: Floats, covariates: Floats, lottery: Integ
     The regression is logistic for an outcome of 0 or 1.
     """
     folds, is_rate = folds_of(lottery), bool(((outcome == 0) | (outcome == 1)).all())
-    centre, scale = covariates.mean(axis=0), np.maximum(covariates.std(axis=0), 1e-9)
+    centre, scale = covariates.mean(axis=0), np.maximum([column.std() for column in covariates.T], 1e-9)
     penalty = np.append(1e-3, np.ones(covariates.shape[1]))
     expected = np.empty((int(trial.arms.max()) + 1, len(outcome)))
     for arm, size in enumerate(np.bincount(trial.arms)):
