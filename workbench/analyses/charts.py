@@ -1,6 +1,10 @@
 """Descriptions of charts, which know no plotting library.
 
 Charts are stored with their run and go into reports that get forwarded, so they never name a person.
+
+A run's first chart shows its verdict: it stands on a report's first page, and at a terminal. A title states the
+chart's point, from the run's own numbers, and the axes say what is drawn. Where bars compare choices, the longest
+is the best, so they show a gain and never an error or a rank.
 """
 
 import math
@@ -9,6 +13,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 MOST_POINTS = 1000
+# A share of 0.25 is shown as 25%, and 1.5 times as 1.5×.
+Unit = Literal["share", "times"] | None
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Series:
     y: Any
     lower: Any = None
     upper: Any = None
-    # In a line or scatter chart: draw this series the other way, or dashed and grey as a baseline.
+    # Draw this series as a line or as points, whatever the chart's kind, or grey as a baseline. Bars can be grey too.
     style: Literal["line", "points", "baseline"] | None = None
 
 
@@ -38,6 +44,10 @@ class Chart:
     baseline_label: str = ""
     log_x: bool = False
     log_y: bool = False
+    x_unit: Unit = None
+    y_unit: Unit = None
+    # Among one series of bars, the label of the one that the title is about. The others are grey.
+    highlight: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Plain values, with None for what is not finite, and long series thinned evenly."""
@@ -49,6 +59,7 @@ class Chart:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Chart":
+        """The chart that `to_json` stored."""
         return cls(**{**stored, "series": tuple(Series(**each) for each in stored["series"])})
 
 

@@ -23,6 +23,8 @@ class Column:
     names: Literal["person", "item"] | None = None
     # Marks text that repeats values of people's traits, which erasure and pseudonyms must also look at.
     quotes_traits: bool = False
+    # Marks a share, a rate or a chance, which reports show as a percentage, along with the bounds that follow it.
+    is_share: bool = False
 
 
 @dataclass(frozen=True)
