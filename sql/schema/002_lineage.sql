@@ -132,3 +132,6 @@ DELETE FROM store.centralities WHERE network_key IN (SELECT network_key FROM sto
 ALTER TABLE store.calls ADD COLUMN callee_antenna_id VARCHAR;
 ALTER TABLE store.calls ADD COLUMN callee_latitude DOUBLE;
 ALTER TABLE store.calls ADD COLUMN callee_longitude DOUBLE;
+
+-- The verdict's last sentence, which says what to do.
+ALTER TABLE store.runs ADD COLUMN advice VARCHAR;

@@ -5,7 +5,7 @@
 -- subject: The study, network or series that it is about.
 -- label: The name given with --label.
 -- parameters: Its parameters.
--- verdict: Its answer, in a sentence or two.
+-- verdict: Its answer, and then what to do.
 -- notes: Its further findings, checks and caveats.
 -- is_stale: Whether data, views or runs that it read have changed since, or are stale themselves.
 -- is_synthetic: Whether the file held synthetic data.
@@ -17,6 +17,7 @@
 -- dates: Its dates by option, with defaults and distances such as -6m resolved.
 -- cut_off: The day after the newest dated data that it could see. Null if it read none.
 -- warnings: Reasons to distrust it, which runs that build on it inherit.
+-- advice: The verdict's last sentence, which says what to do. Null for a run that release 0.1 stored.
 WITH RECURSIVE parents AS (
     SELECT run_id, unnest(parents) AS parent FROM store.run_lineage
 ),
@@ -39,6 +40,6 @@ stale AS (
 SELECT
     run_id, analysis, command, subject, label, parameters, verdict, notes,
     run_id IN (FROM stale) AS is_stale,
-    is_synthetic, started_at, seconds, version, lineage.parents, repeats, dates, cut_off, warnings
+    is_synthetic, started_at, seconds, version, lineage.parents, repeats, dates, cut_off, warnings, advice
 FROM store.runs
 JOIN store.run_lineage AS lineage USING (run_id)

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.analyses.charts import Chart
 from workbench.analyses.findings import Finding
-from workbench.analyses.parameters import Parameter, parameters_of
+from workbench.analyses.parameters import FINE_TUNING, Parameter, Presence, parameters_of
 from workbench.data import Session
 from workbench.data.runs import has_rows
 from workbench.errors import UsageError, describe_unknown
 from workbench.store.results import Column, ResultTable, Table
+from workbench.words import listed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,7 +58,7 @@ class Want:
 class Result:
     """What `compute` returns."""
 
-    # A sentence or two. Reports get forwarded, so neither it nor a note names a person or a path.
+    # The answer. Reports get forwarded, so neither it, the advice nor a note names a person or a path.
     verdict: str
     # The claims behind the verdict, its own first.
     findings: Sequence[Finding]
@@ -77,6 +78,8 @@ class Result:
     write: Callable[[Session], None] | None = None
     # Nothing is stored, and the run gets the id 0.
     is_dry_run: bool = False
+    # One sentence that says what to do. The stored verdict is the answer followed by this, in at most 50 words.
+    advice: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,8 @@ class Analysis:
     # read(session, options) -> inputs, and compute(inputs, options) -> Result, with the file closed.
     read: str
     compute: str
+    # What a user wants to know, in their words. It heads the run's part of a report.
+    question: str = ""
     wants: Want | None = None
     # The table that lists what to act on, best first.
     action: str | None = None
@@ -127,7 +132,42 @@ class Analysis:
         for parameter in self.parameters:
             if parameter.is_required and parsed.get(parameter.name) in (None, ()):
                 raise UsageError(f"{self.command} needs {parameter.flag}: {parameter.help}")
+        counting = self.applicable(parsed)
+        for name, value in parsed.items():
+            if name not in counting and value != known[name].default:
+                raise UsageError(
+                    f"{known[name].flag} counts only {self.condition(known[name])}. Change that, or leave it out."
+                )
         return self.options(**parsed)
+
+    @property
+    def groups(self) -> dict[str | None, list[Parameter]]:
+        """The parameters by group. The few that matter have none, and come first."""
+        found: dict[str | None, list[Parameter]] = {None: []}
+        for parameter in self.parameters:
+            found.setdefault(parameter.group, []).append(parameter)
+        # Fine-tuning goes last, wherever its first option was declared.
+        return dict(sorted(found.items(), key=lambda each: each[0] == FINE_TUNING))
+
+    def applicable(self, values: Mapping[str, object]) -> set[str]:
+        """The names of the parameters that count, given `values` as parsed or as a half-filled form holds them."""
+        known = {parameter.name: parameter for parameter in self.parameters}
+        return {
+            parameter.name
+            for parameter in self.parameters
+            if not parameter.applies
+            or any(known[name].is_among(values.get(name), wanted) for name, wanted in parameter.applies.items())
+        }
+
+    def condition(self, parameter: Parameter) -> str:
+        """When a parameter counts, as in `with --model logit or bass`. Empty if it always does."""
+        flags = {each.name: each.flag for each in self.parameters}
+        return " or ".join(
+            f"{wanted.value} {flags[name]}"
+            if isinstance(wanted, Presence)
+            else f"with {flags[name]} {listed(wanted, 'or')}"
+            for name, wanted in parameter.applies.items()
+        )
 
     def to_json(self, options: Any) -> dict[str, Any]:
         """The values that `parse` turns back into `options`."""

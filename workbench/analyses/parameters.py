@@ -4,9 +4,10 @@ import csv
 import math
 import re
 import types
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from datetime import date
+from enum import Enum
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -14,8 +15,21 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from workbench.data.periods import RELATIVE_DATE, When
 from workbench.errors import UsageError, describe_unknown
 
+# The group of options that few people need.
+FINE_TUNING = "Fine-tuning"
 _FLAG_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _METAVARS = {str: "TEXT", int: "N", float: "X", Path: "FILE", When: "DATE"}
+
+
+class Presence(Enum):
+    """For `applies`, where any value of the other option will do."""
+
+    GIVEN = "with"
+    ABSENT = "without"
+
+
+GIVEN, ABSENT = Presence.GIVEN, Presence.ABSENT
+Applies = Mapping[str, tuple[str, ...] | Presence]
 
 
 def option(
@@ -29,6 +43,9 @@ def option(
     suggestions: str | None = None,
     names_people: bool = False,
     names_run: bool = False,
+    group: str | None = None,
+    applies: Applies | None = None,
+    meanings: Mapping[str, str] | None = None,
 ) -> Any:
     """Declare a parameter; without a default it is required.
 
@@ -36,6 +53,10 @@ def option(
     `tuple[..., ...]` of them. `suggestions` is SQL for the values that the file offers, in which `$name` is
     the value given to another option, or null. `names_people` marks values that are person ids, and `names_run` a
     run's id or label.
+
+    `group` is the heading that it stands under in `--help` and in forms; the few that matter have none. `applies`
+    says when it counts, as in `{"model": ("logit", "bass")}`, `{"pool": GIVEN}` or `{"outcome": ABSENT}`; any one
+    entry is enough. At other times forms hide it, and a value is refused. `meanings` explains each choice of a Literal.
     """
     details = {
         "minimum": minimum,
@@ -43,18 +64,21 @@ def option(
         "suggestions": suggestions,
         "names_people": names_people,
         "names_run": names_run,
+        "group": group,
+        "applies": applies or {},
+        "meanings": meanings or {},
     }
     return field(default=default, metadata={"help": help, "flag": flag, "metavar": metavar, "details": details})
 
 
 def allow_holes_option() -> Any:
     """For an analysis that reads a period of the transactions."""
-    return option("Accept weeks without any transaction as real, and not as a missed export.", False)
+    return option("Accept weeks without any transaction as real, and not as a missed export.", False, group=FINE_TUNING)
 
 
 def random_seed_option() -> Any:
     """For an analysis that draws anything at random."""
-    return option("Fixes every random draw.", 0, minimum=0)
+    return option("Fixes every random draw.", 0, minimum=0, group=FINE_TUNING)
 
 
 @dataclass(frozen=True)
@@ -73,6 +97,19 @@ class Parameter:
     suggestions: str | None
     names_people: bool
     names_run: bool
+    group: str | None
+    applies: Applies = field(hash=False)
+    meanings: Mapping[str, str] = field(hash=False)
+
+    def is_among(self, given: object, wanted: tuple[str, ...] | Presence) -> bool:
+        """Whether this parameter's value meets another's `applies`. None and empty text stand for the default."""
+        value = self.default if given is None or given == "" else given
+        if isinstance(wanted, Presence):
+            is_given = value is not None and value is not False and value not in ((), [])
+            return is_given == (wanted is GIVEN)
+        if self.is_multiple and isinstance(value, str):
+            value = split_commas(value)
+        return any(str(each) in wanted for each in (value if isinstance(value, tuple | list) else [value]))
 
     def parse(self, given: object) -> Any:
         """The typed value of what a shell, a form or Python gave. Lists of values are taken as they are."""

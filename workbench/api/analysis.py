@@ -57,7 +57,8 @@ def _attempt(
     del data
 
     warnings = list(dict.fromkeys([*inputs.warnings, *result.warnings]))
-    notes = [*(each for each in warnings if each not in result.verdict), *result.notes]
+    verdict = f"{result.verdict} {result.advice}".rstrip()
+    notes = [*(each for each in warnings if each not in verdict), *result.notes]
     notes += [f"Track record: {line}" for subject, line in record.items() if subject in (None, result.subject)]
     run = Run(
         run_id=0,
@@ -66,7 +67,8 @@ def _attempt(
         subject=result.subject,
         label=label,
         parameters=analysis.to_json(options),
-        verdict=result.verdict,
+        verdict=verdict,
+        advice=result.advice or None,
         notes=list(dict.fromkeys(notes)),
         headline=result.headline or analysis.headline,
         charts=[chart.to_json() for chart in result.charts],

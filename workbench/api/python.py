@@ -62,8 +62,13 @@ class RunResult:
 
     @property
     def verdict(self) -> str:
-        """The answer, in a sentence or two."""
+        """The answer, and then what to do."""
         return self.run.verdict
+
+    @property
+    def advice(self) -> str | None:
+        """The verdict's last sentence, which says what to do. None for a run that release 0.1 stored."""
+        return self.run.advice
 
     @property
     def notes(self) -> list[str]:

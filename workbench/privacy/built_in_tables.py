@@ -86,7 +86,7 @@ STORE = {
     "outcomes": _table(name="series item_id", neutral="import_id period value known_at frequency"),
     "runs": _table(
         special="label parameters notes charts",
-        run_text="subject verdict",
+        run_text="subject verdict advice",
         neutral="run_id analysis command headline is_synthetic started_at seconds version",
     ),
     "run_inputs": _table(name="name", special="checksum", neutral="run_id revision"),

@@ -39,6 +39,12 @@ class Run:
     cut_off: date | None = None
     warnings: list[str] = field(default_factory=list)
     is_stale: bool = False
+    advice: str | None = None
+
+    @property
+    def answer(self) -> str:
+        """The verdict without its advice."""
+        return self.verdict.removesuffix(self.advice or "").rstrip()
 
 
 @dataclass(frozen=True)

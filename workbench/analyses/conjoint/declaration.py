@@ -93,6 +93,7 @@ class Options:
 ANALYSES = (
     Analysis(
         command="conjoint",
+        question="Which product will people take up most easily?",
         summary="Estimate each respondent's partworths and adoption thresholds from a choice survey.",
         method=(
             "A hierarchical Bayes multinomial logit, sampled by Hamiltonian Monte Carlo within Gibbs. A product's "

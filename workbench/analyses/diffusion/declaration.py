@@ -61,6 +61,7 @@ class Options:
 ANALYSES = (
     Analysis(
         command="diffusion",
+        question="Did it spread from person to person?",
         summary="Tell from who adopted when whether an item spread from person to person, and how strongly.",
         method=(
             "A discrete-time hazard model, as in Valente, “Network Models of the Diffusion of Innovations”: the log "

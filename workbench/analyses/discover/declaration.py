@@ -98,6 +98,7 @@ class Options:
 ANALYSES = (
     Analysis(
         command="discover",
+        question="Which new items will be hits?",
         summary="Forecast which new items will be hits, and find whose purchases tell.",
         method=(
             "An item succeeds if its customers rank in the top tenth of its category and month of birth. The "

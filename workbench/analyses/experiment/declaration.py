@@ -184,6 +184,7 @@ class MeasureOptions(_Outcome, _Named):
 ANALYSES = (
     Analysis(
         command="experiment design",
+        question="How small an effect could this trial detect?",
         summary="Assign people to a campaign and a control group at random, and say what that can detect.",
         method=(
             "People, or whole clusters, are randomised within blocks, with exact arm sizes. The detectable effect is "
@@ -200,6 +201,7 @@ ANALYSES = (
     ),
     Analysis(
         command="experiment measure",
+        question="Did our campaign work?",
         summary="Measure what a campaign added, against its randomised control group.",
         method=(
             "People are analysed as assigned. The direct effect is a difference in means with blocks weighted by "

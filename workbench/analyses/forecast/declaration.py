@@ -167,6 +167,7 @@ _JUDGING = (
 ANALYSES = (
     Analysis(
         command="forecast series",
+        question="What will demand be?",
         summary="Forecast a daily, weekly, monthly or quarterly series, or one per item.",
         method=(
             "The baseline is the mean of a regression on the outcome's own lags and the Theta method. Search volume "
@@ -186,6 +187,7 @@ ANALYSES = (
     ),
     Analysis(
         command="forecast launch",
+        question="How well will new releases open?",
         summary="Forecast items' openings from the searches before their release.",
         method=(
             "Least squares for the log of each item's first outcome, on its traits (baseline), on the log of a week's "
@@ -203,6 +205,7 @@ ANALYSES = (
     ),
     Analysis(
         command="forecast chart",
+        question="Where will each item be on the next chart?",
         summary="Forecast the ranks of the items on the last published chart.",
         method=(
             "Least squares for an item's rank, on its last published rank (baseline), on its rank by search volume in "

@@ -99,6 +99,7 @@ TABLES = (
 ANALYSES = (
     Analysis(
         command="homophily",
+        question="Would network data be worth getting?",
         summary="Work out how much network data could help, before you have any.",
         method=(
             "People fall in equal blocks, each with its own adoption rate, and have contacts at random within and "

@@ -109,6 +109,7 @@ TABLES = (
 ANALYSES = (
     Analysis(
         command="market",
+        question="Do popular items sell more because they are popular?",
         summary="Say whether sales follow popularity, in the file's transactions or a simulated market.",
         method=(
             "Each adopter picks an item with a chance in proportion to its adopters raised to an exponent, times its "

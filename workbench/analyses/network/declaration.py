@@ -71,6 +71,7 @@ PEOPLE = Table(
 ANALYSES = (
     Analysis(
         command="network",
+        question="Who is best connected, and how is the network divided?",
         summary="Describe a network, and find its communities and central people.",
         method=(
             "Ties are counted once, without loops, and not at all if their weight is 0 or less. "

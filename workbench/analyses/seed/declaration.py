@@ -185,6 +185,7 @@ class Options(ModelOptions, _Own):
 ANALYSES = (
     Analysis(
         command="seed",
+        question="Whom should we approach first?",
         summary="Compare ways to choose seeds, and list whom to approach.",
         method=(
             "The optimised policy searches for any seeds, and is judged against the best simple rule, on runs that "

@@ -92,6 +92,7 @@ SUMMARY = Table(
 ANALYSES = (
     Analysis(
         command="spread",
+        question="How far would it spread from these people?",
         summary="Simulate how far a product spreads from the people you name.",
         method=(
             f"{MODELS_NOTE} People without a threshold are given a random respondent's, anew in each run. "

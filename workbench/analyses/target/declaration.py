@@ -100,6 +100,7 @@ class Options:
 ANALYSES = (
     Analysis(
         command="target",
+        question="Who is most likely to adopt next?",
         summary="List who will adopt, and tell whether network data helps.",
         method=(
             "What was known at a cut-off predicts adoption after it. Each baseline, from a constant to traits, past "

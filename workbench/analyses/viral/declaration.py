@@ -114,6 +114,7 @@ class Options:
 ANALYSES = (
     Analysis(
         command="viral",
+        question="Whom does it pay to market to?",
         summary="Value each customer with those they influence, and find whom it pays to market to.",
         method=(
             "The linear model of Richardson and Domingos (2002): a person's chance of buying mixes their own "
