@@ -1,7 +1,8 @@
 """Errors meant for users. Each message names the cause, the place and the fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
+from typing import Any
 
 
 class ExitCode(IntEnum):
@@ -12,10 +13,37 @@ class ExitCode(IntEnum):
     INTERRUPTED = 130
 
 
+class Fix:
+    """One way to decide a stop: what it means, and the options that say so, under their Python names."""
+
+    def __init__(self, meaning: str, /, **options: Any) -> None:
+        self.meaning, self.options = meaning, options
+
+    def __repr__(self) -> str:
+        return f"Fix({self.meaning!r}, **{self.options})"
+
+    def applied_to(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The options with this fix. A dict, such as `map`, keeps its other entries, and `where` its condition."""
+        merged = {**options, **self.options}
+        for name, value in self.options.items():
+            if isinstance(value, Mapping):
+                merged[name] = {**(options.get(name) or {}), **value}
+            elif name == "where" and options.get(name):
+                merged[name] = f"({options[name]}) AND {value}"
+        return merged
+
+
 class WorkbenchError(Exception):
-    """The base of every error that is shown as a message, without a traceback."""
+    """The base of every error that is shown as a message, without a traceback.
+
+    `fixes` are the alternatives that the message offers, for a front end to apply.
+    """
 
     exit_code = ExitCode.BAD_DATA
+
+    def __init__(self, *message: object, fixes: Iterable[Fix] = ()) -> None:
+        super().__init__(*message)
+        self.fixes = tuple(fixes)
 
 
 class DataError(WorkbenchError):

@@ -12,6 +12,7 @@ from workbench.errors import UsageError
 from workbench.ingest import earlier, undoing
 from workbench.ingest.kinds import KINDS
 from workbench.ingest.load import load
+from workbench.ingest.preview import Preview, preview
 from workbench.ingest.request import ImportRequest
 from workbench.ingest.sources import readable
 from workbench.render.formats import Format, write_rows
@@ -63,6 +64,17 @@ def import_frame(database: Database, kind: str, frame: Any, options: Mapping[str
             with duckdb.connect() as connection:
                 connection.from_df(frame.reset_index(drop=not any(frame.index.names))).to_parquet(str(file))
         return "\n".join(import_files(database, request, {request.files[0]: file}))
+
+
+def preview_import(
+    kind: str, file: str | Path, options: Mapping[str, object] | None = None, *, rows: int = 20, check: bool = True
+) -> Preview:
+    """What an import into an empty workbench file would do, without writing or needing one.
+
+    `options` are those of `import`, under their Python names. A fault is returned as the preview's `stop`, never
+    raised. Without `check`, the rows are not converted, which is quicker but finds only the stops of the layout.
+    """
+    return preview(kind, Path(file), options or {}, rows=rows, check=check)
 
 
 def kind_of_import(database: Database, import_id: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.errors import DataError, UsageError
+from workbench.errors import DataError, Fix, UsageError
 from workbench.ingest.history import ever_imported, of_same_kind
 from workbench.ingest.job import Job
 from workbench.ingest.kinds import KINDS
@@ -77,5 +77,6 @@ def refuse_borrowed_name(job: Job, subjects: Sequence[str]) -> None:
         (import_id, path), noun = namesakes[-1], job.kind.subject or "table"
         raise job.error(
             f"the {noun} {job.name} came from another file, {path} (import {import_id}). Nothing was stored. "
-            f"Import this one alone, with a --name of its own, or with --name {job.name} if it is the same {noun}."
+            f"Import this one alone, with a --name of its own, or with --name {job.name} if it is the same {noun}.",
+            fixes=[Fix(f"It is the same {noun}", name=job.name)],
         )

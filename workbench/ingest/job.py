@@ -1,9 +1,10 @@
 """The import of one file: what it needs, and what it has to tell."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Fix
 from workbench.ingest.kinds import KINDS, Kind
 from workbench.ingest.request import ImportRequest
 from workbench.store.session import Session
@@ -46,9 +47,10 @@ class Job:
         """The advice that this file's user can follow."""
         return by_option if self.has_options else by_editing
 
-    def error(self, message: str, line: int | None = None) -> DataError:
+    def error(self, message: str, line: int | None = None, *, fixes: Iterable[Fix] = ()) -> DataError:
         """An error that names the file, and perhaps the line."""
-        return DataError(f"{self.label}{f', line {line:,}' if line else ''}: {message}")
+        place = f"{self.label}, line {line:,}" if line else self.label
+        return DataError(f"{place}: {message}", fixes=fixes if self.has_options else ())
 
 
 def shown(text: str, width: int = 60) -> str:

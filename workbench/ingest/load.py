@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from workbench import progress
-from workbench.errors import DataError, UsageError
+from workbench.errors import DataError, Fix, UsageError
 from workbench.ingest import earlier, rejects
 from workbench.ingest.formats.opening import default_name, open_file
 from workbench.ingest.formats.typed import read_query
@@ -50,7 +50,7 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
     summaries, first_id = [], session.counter("import_id") + 1
     changes = Changes()
     for path in request.files or (None,):
-        label, name = _names(request, path)
+        label, name = names_of(request, path)
         with TemporaryDirectory(dir=session.scratch) as scratch:
             readable = (copies or {}).get(path, path) if path else None
             place = path.absolute() if path and path == readable and not request.is_synthetic else None
@@ -78,12 +78,15 @@ def require_known_timezone(session: Session, request: ImportRequest) -> None:
     """Refuse an unknown --timezone, or an abbreviation: DuckDB takes BST for Bangladesh, and EST has no summer."""
     if (zone := request.timezone or "").isupper() and zone.isalpha() and len(zone) > 2 and zone not in ("UTC", "GMT"):
         example = next((place for place, short in _PLACES.items() if zone in short.split()), "Europe/Paris")
-        raise UsageError(f"--timezone {zone} can mean several offsets. Name the place, such as {example}.")
+        raise UsageError(
+            f"--timezone {zone} can mean several offsets. Name the place, such as {example}.",
+            fixes=[Fix(f"The times are those of {example}", timezone=example)],
+        )
     if request.timezone and not session.rows("FROM pg_timezone_names() WHERE name = ?", [request.timezone]):
         raise UsageError(f"--timezone {request.timezone!r} is not a zone such as Europe/Paris.")
 
 
-def _names(request: ImportRequest, path: Path | None) -> tuple[str, str]:
+def names_of(request: ImportRequest, path: Path | None) -> tuple[str, str]:
     """What messages call the source, and the name of its network, study or series."""
     if path is None:
         view = (request.query or "").strip()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.errors import UsageError, describe_unknown
+from workbench.errors import Fix, UsageError, describe_unknown
 from workbench.ingest.job import Job, shown, some
 from workbench.ingest.kinds import Field, plain_name
 from workbench.ingest.table import Table
@@ -41,14 +41,35 @@ def recognised(job: Job, cells: Sequence[str]) -> int:
 
 
 def find_fields(job: Job, table: Table) -> dict[str, int]:
-    """The fields that have a column. Some that are required may be absent."""
-    found = dict(table.fields)
+    """The fields that have a column. Some that are required may be absent. Stops where one has two candidates."""
+    found, doubtful = propose_fields(job, table)
+    for name, places in doubtful.items():
+        candidates = [table.name(index) for index in places]
+        message = f"{name} could be the column {listed([shown(each) for each in candidates], 'or')}. "
+        if len(set(candidates)) == 1:
+            raise job.error(f"{message}Rename one.")
+        fixes = choice_of_columns(name, candidates)
+        if set(map(plain_name, candidates)) == {"date", "time"}:
+            message += """To join a date and a time of day, use --map "time=date || ' ' || time". """
+            fixes.insert(0, Fix("Join the date and the time of day", map={name: "date || ' ' || time"}))
+        raise job.error(f"{message}Choose, as in --map '{name}={candidates[0]}'.", fixes=fixes)
+    return found
+
+
+def choice_of_columns(field: str, columns: Sequence[str]) -> list[Fix]:
+    """A fix for each column that may be the field."""
+    return [Fix(f"Take {field} from {column}", map={field: column}) for column in columns]
+
+
+def propose_fields(job: Job, table: Table) -> tuple[dict[str, int], dict[str, list[int]]]:
+    """The fields that have one column, and those that have several candidates."""
+    found, doubtful = dict(table.fields), dict[str, list[int]]()
     wanted = [field for field in job.kind.fields if not (field.name == job.kind.subject and job.request.name)]
     kept = {column_named(table.columns, name) for name in job.request.columns} if job.kind.keeps_others else set()
     plain = [plain_name(column) for column in table.columns]
     for is_fallback in (False, True):
         for field in wanted:
-            if field.name in found:
+            if field.name in found or field.name in doubtful:
                 continue
             names = field.fallbacks.split() if is_fallback else field.names
             taken = {*found.values(), *table.computed, *(kept if is_fallback and not field.is_required else ())}
@@ -60,17 +81,10 @@ def find_fields(job: Job, table: Table) -> dict[str, int]:
                     f"--map 'amount={quantity}*{price}' --on-overlap replace."
                 )
             elif len(places) > 1:
-                candidates = [table.name(index) for index in places]
-                is_split = {plain[index] for index in places} == {"date", "time"}
-                is_repeated = len(set(candidates)) == 1
-                raise job.error(
-                    f"{field.name} could be the column {listed([shown(name) for name in candidates], 'or')}. "
-                    + ("""To join a date and a time of day, use --map "time=date || ' ' || time". """ * is_split)
-                    + ("Rename one." if is_repeated else f"Choose, as in --map '{field.name}={candidates[0]}'.")
-                )
+                doubtful[field.name] = places
             elif places:
                 found[field.name] = places[0]
-    return found
+    return found, doubtful
 
 
 def describe_fields(job: Job, table: Table, found: dict[str, int]) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from workbench.errors import Fix
 from workbench.ingest import history
 from workbench.ingest.job import Job, some
 from workbench.ingest.request import Overlap
@@ -142,7 +143,7 @@ def _settle_pairs(job: Job, sameness: Sameness, choice: Overlap | None) -> Chang
     total = session.value(f"SELECT count(*) FROM {rows.origin} WHERE {import_id} = {job.import_id}")
     repeats = f"{counted(count, 'row')} of {total:,} {'is' if count == 1 else 'are'} in the file already"
     if choice is None or (choice == "append" and sameness.is_unique):
-        raise job.error(f"{repeats}. Nothing was stored. {_choices(job, sameness)}")
+        raise job.error(f"{repeats}. Nothing was stored. {_choices(job, sameness)}", fixes=_fixes(job, sameness))
     if choice == "append":
         job.note(f"{repeats}, and {'was' if count == 1 else 'were'} added again.")
         return Changes()
@@ -168,6 +169,17 @@ def _choices(job: Job, sameness: Sameness) -> str:
     if job.request.kind in ("transactions", "calls"):
         return f"{text} With period, the file replaces all that is stored for its dates."
     return text + " If this file is a newer version of the whole, add --replace." * (not sameness.is_timed)
+
+
+def _fixes(job: Job, sameness: Sameness) -> list[Fix]:
+    fixes = [Fix("Keep the stored rows", on_overlap="skip"), Fix("Take the new rows", on_overlap="replace")]
+    if not sameness.is_unique:
+        fixes.append(Fix("Keep both", on_overlap="append"))
+    if job.request.kind in ("transactions", "calls"):
+        fixes.append(Fix("Replace all that is stored for the file's dates", on_overlap="period"))
+    elif not sameness.is_timed and not sameness.is_unique:
+        fixes.append(Fix("The file is a newer version of the whole", replace=True))
+    return fixes
 
 
 def _replace_period(job: Job, *, is_repeat: bool) -> Changes:
@@ -212,5 +224,6 @@ def _refuse_doubtful_period(job: Job, doomed: str, restated: str, dates: str) ->
         raise job.error(
             f"it runs {dates}, but lacks {counted(vanishing, 'stored row')} of that time, and repeats {matched:,}. "
             "Nothing was stored. Drop a stray date with --where. If the file is only a part of that time's rows, use "
-            "--on-overlap replace. If the stored rows are wrong, undo their import."
+            "--on-overlap replace. If the stored rows are wrong, undo their import.",
+            fixes=[Fix("Replace only the rows that the file repeats", on_overlap="replace")],
         )

@@ -1,6 +1,6 @@
 """The one path that every kind takes: find the fields, convert, check, write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from workbench import progress
@@ -63,12 +63,17 @@ class Imported:
     changes: Changes
 
 
-def import_table(job: Job, file: Table) -> Imported:
-    """Store a file's rows, or stop at the first bad one."""
+def arrangements(job: Job, file: Table) -> Iterator[Table]:
+    """The table after each step that brings the file's layout into rows of its kind."""
+    for step in (lengthened, apply_options, join_parts, STEPS[job.request.kind].arrange, settle_time_column):
+        yield (file := step(job, file))
+
+
+def import_table(job: Job, file: Table, table: Table | None = None) -> Imported:
+    """Store a file's rows, or stop at the first bad one. `table` is its last arrangement, if that is known."""
     steps = STEPS[job.request.kind]
     with progress.task(f"Checking {job.label}"):
-        table = join_parts(job, apply_options(job, lengthened(job, file)))
-        table = settle_time_column(job, steps.arrange(job, table))
+        table = table or [*arrangements(job, file)][-1]
         job = _with_dating(job, table.facts)
         staged = _stage(job, table)
         erased.declare_person_ids(job, staged)
@@ -113,7 +118,8 @@ def _stage(job: Job, table: Table) -> Staged:
             )
     stage(job, table, found, {index: each.text for index, each in typed.items()})
     columns = [(f"_other{at}", table.name(at), each.type) for at, each in typed.items()]
-    return Staged(found, columns, table.facts, calculated=[name for name, at in found.items() if at in table.computed])
+    names = {name: table.name(index) for name, index in found.items()}
+    return Staged(names, columns, table.facts, calculated=[name for name, at in found.items() if at in table.computed])
 
 
 def _subjects(job: Job, staged: Staged) -> list[str]:

@@ -1,6 +1,6 @@
 """Bad rows: the first stops the import, unless --skip-bad keeps them all, with their reasons."""
 
-from workbench.errors import DataError
+from workbench.errors import DataError, Fix
 from workbench.ingest import limits
 from workbench.ingest.job import STAGED, Job, shown
 from workbench.ingest.table import Table, cell
@@ -74,7 +74,10 @@ def settle(job: Job, file: Table) -> int:
         problem = f"{shown(value)} {reason}" if value is not None else f"it {reason}" if column else reason
         total = f" {count:,} rows are bad in all." if count > 1 else ""
         fix = job.fix("Nothing was stored. Correct the file, or add --skip-bad.", "Correct the file.")
-        raise DataError(f"{place}: {problem}.{total} {fix}")
+        fixes = [Fix("Go on, and keep the bad rows in rejected_rows", skip_bad=True)]
+        if "--no-quotes" in reason:
+            fixes.insert(0, Fix("Quotes are plain text", quotes=False))
+        raise DataError(f"{place}: {problem}.{total} {fix}", fixes=fixes if job.has_options else ())
     session.execute(f"INSERT INTO store.rejected_rows SELECT {job.import_id}, * FROM ({found}) ORDER BY ALL")
     job.note(f"Set aside {counted(count, 'bad row')}. See: FROM rejected_rows WHERE import_id = {job.import_id}")
     return int(count)

@@ -1,6 +1,6 @@
 """What the steps that check and write the staged rows are given, and what they return."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.ingest.request import Overlap
@@ -14,8 +14,8 @@ Column = tuple[str, str, str]
 class Staged:
     """Describes the rows in the staged table."""
 
-    # The fields that the file has, and its other columns.
-    fields: Collection[str]
+    # The fields that the file has, each with the name of its column, and the other columns.
+    fields: Mapping[str, str]
     columns: list[Column]
     facts: Facts
     # The networks, studies or series that the rows belong to. Known once they are checked.

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
+from workbench.errors import Fix
 from workbench.ingest.formats.header import Record, is_like_an_edge, records, shape
 from workbench.ingest.formats.networks import numbered_run
 from workbench.ingest.formats.text import table_of
@@ -14,6 +15,8 @@ from workbench.ingest.job import Job, shown
 from workbench.ingest.matching import field_named, recognised
 from workbench.ingest.table import Table
 from workbench.ingest.values.numbers import PLAIN
+
+_AN_EDGE = Fix("It is an edge", header=False)
 
 
 def stated_direction(job: Job, lines: list[str]) -> bool | None:
@@ -51,7 +54,11 @@ def has_header(job: Job, rows: list[Record]) -> bool:
     fix = "Say which, with --header or --no-header."
     if len(first) > 2:
         fix = "If it is a header, name the two ends with --map source=COLUMN,target=COLUMN. If not, add --no-header."
-    raise job.error(f"{shown(', '.join(first))} may be a header or an edge. {fix}", rows[0].line)
+    raise job.error(
+        f"{shown(', '.join(first))} may be a header or an edge. {fix}",
+        rows[0].line,
+        fixes=[Fix("It is a header", header=True), _AN_EDGE],
+    )
 
 
 def may_be_nominations(job: Job, rows: list[Record]) -> bool:
@@ -75,7 +82,8 @@ def refuse_misreadings(job: Job, path: Path, rows: list[Record]) -> None:
     if may_be_nominations(job, rows):
         raise job.error(
             "a row may be a person and all whom they name, or one edge with its weight. For an edge list add "
-            f"--layout list. For the other: {command(job, '--wide', 'column2..')}"
+            f"--layout list. For the other: {command(job, '--wide', 'column2..')}",
+            fixes=[Fix("A row is one edge", layout="list"), Fix("A row names several people", wide="column2..")],
         )
     first = [int(text) for text in rows[0].cells if re.fullmatch(r"\s*[0-9]{1,12}\s*", text)]
     ids = {text.strip() for row in rows[1:] for text in row.cells[:2]}
@@ -87,6 +95,7 @@ def refuse_misreadings(job: Job, path: Path, rows: list[Record]) -> None:
                 f"{shown(' '.join(rows[0].cells))} may be an edge, or the numbers of people and of edges. If it is an "
                 "edge, add --no-header. If not, remove the line.",
                 rows[0].line,
+                fixes=[_AN_EDGE],
             )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import fastexcel
 import polars as pl
 
-from workbench.errors import UsageError, describe_unknown
+from workbench.errors import Fix, UsageError, describe_unknown
 from workbench.ingest import limits
 from workbench.ingest.formats.delimited import read_delimited
 from workbench.ingest.formats.text import new_file, plain_copy
@@ -76,7 +76,10 @@ def _sheet(job: Job, workbook: fastexcel.ExcelReader) -> str:
     likely = [name for name in merits if merits[name]] or list(merits) or names[:1]
     if len(likely) > 1:
         fix = job.fix("Choose one with --sheet.", "Save the one to read as a file of its own.")
-        raise job.error(f"it has the sheets {listed([shown(name) for name in likely])}. {fix}")
+        raise job.error(
+            f"it has the sheets {listed([shown(name) for name in likely])}. {fix}",
+            fixes=[Fix(f"Read {name}", sheet=name) for name in likely],
+        )
     job.note(f"Read the sheet {shown(likely[0])}.")
     return likely[0]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.errors import UsageError
+from workbench.errors import Fix, UsageError
 from workbench.ingest import limits
 from workbench.ingest.job import Job
 from workbench.ingest.matching import recognised
@@ -79,7 +79,10 @@ def find_delimiter(job: Job, lines: list[str]) -> str:
     merits = {delimiter: merit(delimiter) for delimiter in "\t;,|"}
     merits[" "] = merit(" ", "".join(mark for mark, (_, share) in merits.items() if share))
     if job.kind.is_network and data and all(re.fullmatch(r"[^\s,]+ +[^\s,]+ +-?\d+,\d+", line) for line in data):
-        raise job.error("its cells may be parted by spaces or by commas. Say which, with --delimiter space or ','.")
+        raise job.error(
+            "its cells may be parted by spaces or by commas. Say which, with --delimiter space or ','.",
+            fixes=[Fix("Spaces part them", delimiter="space"), Fix("Commas part them", delimiter=",")],
+        )
     best = max(merits, key=merits.__getitem__)
     if merits[best] > (0, 0):
         return best

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from workbench.errors import Fix
 from workbench.ingest.formats import wide
 from workbench.ingest.job import Job, shown
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.matching import find_fields
 from workbench.ingest.table import Table
 from workbench.ingest.values.meanings import NO_ID, unless
+from workbench.store.quoting import identifier
 
 _ENDS = ("source_id", "target_id")
 # Network Canvas numbers each ego's alters from 1, and gives their true ids beside.
@@ -27,9 +29,10 @@ def arrange_network(job: Job, table: Table) -> Table:
         return _from_nominations(job, table)
     found = find_fields(job, table)
     if "target_id" not in found and (indexes := numbered_run(table.columns)):
-        raise job.error(
-            "each row names several people. To read each as an edge from the row's own person: "
-            + wide.command(job, "--wide", wide.span_of(table, indexes))
+        raise wide.stop(
+            job,
+            "each row names several people. To read each as an edge from the row's own person",
+            wide.span_of(table, indexes),
         )
     if found.keys() >= set(_ENDS):
         _refuse_ids_per_ego(job, table, found)
@@ -68,10 +71,16 @@ def _refuse_ids_per_ego(job: Job, table: Table, found: Mapping[str, int]) -> Non
         f"SELECT min(id) FROM (SELECT id FROM ({ends}) GROUP BY id HAVING min(ego) <> max(ego))"
     ):
         name, column = table.name(egos[0]), table.name(found["source_id"])
+        ids = {end: identifier(table.name(found[end])) for end in _ENDS}
+        joined = {end: f"concat({identifier(name)}, '-', {sql})" for end, sql in ids.items()}
         raise job.error(
             f"{shown(id_)} is an id under more than one {name}, and may be another person each time. If so, join the "
             f'two at both ends, as in --map \'source=concat("{name}", chr(45), "{column}")\'. If it is one person, '
-            f"say so with --map 'source=concat(\"{column}\")'."
+            f"say so with --map 'source=concat(\"{column}\")'.",
+            fixes=[
+                Fix("It is another person each time", map=joined),
+                Fix("It is one person", map={"source_id": f"concat({ids['source_id']})"}),
+            ],
         )
 
 
@@ -86,6 +95,7 @@ def _with_direction(job: Job, table: Table) -> Table:
     if len(directions := {_DIRECTIONS[word] for word in words if word}) > 1:
         raise job.error(
             f"the column {table.name(index)} has both directed and undirected edges, and a network is one or the "
-            "other. Import each with --where under its own --name, or add --directed or --undirected."
+            "other. Import each with --where under its own --name, or add --directed or --undirected.",
+            fixes=[Fix("All are directed", directed=True), Fix("All are undirected", directed=False)],
         )
     return replace(table, used=table.used | {index}).stating(is_directed=directions.pop())

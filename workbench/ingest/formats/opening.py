@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
-from workbench.errors import UsageError, describe_unknown
+from workbench.errors import Fix, UsageError, describe_unknown
 from workbench.ingest import limits
 from workbench.ingest.formats.delimited import read_delimited
 from workbench.ingest.formats.header import opening_lines
@@ -103,7 +103,10 @@ def _only_member(job: Job, path: Path, *, is_member: bool) -> Path | None:
             if len(names) != 1:
                 if asked:
                     raise UsageError(f"{job.label}: {describe_unknown('file', asked, files)}")
-                raise job.error(f"it holds {some(list(files)) or 'no files'}. Choose one table with --sheet.")
+                raise job.error(
+                    f"it holds {some(list(files)) or 'no files'}. Choose one table with --sheet.",
+                    fixes=[Fix(f"Read {name}", sheet=name) for name in names],
+                )
             if files[names[0]].file_size > limits.ZIP_BYTES:
                 raise job.error(f"it unpacks to over the limit of {limits.ZIP_BYTES / 1e9:g} GB. Unpack it first.")
             with archive.open(names[0]) as packed, (member := job.scratch / "member").open("wb") as copy:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from workbench.errors import DataError, Fix
 from workbench.ingest.expressions import computed
 from workbench.ingest.job import Job, shown, some
 from workbench.ingest.kinds import plain_name
@@ -36,8 +37,8 @@ def arrange_sales(job: Job, table: Table) -> Table:
     doubts = [_mixed_currencies(job, table, found, is_mapped="amount" in mapped), doubt]
     if order is not None and "amount" not in table.fields:
         doubts.append(_order_totals(job, table, found, order))
-    if any(doubts):
-        raise job.error(" And ".join(filter(None, doubts)))
+    if stops := [doubt for doubt in doubts if doubt]:
+        raise job.error(" And ".join(map(str, stops)), fixes=stops[0].fixes)
     return table
 
 
@@ -46,7 +47,7 @@ def _place(table: Table, pattern: str) -> int | None:
     return next((index for index in named if index not in table.computed), None)
 
 
-def _paid(job: Job, table: Table, order: int | None) -> tuple[Table, str | None]:
+def _paid(job: Job, table: Table, order: int | None) -> tuple[Table, DataError | None]:
     """Leave out what failed, was voided or was refunded in full, or else say why that needs a decision.
 
     A payment's status is clear. A plain `status` is not: a subscription that is cancelled was once bought.
@@ -79,15 +80,16 @@ def _paid(job: Job, table: Table, order: int | None) -> tuple[Table, str | None]
         return table, None
     rows = f"{counted(sum(count for _, count in counts), 'row')} ({some([f'{n:,} {word}' for word, n in counts])})"
     if payment is None and job.request.unpaid is None:
-        return table, (
+        return table, DataError(
             f"it has {rows} that may be no sale. Add --unpaid drop to leave such rows out, or --unpaid keep to count "
-            "them as adoptions."
+            "them as adoptions.",
+            fixes=[Fix("Leave them out", unpaid="drop"), Fix("Count them as adoptions", unpaid="keep")],
         )
     job.note(f"Left out {rows} as unpaid. If an earlier export had them as paid, use --on-overlap period.")
     return replace(table, steps=marked.then("* EXCLUDE (_unpaid)", "_unpaid IS NULL").steps), None
 
 
-def _mixed_currencies(job: Job, table: Table, found: dict[str, int], *, is_mapped: bool) -> str | None:
+def _mixed_currencies(job: Job, table: Table, found: dict[str, int], *, is_mapped: bool) -> DataError | None:
     index = _place(table, _CURRENCY)
     if index is None or "amount" not in found:
         return None
@@ -99,9 +101,11 @@ def _mixed_currencies(job: Job, table: Table, found: dict[str, int], *, is_mappe
     codes = job.session.column(f"SELECT DISTINCT {code} FROM ({table.sql()}) WHERE {code} IS NOT NULL ORDER BY 1")
     if len(codes) < 2:
         return None
-    return (
+    column = identifier(table.name(index))
+    return DataError(
         f"the column {table.name(index)} mixes the currencies {listed(codes[:12])}. Pick one, as in --where "
-        f'"upper({_in_shell(table.name(index))}) = {literal(codes[0])}", or give converted amounts with --map amount=.'
+        f'"upper({_in_shell(table.name(index))}) = {literal(codes[0])}", or give converted amounts with --map amount=.',
+        fixes=[Fix(f"Keep the sales in {code}", where=f"upper({column}) = {literal(code)}") for code in codes[:12]],
     )
 
 
@@ -110,7 +114,7 @@ def _in_shell(name: str) -> str:
     return name if name.isidentifier() else identifier(name).replace('"', '\\"')
 
 
-def _order_totals(job: Job, table: Table, found: dict[str, int], order: int) -> str | None:
+def _order_totals(job: Job, table: Table, found: dict[str, int], order: int) -> DataError | None:
     """An order's total stands on each of its lines, or only on the first."""
     if not {"amount", "item_id"} <= found.keys():
         return None
@@ -126,7 +130,8 @@ def _order_totals(job: Job, table: Table, found: dict[str, int], order: int) -> 
     is_telling = once or figures > 2 or re.fullmatch("total.*", plain_name(name))
     if not orders or once + repeated < orders or not is_telling:
         return None
-    return (
+    return DataError(
         f"{shown(name)} has one figure for each {table.name(order)}, so it seems to be the order's total, not the "
-        f"line's. Give the line's, as in --map 'amount=quantity*price', or confirm with --map 'amount={name}'."
+        f"line's. Give the line's, as in --map 'amount=quantity*price', or confirm with --map 'amount={name}'.",
+        fixes=[Fix("It is the line's amount", map={"amount": name})],
     )

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from workbench.errors import Fix
 from workbench.ingest.formats import wide
 from workbench.ingest.job import Job, shown, some
 from workbench.ingest.kinds import plain_name
-from workbench.ingest.matching import find_fields, other_columns
+from workbench.ingest.matching import choice_of_columns, find_fields, other_columns
 from workbench.ingest.table import Table
 from workbench.ingest.values.periods import LENGTHS
 from workbench.store.quoting import literal
@@ -55,7 +56,12 @@ def arrange_series(job: Job, table: Table) -> Table:
         return replace(table, fields={**found, value: others[0]})
     if "query" in found or not (is_search or job.request.columns):
         fix = "--map volume=COLUMN." if is_search else "--columns: each column that you name becomes a series."
-        raise job.error(f"the value could be any of {some([table.name(index) for index in others])}. Choose with {fix}")
+        names = [table.name(index) for index in others]
+        figures = [table.name(index) for index in others if _is_mostly(job, table, index, _NUMBER)]
+        fixes = choice_of_columns(value, figures)
+        if len(figures) > 1 and not is_search:
+            fixes.insert(0, Fix("Each is a series", columns=figures))
+        raise job.error(f"the value could be any of {some(names)}. Choose with {fix}", fixes=fixes)
     return _unpivoted(job, table, others, *(("query", "volume") if is_search else ("series", "value")))
 
 
@@ -87,14 +93,14 @@ def _refuse_periods_as_columns(job: Job, table: Table) -> None:
     periods = [at for at, name in enumerate(table.columns) if any(re.fullmatch(form, name) for form in _PERIOD_NAMES)]
     if len(periods) < 2:
         return
-    options = ["--wide", wide.span_of(table, periods)]
+    mapped = {}
     labels = [at for at, name in enumerate(table.columns) if name and at not in {*periods, *table.computed}]
     if len(labels) > 1:
         is_unique = ", ".join(f"count(DISTINCT {table.text(at)}) = count(*)" for at in labels)
         [answers] = job.session.rows(f"SELECT {is_unique} FROM ({table.sql()})")
         if unique := [at for at, answer in zip(labels, answers, strict=True) if answer]:
-            options += ["--map", f"{'query' if job.kind.has_free_terms else 'item'}={table.name(unique[0])}"]
-    raise job.error(f"the periods are columns. To read each cell as a row: {wide.command(job, *options)}")
+            mapped["query" if job.kind.has_free_terms else "item"] = table.name(unique[0])
+    raise wide.stop(job, "the periods are columns. To read each cell as a row", wide.span_of(table, periods), **mapped)
 
 
 def _with_row_names(job: Job, table: Table, others: list[int]) -> Table:
@@ -112,7 +118,8 @@ def _named_by_file(job: Job, table: Table, others: list[int]) -> Table:
             raise job.error(
                 f"a period has several volumes, and no column names their terms. The others are "
                 f"{some([table.name(index) for index in others])}. Name one with --map query=COLUMN, or add them up "
-                "under one term with --set query=TERM."
+                "under one term with --set query=TERM.",
+                fixes=choice_of_columns("query", [table.name(index) for index in others]),
             )
     return table.with_column(repr(job.name), literal(job.name), for_field="query")
 
@@ -127,7 +134,11 @@ def _volumes_beside_a_name(job: Job, table: Table, others: list[int]) -> list[in
         return figures
     raise job.error(
         f"no column is called a volume, but {shown(table.name(figures[0]))} may be one. Name it with "
-        f"--map 'volume={table.name(figures[0])}'. If each row is one search, add --set volume=1,frequency=event."
+        f"--map 'volume={table.name(figures[0])}'. If each row is one search, add --set volume=1,frequency=event.",
+        fixes=[
+            *choice_of_columns("volume", [table.name(index) for index in figures]),
+            Fix("Each row is one search", set={"volume": "1", "frequency": "event"}),
+        ],
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 import polars as pl
 
-from workbench.errors import UsageError, describe_unknown
+from workbench.errors import Fix, UsageError, describe_unknown
 from workbench.ingest import limits
 from workbench.ingest.formats.text import unpacked_copy
 from workbench.ingest.formats.typed import read_parquet
@@ -113,7 +113,10 @@ def _from_r(job: Job, path: Path) -> tuple[pl.DataFrame, Labels]:
     if not frames:
         raise job.error("this R file holds no data frame. Save one with saveRDS(), or as CSV.")
     if not asked and len(frames) > 1:
-        raise job.error(f"it has the data frames {listed([shown(name) for name in frames])}. Choose one with --sheet.")
+        raise job.error(
+            f"it has the data frames {listed([shown(name) for name in frames])}. Choose one with --sheet.",
+            fixes=[Fix(f"Read {name}", sheet=name) for name in frames],
+        )
     frame = frames[asked or next(iter(frames))].rename(columns=str)
     if not pd.api.types.is_numeric_dtype(frame.index) and not all(str(name).isdecimal() for name in frame.index):
         frame = frame.reset_index(names="row_name")

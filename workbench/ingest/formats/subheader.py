@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
+from workbench.errors import Fix
 from workbench.ingest.formats.header import Record
 from workbench.ingest.formats.totals import TOTAL
 from workbench.ingest.job import Job, shown
@@ -51,7 +52,9 @@ def whole_header(job: Job, rows: list[Record]) -> Record:
     if job.request.kind == "people" and not is_told and len(set(words)) == len(over_figures) > 1:
         fix = "Remove it if it is, or add --header if it is data."
         raise job.error(
-            f"this row has words over every column of numbers, and may be a second header. {fix}", rows[1].line
+            f"this row has words over every column of numbers, and may be a second header. {fix}",
+            rows[1].line,
+            fixes=[Fix("The row is data", header=True)],
         )
     return top
 

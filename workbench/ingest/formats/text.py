@@ -15,7 +15,7 @@ from tempfile import NamedTemporaryFile
 from typing import IO, BinaryIO, cast
 
 from workbench import progress
-from workbench.errors import UsageError
+from workbench.errors import Fix, UsageError
 from workbench.ingest import limits
 from workbench.ingest.job import Job
 from workbench.ingest.table import Table, cell
@@ -26,6 +26,7 @@ _COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+_WINDOWS, _UTF16 = Fix("It is Western text from Windows", encoding="cp1252"), Fix("It is UTF-16", encoding="utf-16")
 
 
 @contextmanager
@@ -83,7 +84,7 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
                 rest = text.readline(limits.LINE_CHARACTERS + 1)
                 block = block.removeprefix("\ufeff") if line == 1 else block
                 if "\0" in block or "\0" in rest:
-                    raise job.error(binary)
+                    raise job.error(binary, fixes=[_UTF16])
                 line += block.count("\n")
                 if len(block) - block.rfind("\n") - 1 + len(rest.rstrip("\n")) > limits.LINE_CHARACTERS:
                     raise job.error(f"the line is over the limit of {limits.LINE_CHARACTERS:,} characters.", line)
@@ -94,7 +95,10 @@ def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
                 done = file.tell()
         except UnicodeError as error:
             is_binary = isinstance(error, UnicodeDecodeError) and b"\0" in error.object
-            raise job.error(binary if is_binary else f"this is not {encoding} text. {fix}") from None
+            raise job.error(
+                binary if is_binary else f"this is not {encoding} text. {fix}",
+                fixes=[_UTF16] if is_binary else [_WINDOWS, _UTF16],
+            ) from None
     return Path(copy.name), digest.hexdigest()
 
 

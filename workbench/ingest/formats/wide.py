@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from workbench.errors import UsageError, describe_unknown
+from workbench.errors import DataError, Fix, UsageError, describe_unknown
 from workbench.ingest.job import Job
 from workbench.ingest.matching import column_named
 from workbench.ingest.table import Table, cell
@@ -86,6 +86,13 @@ def span_of(table: Table, indexes: Sequence[int]) -> str:
         table.columns[at] for at in range(indexes[-1] + 1, len(table.columns)) if at not in table.computed
     )
     return f"{table.name(indexes[0])}..{'' if is_last else table.name(indexes[-1])}"
+
+
+def stop(job: Job, reason: str, span: str, **mapped: str) -> DataError:
+    """The error for a table that needs --wide, which ends with the whole command."""
+    options = [word for pair in mapped.items() for word in ("--map", "=".join(pair))]
+    fix = Fix("Read each cell as a row", wide=span, **({"map": mapped} if mapped else {}))
+    return job.error(f"{reason}: {command(job, '--wide', span, *options)}", fixes=[fix])
 
 
 def command(job: Job, *options: str) -> str:

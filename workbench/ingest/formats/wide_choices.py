@@ -4,7 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 
-from workbench.errors import UsageError
+from workbench.errors import Fix, UsageError
 from workbench.ingest import rejects
 from workbench.ingest.formats.long_choices import FIELDS, long_table, passed_on, selected
 from workbench.ingest.job import Job, some
@@ -148,7 +148,8 @@ def _layout(job: Job, free: dict[int, str], answers: list[str]) -> tuple[list[st
     if any(text[-1].isdecimal() for text in answers):
         raise job.error(
             "the layout is wide, with a row per task, and nothing says which alternative each number means. "
-            f"If 1 is {names[0]}, and so on, add --alternatives {shlex.quote(','.join(names))}."
+            f"If 1 is {names[0]}, and so on, add --alternatives {shlex.quote(','.join(names))}.",
+            fixes=[Fix(f"They are {', '.join(names)}, in that order", alternatives=",".join(names))],
         )
     return names, columns
 

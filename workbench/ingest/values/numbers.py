@@ -2,6 +2,7 @@
 
 import re
 
+from workbench.errors import Fix
 from workbench.ingest.job import Job, shown
 from workbench.ingest.table import Table
 
@@ -85,7 +86,8 @@ def decimal_mark(job: Job, table: Table, index: int) -> str:
                 + job.fix(
                     "Say which mark is decimal, with --decimal point or --decimal comma.",
                     "Write it with another number of decimals, or with no separator.",
-                )
+                ),
+                fixes=[Fix(f"The decimal mark is a {mark}", decimal=mark) for mark in _PATTERNS],
             )
     mark = "comma" if commas > points else "point"
     if mark == "comma" or (unclear and "," in unclear):

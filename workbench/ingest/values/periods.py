@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.errors import UsageError
+from workbench.errors import Fix, UsageError
 from workbench.ingest.job import Job, shown, some
 from workbench.ingest.kinds import Field, plain_name
-from workbench.ingest.matching import find_fields
+from workbench.ingest.matching import choice_of_columns, find_fields
 from workbench.ingest.table import WEEKDAYS, Table
 from workbench.ingest.values.calendar import week_start
 from workbench.words import counted, listed
@@ -25,6 +25,7 @@ LENGTHS = {
 _NUMBERED_WEEK = r"(?i)^(\d{4})[-/ ]?W?(\d\d?)$"
 _FULL_DATE = r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}|^1\d{9}(\d{3})?$"
 _WHICH_WEEKS = "--weeks iso (from Monday) or --weeks mmwr (from Sunday, as the CDC's)"
+_CALENDARS = (Fix("ISO weeks, from Monday", weeks="iso"), Fix("MMWR weeks, from Sunday", weeks="mmwr"))
 
 
 def time_field(job: Job) -> Field | None:
@@ -61,13 +62,20 @@ def with_period(job: Job, table: Table, indexes: Sequence[int], field: str) -> T
     unit = next((unit for unit, pattern in _UNITS.items() if re.fullmatch(pattern, plain_name(names[1]))), None)
     unit = "month" if day else unit or ("week" if job.request.weeks else _asked_frequency(job))
     if unit not in _UNITS and any(map(str.isdecimal, table.sample(job.session, indexes[1]))):
-        raise job.error(f"{names[1]} may count months, quarters or weeks. Say which, as in --set frequency=month.")
+        raise job.error(
+            f"{names[1]} may count months, quarters or weeks. Say which, as in --set frequency=month.",
+            fixes=_choice_of_frequency(["month", "quarter", "week"]),
+        )
     if unit == "week":
         return _with_weeks(job, table, indexes, year, rf"regexp_replace({part}, '^[Ww]\D*', '')", field)
     if unit == "quarter":
         part = rf"regexp_replace({part}, '^(\d)$', 'Q\1')"
     table = table.with_column(listed(names), " || '-' || ".join([year, part, *day]), for_field=field)
     return replace(table, used=table.used | set(indexes))
+
+
+def _choice_of_frequency(frequencies: Sequence[str]) -> list[Fix]:
+    return [Fix(f"Read them by {each}", set={"frequency": each}) for each in frequencies]
 
 
 def _asked_frequency(job: Job) -> str | None:
@@ -80,7 +88,9 @@ def _with_weeks(job: Job, table: Table, indexes: Sequence[int], year: str, week:
     is_cdc = "regiontype" in plain or any(re.search("weightedili|ilitotal", name) for name in plain)
     system = job.request.weeks or ("iso" if "iso" in own else "mmwr" if "mmwr" in own or is_cdc else None)
     if not system:
-        raise job.error(f"the weeks in {names[-1]} are numbered, and calendars differ. Add {_WHICH_WEEKS}.")
+        raise job.error(
+            f"the weeks in {names[-1]} are numbered, and calendars differ. Add {_WHICH_WEEKS}.", fixes=_CALENDARS
+        )
     job.note(f"The weeks are numbered by the {system.upper()} calendar.")
     value = f"coalesce(({week_start(year, week, system)})::VARCHAR, 'week ' || {week} || ' of ' || {year})"
     table = table.with_column(listed(names), value, for_field=field)
@@ -130,7 +140,8 @@ def _refuse_finer_times(job: Job, table: Table, index: int, field: Field) -> Non
         if other != index and sample and all(re.search(_FULL_DATE, text) for text in sample):
             raise job.error(
                 f"{field.name} could be the column {shown(table.name(other))} or {shown(table.name(index))}. "
-                f"Choose, as in --map '{field.name}={table.name(other)}'."
+                f"Choose, as in --map '{field.name}={table.name(other)}'.",
+                fixes=choice_of_columns(field.name, [table.name(other), table.name(index)]),
             )
 
 
@@ -148,7 +159,8 @@ def _are_weeks(job: Job, table: Table, index: int) -> bool:
         return False
     raise job.error(
         f"{min(numbers)} in {table.name(index)} may be a month or a week. For months add --date-format %Y%m, "
-        f"and for weeks {_WHICH_WEEKS}."
+        f"and for weeks {_WHICH_WEEKS}.",
+        fixes=[Fix("Months", date_format="%Y%m"), *_CALENDARS],
     )
 
 
@@ -161,7 +173,10 @@ def _of_one_length(job: Job, table: Table, index: int) -> Table:
     if len(found) < 2 or not any(field.name == "frequency" for field in job.kind.fields):
         return table
     if asked not in found:
-        raise job.error(f"it has figures by {listed(found)}. Choose one frequency, as in --set frequency={found[-1]}.")
+        raise job.error(
+            f"it has figures by {listed(found)}. Choose one frequency, as in --set frequency={found[-1]}.",
+            fixes=_choice_of_frequency(found),
+        )
     others = [name for name in found if name != asked]
     job.note(f"Left out {counted(sum(counts[name] for name in others), 'row')} by {some(others)}.")
     return table.then(where=f"coalesce({length} = '{asked}', true)")

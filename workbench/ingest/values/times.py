@@ -2,7 +2,7 @@
 
 import duckdb
 
-from workbench.errors import UsageError
+from workbench.errors import Fix, UsageError
 from workbench.ingest.job import Job, shown
 from workbench.ingest.table import Table
 from workbench.ingest.values import calendar
@@ -100,10 +100,12 @@ def _order(job: Job, values: str, column: str) -> Order | None:
             if one != other:
                 mark, year = row[0].strip("0123456789")[0], "%Y" if row[0][-4:].isdigit() else "%y"
                 formats = {"day": ("%d", "%m", year), "month": ("%m", "%d", year), "year": (year, "%m", "%d")}
-                patterns = " or ".join(repr(mark.join(formats[each])) for each in best)
+                fixes = [Fix(f"The {each} comes first", date_format=mark.join(formats[each])) for each in best]
+                patterns = " or ".join(repr(fix.options["date_format"]) for fix in fixes)
                 raise job.error(
                     f"the column {column} does not settle whether {shown(row[0])} has the {best[0]} or the {rival} "
-                    f"first. {job.fix(f'Give --date-format {patterns}.', 'Write dates as 2024-01-31.')}"
+                    f"first. {job.fix(f'Give --date-format {patterns}.', 'Write dates as 2024-01-31.')}",
+                    fixes=fixes,
                 )
     written, date = next((row[0], date) for row, date in zip(rows, readings[best[0]], strict=True) if date)
     job.note(f"In {column}, the {best[0]} comes first: {written} is {date.day} {date:%B %Y}.")
@@ -137,7 +139,8 @@ def _from_number(job: Job, values: str, column: str, text: str, zone: str | None
         raise job.error(
             f"the column {column} holds numbers such as {shown(example)}, which are not Unix times. Say what they "
             "count from, as in --time-origin 2024-01-01, with --time-unit if they are not seconds. "
-            "A spreadsheet's day numbers need --time-origin 1899-12-30 --time-unit days."
+            "A spreadsheet's day numbers need --time-origin 1899-12-30 --time-unit days.",
+            fixes=[Fix("They are a spreadsheet's day numbers", time_origin="1899-12-30", time_unit="days")],
         )
     job.note(
         f"The numbers in {column} are {f'dates written as {reading}' if isinstance(reading, str) else 'Unix times'}."

@@ -1,5 +1,6 @@
 """Edges, and the networks and members that they imply."""
 
+from workbench.errors import Fix
 from workbench.ingest.history import retire
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.staging import ID_MAP
@@ -59,7 +60,11 @@ def _network_key(job: Job, name: str, facts: Facts) -> int:
             if session.value("SELECT 1 FROM store.members WHERE network_key = ? LIMIT 1", [key]):
                 raise job.error(
                     f"the network {name} is {_direction(is_directed)}, and these edges are not. "
-                    f"Give another --name, or --replace, or --{_direction(is_directed)}."
+                    f"Give another --name, or --replace, or --{_direction(is_directed)}.",
+                    fixes=[
+                        Fix(f"These edges are {_direction(is_directed)} too", directed=is_directed),
+                        Fix("Replace the stored network", replace=True),
+                    ],
                 )
             retire(job, "networks", f"network_key = {key}")
             session.execute("INSERT INTO store.networks VALUES (?, ?, ?)", [key, name, wanted])

@@ -1,5 +1,6 @@
 """Finds how long a series' periods are, and moves each date to its period's first day."""
 
+from workbench.errors import Fix
 from workbench.ingest.job import STAGED, Job
 
 _GAPS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (89, 92), "year": (365, 366)}
@@ -49,7 +50,8 @@ def settle_periods(job: Job, time: str, series: str, line: str, table: str) -> N
             if day := session.value(f"{crowded} HAVING min({time}) <> max({time}) ORDER BY 1 LIMIT 1"):
                 raise job.error(
                     f"the dates are about a {frequency} apart, but {day} and another fall in the same {frequency}. "
-                    "Add --set frequency=event to keep them as they are."
+                    "Add --set frequency=event to keep them as they are.",
+                    fixes=[Fix("Keep the dates as they are", set={"frequency": "event"})],
                 )
             session.execute(f"UPDATE {STAGED} SET {time} = {start} {own}")
             [(first, last)] = session.rows(f"SELECT min({time})::DATE, max({time})::DATE FROM {STAGED} {own}")
@@ -86,7 +88,8 @@ def _infer(job: Job, time: str, series: str, line: str, table: str) -> None:
     for name, stored, found in clashes:
         raise job.error(
             f"{name} is stored by {stored}, but these dates run by {found}. Import them under another name, "
-            f"or with --replace. If they are by {stored} too, add --set frequency={stored}."
+            f"or with --replace. If they are by {stored} too, add --set frequency={stored}.",
+            fixes=[Fix(f"They are by {stored} too", set={"frequency": stored})],
         )
 
 
@@ -98,6 +101,7 @@ def _week_start(job: Job, time: str, weekdays: list[str]) -> str:
     elif job.request.dated is None and others:
         raise job.error(
             f"the weeks are dated on {others[0]}s, which may be their first day or their last. "
-            "Say which, with --dated start or --dated end. FRED's weeks end on their date."
+            "Say which, with --dated start or --dated end. FRED's weeks end on their date.",
+            fixes=[Fix("A date is its week's first day", dated="start"), Fix("It is the last day", dated="end")],
         )
     return f"{time} - INTERVAL 6 DAY" if job.request.dated == "end" else time

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
+from workbench.errors import Fix
 from workbench.ingest.history import retire
 from workbench.ingest.job import STAGED, Job, shown, some
 from workbench.ingest.steps import Changes
@@ -153,7 +154,11 @@ def _factor(job: Job, terms: Mapping[str, _Overlap]) -> float:
     raise job.error(
         f"{some([shown(term) for term in terms])} {'is' if len(terms) == 1 else 'are'} stored from another export, "
         f"with its own 0 to 100 scale, and {cause}. Export a longer overlap, or add --on-overlap replace to drop the "
-        "stored rows of these terms. If both files are parts of one export, add --on-overlap append."
+        "stored rows of these terms. If both files are parts of one export, add --on-overlap append.",
+        fixes=[
+            Fix("Drop the stored rows of these terms", on_overlap="replace"),
+            Fix("Both files are parts of one export", on_overlap="append"),
+        ],
     )
 
 
