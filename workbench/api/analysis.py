@@ -9,8 +9,9 @@ from workbench import progress
 from workbench.analyses.declaration import Analysis
 from workbench.data.runs import data_cut_off
 from workbench.data.track_record import records
-from workbench.errors import DataError, UsageError
+from workbench.errors import DataError
 from workbench.parallel import serial_blas, thread_limit
+from workbench.querying.runs import check_label
 from workbench.store import erasures
 from workbench.store.database import Database
 from workbench.store.results import insert_rows
@@ -29,8 +30,7 @@ def run_analysis(
 ) -> Run:
     """Run `analysis` with `values`, keyed by parameter name, and store the result."""
     options = analysis.parse(values)
-    if label is not None and (label.isdigit() or not label.strip()):
-        raise UsageError(f"The label {label!r} would be taken for a run's id. Give --label a word.")
+    check_label(label)
     while (run := _attempt(database, analysis, options, label, repeats)) is None:
         progress.note("Someone was erased while this ran, so it starts again without them.")
     return run

@@ -1,4 +1,4 @@
-"""Stored runs: finding, repeating, exporting and deleting them. A reference is a run's id or label."""
+"""Stored runs: finding, labelling, exporting and deleting them. A reference is a run's id or label."""
 
 import json
 import sys
@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from workbench.analyses.registry import FOLDERS, find_analysis
-from workbench.errors import DataError
+from workbench.errors import DataError, UsageError
 from workbench.render.copying import direct_paths
 from workbench.render.formats import Format, suffix_of, write_rows
 from workbench.render.output import replacing
@@ -30,6 +30,27 @@ def list_runs(database: Database, analysis: str | None = None) -> list[Run]:
 def find_run(database: Database, reference: str | int) -> Run:
     with database.read() as session:
         return stored.find_run(session, reference)
+
+
+def check_label(label: str | None) -> None:
+    """Refuse a label that could not be told from an id."""
+    if label is not None and (label.isdigit() or not label.strip()):
+        raise UsageError(f"The label {label!r} would be taken for a run's id. Give --label a word.")
+
+
+def label_run(database: Database, reference: str | int, label: str | None) -> None:
+    """Give a run a label, or none. Runs that found a parent by a label that now means another run become stale."""
+    check_label(label)
+    with database.write() as session:
+        run = stored.find_run(session, reference)
+
+        def holders() -> set[tuple[str, int]]:
+            return set(session.rows("SELECT label, max(run_id) FROM store.runs WHERE label IS NOT NULL GROUP BY ALL"))
+
+        before = holders()
+        session.execute("UPDATE store.runs SET label = ? WHERE run_id = ?", [label, run.run_id])
+        for _, run_id in before - holders():
+            session.bump(stored.label_revision(run_id))
 
 
 def delete_runs(database: Database, references: Sequence[str | int]) -> list[Run]:
