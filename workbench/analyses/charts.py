@@ -31,11 +31,55 @@ class Series:
 
 
 @dataclass(frozen=True)
+class Node:
+    """A group of people, or one person, at x and y from 0 to 1."""
+
+    label: str
+    x: float
+    y: float
+    people: int = 1
+    # How many of them are in each of the graph's classes. The others are in none.
+    parts: tuple[int, ...] = ()
+    seeds: int = 0
+
+
+@dataclass(frozen=True)
+class Graph:
+    """What a `network` chart draws."""
+
+    nodes: tuple[Node, ...]
+    # The places of two nodes, and the ties between them.
+    links: tuple[tuple[int, int, int], ...]
+    # Such a graph is for the screen alone, and cannot be stored.
+    is_of_people: bool = False
+    # Up to 6 categories, up to 4 ordered classes from the lowest, or earlier and then new adopters.
+    classes: tuple[str, ...] = ()
+    scale: Literal["categories", "ordered", "adoption"] = "categories"
+    # The links by which new adopters were just won.
+    spreading: tuple[tuple[int, int], ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        """The groups and their links."""
+        if self.is_of_people:
+            raise ValueError("A stored chart never names a person.")
+        nodes = [[node.label, node.x, node.y, node.people] for node in self.nodes]
+        return {"nodes": nodes, "links": [list(link) for link in self.links]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Graph":
+        """The graph that `to_json` stored."""
+        return cls(tuple(Node(*node) for node in stored["nodes"]), tuple(map(tuple, stored["links"])))
+
+
+@dataclass(frozen=True)
 class Chart:
-    """For `bar`, x holds category labels. Otherwise it holds numbers, or dates (as ISO text once stored)."""
+    """For `bar`, x holds category labels. Otherwise it holds numbers, or dates (as ISO text once stored).
+
+    A `network` has a graph and no series, and its `y_label` says how to read it.
+    """
 
     title: str
-    kind: Literal["line", "bar", "scatter"]
+    kind: Literal["line", "bar", "scatter", "network"]
     x_label: str
     y_label: str
     series: tuple[Series, ...]
@@ -48,6 +92,7 @@ class Chart:
     y_unit: Unit = None
     # Among one series of bars, the label of the one that the title is about. The others are grey.
     highlight: str | None = None
+    graph: Graph | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Plain values, with None for what is not finite, and long series thinned evenly."""
@@ -55,12 +100,14 @@ class Chart:
             **vars(self),
             "baseline": _plain(self.baseline),
             "series": [_thinned(each) for each in self.series],
+            "graph": self.graph and self.graph.to_json(),
         }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Chart":
         """The chart that `to_json` stored."""
-        return cls(**{**stored, "series": tuple(Series(**each) for each in stored["series"])})
+        graph = Graph.from_json(stored["graph"]) if stored.get("graph") else None
+        return cls(**{**stored, "series": tuple(Series(**each) for each in stored["series"]), "graph": graph})
 
 
 def _thinned(series: Series) -> dict[str, Any]:

@@ -49,6 +49,36 @@ def modularity(ties: Ties, community: Integers) -> float:
     return float(np.mean(community[rows.owners] == community[rows.others]) - ends @ ends)
 
 
+def ties_between(ties: Ties, community: Integers) -> Integers:
+    """A row of one community, a later one and their ties, for each pair with any. Ties count as in `ties.contacts`."""
+    count = int(community.max(initial=0)) + 1
+    one, other = community[ties.contacts.owners].astype(np.int64), community[ties.contacts.others]
+    cells = (np.minimum(one, other) * count + np.maximum(one, other))[one != other]
+    pairs, ends = np.unique(cells, return_counts=True)
+    return np.column_stack([*np.divmod(pairs, count), ends // (1 if ties.is_directed else 2)])
+
+
+def merged(sizes: Integers, between: Integers, most: int) -> Integers:
+    """Each group's place among at most `most` unions of them, from a symmetric matrix of the ties between groups.
+
+    The smallest joins the union with which it has most ties for that union's size or, without ties, the next smallest.
+    Unions are in the order of their first groups.
+    """
+    people, between, owners = sizes.astype(float), between.astype(float), np.arange(len(sizes))
+    for _ in range(len(sizes) - most):
+        # The last of equals, so that the largest communities keep a place of their own.
+        smallest = len(people) - 1 - int(people[::-1].argmin())
+        size, people[smallest] = people[smallest], np.inf
+        pull = between[smallest] / people
+        partner = int(pull.argmax()) if pull.any() else len(people) - 1 - int(people[::-1].argmin())
+        kept, gone = sorted((smallest, partner))
+        people[kept], people[gone] = people[partner] + size, np.inf
+        between[kept] += between[gone]
+        between[:, kept] = between[kept]
+        owners[owners == gone] = kept
+    return np.unique(owners, return_inverse=True)[1]
+
+
 def _either_way(ties: Ties) -> Rows:
     if not ties.is_directed:
         return ties.contacts

@@ -30,7 +30,7 @@ SUMMARY = Table(
         Column("ties", "BIGINT", "Distinct ties, without loops."),
         Column("components", "INTEGER", "Parts with no tie between them."),
         Column("largest_component", "INTEGER", "The people in the largest part."),
-        Column("transitivity", "DOUBLE", "The share of two-step paths that a third tie closes."),
+        Column("transitivity", "DOUBLE", "The share of two-step paths that a third tie closes.", is_share=True),
         Column("mean_degree", "DOUBLE", "The mean degree."),
         Column("max_degree", "INTEGER", "The highest degree."),
         Column("pivots", "INTEGER", "The sample behind betweenness and closeness. Null where they are exact."),
@@ -63,8 +63,21 @@ PEOPLE = Table(
         Column("component", "INTEGER", "Their part of the network, numbered from the largest."),
         Column("community", "INTEGER", "Their community, numbered from the largest."),
         Column(
-            "bridging", "DOUBLE", "The chance that two of their ties, drawn at random, go to different communities."
+            "bridging",
+            "DOUBLE",
+            "The chance that two of their ties, drawn at random, go to different communities.",
+            is_share=True,
         ),
+    ),
+)
+COMMUNITY_TIES = Table(
+    "community_ties",
+    "The ties between each pair of communities that has any.",
+    (
+        _NETWORK,
+        Column("community", "INTEGER", "The larger of the two."),
+        Column("other_community", "INTEGER", "The other."),
+        Column("ties", "BIGINT", "The ties between them, in either direction."),
     ),
 )
 
@@ -82,7 +95,7 @@ ANALYSES = (
         ),
         options=Options,
         needs=(Need("edges"),),
-        tables=(SUMMARY, DEGREES, PEOPLE),
+        tables=(SUMMARY, DEGREES, PEOPLE, COMMUNITY_TIES),
         headline="summary",
         action="people",
         read="network.read:read",
