@@ -17,6 +17,8 @@ _BLOCK_ROWS = 8192
 
 @dataclass(frozen=True)
 class LogisticFit:
+    """The maximum that `fit_logistic` reached."""
+
     coefficients: Floats
     covariance: Floats
     """The inverse of the penalised information. NaN for columns that were left out."""
@@ -28,9 +30,11 @@ class LogisticFit:
 
     @property
     def standard_errors(self) -> Floats:
+        """The roots of the covariance's diagonal."""
         return np.sqrt(np.diag(self.covariance))
 
     def predict(self, design: Floats) -> Floats:
+        """Each row's probability."""
         return expit(design @ self.coefficients)
 
 
@@ -47,6 +51,7 @@ def fit_logistic(
     *,
     ridge: float | Floats = 0.0,
     start: Floats | None = None,
+    start_information: Floats | None = None,
     with_covariance: bool = True,
 ) -> LogisticFit:
     """Maximise Σ [successes·η − trials·ln(1 + e^η)] − ½·Σ ridge·β², where η = design·β.
@@ -54,6 +59,7 @@ def fit_logistic(
     The design brings its own intercept, as a column of ones. `trials` is 1 a row unless given; both it and
     `successes` may be fractions or 0. `ridge` is a penalty per column, or one for all but the intercept.
     `start`, the coefficients of a similar fit, saves steps, and going without the covariance makes them cheaper.
+    So does `start_information`, the `fisher_information` at `start`, where the caller can get it for less.
     """
     design, successes = np.asarray(design, dtype=float), np.asarray(successes, dtype=float)
     trials = np.ones(len(design)) if trials is None else np.asarray(trials, dtype=float)
@@ -61,10 +67,12 @@ def fit_logistic(
     if not np.ndim(ridge) and ridge:
         penalty[np.all(design == 1, axis=0)] = 0
     beta = np.zeros(len(penalty)) if start is None else np.array(start, dtype=float)
-    is_estimated = np.ones(len(penalty), dtype=bool)
 
-    def information(fitted: Floats) -> Floats:
-        return _cross_products(design, trials * fitted * (1 - fitted)) + np.diag(penalty)
+    def invert(information: Floats) -> Floats:
+        """Columns that are left out get zeros, and so never move."""
+        inverse, kept = np.zeros_like(information), np.ix_(is_estimated, is_estimated)
+        inverse[kept] = invert_information((information + np.diag(penalty))[kept])
+        return inverse
 
     def objective(beta: Floats, logits: Floats) -> float:
         softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
@@ -72,17 +80,19 @@ def fit_logistic(
 
     logits = design @ beta
     fitted = expit(logits)
-    curvature = information(fitted)
-    if not independent_columns(curvature).all():
+    information = fisher_information(design, fitted, trials) if start_information is None else start_information
+    is_estimated = independent_columns(information + np.diag(penalty))
+    if not is_estimated.all() and start_information is None:
         # Asked again without the start's weights. A penalised column is always identified.
-        is_estimated[penalty == 0] = independent_columns(
-            _cross_products(design, trials)[np.ix_(penalty == 0, penalty == 0)]
-        )
-        design, penalty, beta = design[:, is_estimated], penalty[is_estimated], beta[is_estimated]
+        is_free = penalty == 0
+        is_estimated = ~is_free
+        is_estimated[is_free] = independent_columns(_cross_products(design, trials)[np.ix_(is_free, is_free)])
+    if beta[~is_estimated].any():
+        beta[~is_estimated] = 0
         logits = design @ beta
         fitted = expit(logits)
-        curvature = information(fitted)
-    inverse, drift, is_counted = invert_information(curvature), 0.0, (trials > 0).astype(float)
+        information = fisher_information(design, fitted, trials)
+    inverse, drift, is_counted = invert(information), 0.0, (trials > 0).astype(float)
     for _ in range(_MOST_STEPS):
         gradient = (successes - trials * fitted) @ design - penalty * beta
         step = inverse @ gradient
@@ -100,14 +110,16 @@ def fit_logistic(
             break
         fitted = expit(logits)
         if with_covariance or drift > _MOST_DRIFT:
-            inverse, drift = invert_information(information(fitted)), 0.0
-    coefficients, covariance = np.zeros(len(is_estimated)), np.full((len(is_estimated),) * 2, np.nan)
-    coefficients[is_estimated] = beta
-    if with_covariance:
-        covariance[np.ix_(is_estimated, is_estimated)] = inverse
+            inverse, drift = invert(fisher_information(design, fitted, trials)), 0.0
+    covariance = np.where(np.outer(is_estimated, is_estimated) & with_covariance, inverse, np.nan)
     log_likelihood = objective(beta, logits) + float(penalty @ beta**2) / 2
     # Under separation the likelihood levels off while some logits still move by about 1 a step.
-    return LogisticFit(coefficients, covariance, is_estimated, moved > 0.1, log_likelihood)
+    return LogisticFit(beta, covariance, is_estimated, moved > 0.1, log_likelihood)
+
+
+def fisher_information(design: Floats, fitted: Floats, trials: Floats) -> Floats:
+    """Σ trials·p·(1 − p)·x·xᵀ over the rows x, where p is the fitted probability."""
+    return _cross_products(design, trials * fitted * (1 - fitted))
 
 
 def _cross_products(design: Floats, weights: Floats) -> Floats:
