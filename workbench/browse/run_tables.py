@@ -12,10 +12,12 @@ _ROW_FOR_ROW = ("transactions", "edges", "calls", "adoptions", "contacts")
 
 
 def rows_of(entry: Entry) -> Source:
+    """All the rows of a table or view."""
     # These are joins that would come in no order that a reader could follow.
     order = " ORDER BY 1" if entry.name in ("people", "items") else ""
     count = f"SELECT count(*) FROM store.{entry.name}" if entry.name in _ROW_FOR_ROW else ""
-    return Source(f"FROM {entry.quoted}{order}", is_stored=True, count_sql=count)
+    meanings = {column.name: column.comment for column in entry.columns if column.comment}
+    return Source(f"FROM {entry.quoted}{order}", is_stored=True, count_sql=count, meanings=meanings)
 
 
 def tables_of(database: Database, run: Run) -> tuple[dict[str, Source], str]:
@@ -24,4 +26,6 @@ def tables_of(database: Database, run: Run) -> tuple[dict[str, Source], str]:
     with database.read() as session:
         filled = filled_tables(session, run) or {run.headline: analysis.table(run.headline).select(run.run_id)}
         selects = {name: without_empty_columns(session, select) for name, select in filled.items()}
-    return {name: Source(select, is_stored=True) for name, select in selects.items()}, run.headline
+    meanings = {table.name: {column.name: column.help for column in table.columns} for table in analysis.tables}
+    sources = {name: Source(select, is_stored=True, meanings=meanings[name]) for name, select in selects.items()}
+    return sources, run.headline

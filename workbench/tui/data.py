@@ -109,8 +109,8 @@ class Data(Browser[Entry | NamedQuery]):
         self.app.push_screen(Page(entry.name, Content("\n").join(lines)))
 
     def action_edit(self) -> None:
-        if rows := self.table.rows:
-            self.bench.call_later(partial(self.bench.open_entry, "SQL", rows.arranged(self.table.grid.arrangement).sql))
+        if self.table.rows:
+            self.bench.call_later(partial(self.bench.open_entry, "SQL", self.table.as_shown().sql))
 
     def _values(self, query: NamedQuery) -> dict[str, str]:
         return query.defaults | self._arguments.get(query.name, {})

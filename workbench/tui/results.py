@@ -7,15 +7,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from workbench.querying.runs import list_runs
+from workbench.querying.runs import delete_runs, label_run, list_runs
 from workbench.store.runs import Run
 from workbench.tui.browser import Browser
 from workbench.tui.compare import Compare
-from workbench.tui.dialogs import Choice
+from workbench.tui.dialogs import Choice, Confirm, Prompt
 from workbench.tui.panes import Notice
 from workbench.tui.run_view import RunView
+from workbench.tui.running import start_job
 from workbench.tui.saving import export_report
 from workbench.tui.text import line, run_title
+from workbench.words import listed
 
 
 class Results(Browser[Run]):
@@ -28,6 +30,8 @@ class Results(Browser[Run]):
         Binding("r", "rerun", "Rerun", tooltip="Rerun with changes"),
         Binding("R", "report", "Report", tooltip="Export a report of this run"),
         Binding("v", "view('about')", "Verdict", tooltip="The verdict with all its notes, command and method"),
+        Binding("n", "label", "Label", tooltip="Give this run a label, or take it away"),
+        Binding("x,delete", "delete", "Delete", tooltip="Delete this run"),
     ]
 
     def __init__(self, id: str) -> None:
@@ -89,8 +93,38 @@ class Results(Browser[Run]):
         assert self.view.run
         export_report(self.bench, [self.view.run])
 
+    def action_label(self) -> None:
+        run = self.view.run
+        assert run
+
+        def named(text: str | None) -> None:
+            if text is not None and (label := text.strip() or None) != run.label:
+                work = partial(label_run, self.bench.writable, run.run_id, label)
+                start_job(self.bench, "label", work, lambda _: None)
+
+        hint = "A name that any command takes in place of the run's id. Empty takes the label away."
+        self.app.push_screen(Prompt(f"Label run {run.run_id}", hint, run.label or ""), named)
+
+    def action_delete(self) -> None:
+        run = self.view.run
+        assert run
+
+        def answered(is_sure: bool | None) -> None:
+            if is_sure:
+                work = partial(delete_runs, self.bench.writable, [run.run_id])
+                start_job(self.bench, "delete", work, lambda _: self.bench.tell(f"Deleted run {run.run_id}."))
+
+        question = f"Delete {run_title(run).plain}, with its tables and its track record? This cannot be undone."
+        if children := [f"#{each.run_id}" for each in self.entries.values() if run.run_id in each.parents]:
+            question += f" {listed(children)} built on it, and will be stale."
+        self.app.push_screen(Confirm("Delete", question), answered)
+
     def _list(self, runs: list[Run]) -> None:
         self.unsay()
+        keys, before = {str(run.run_id) for run in runs}, list(self.entries)
+        if self.chosen in before and self.chosen not in keys:
+            # The run beneath takes the place of one that was deleted.
+            self.chosen = next((key for key in before[before.index(self.chosen) :] if key in keys), None)
         self.fill([("", [(str(run.run_id), _label(run), run) for run in runs])])
         if not runs:
             self.say("Nothing has been run on this file yet. Press `3` to choose an analysis.")

@@ -1,6 +1,6 @@
 """One row, a column to a line, with the whole of the chosen value below."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -9,11 +9,11 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from workbench.browse.arrangement import Field
 from workbench.browse.paging import CELL_CHARACTERS, Row
 from workbench.browse.profiles import id_columns
 from workbench.tui.dialogs import Dialog
-from workbench.tui.text import fit, line, plain
+from workbench.tui.grid.grid import RowGrid
+from workbench.tui.text import fit, line, plain, prose
 from workbench.words import printable
 
 _MOST_CHARACTERS = 20_000
@@ -22,9 +22,9 @@ _MOST_CHARACTERS = 20_000
 class RowDetail(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "profile", "Profile"), Binding("y", "copy", "Copy")]
 
-    def __init__(self, index: int, fields: Sequence[Field], row: Row, column: int) -> None:
-        super().__init__(f"Row {index + 1:,}")
-        self._fields, self._row, self._column = fields, row, column
+    def __init__(self, grid: RowGrid, row: Row, meanings: Mapping[str, str]) -> None:
+        super().__init__(f"Row {grid.row + 1:,}")
+        self._fields, self._row, self._column, self._meanings = grid.fields, row, grid.column, meanings
 
     def body(self) -> ComposeResult:
         width = min(max(len(field.name) for field in self._fields), 26)
@@ -49,6 +49,8 @@ class RowDetail(Dialog[None]):
         text = "No value." if cell is None else str(cell)
         rest = len(text) - _MOST_CHARACTERS
         more = plain(f"\n… and {rest:,} more characters. Export the rows to see them." if rest > 0 else "", "dim")
+        if meaning := self._meanings.get(self._fields[self._column].name):
+            more += prose(f"\n{meaning}").stylize_before("dim")
         self.query_one("#value Static", Static).update(plain(text[:_MOST_CHARACTERS]) + more)
         self.query_one("#value").border_title = line(self._fields[self._column].type.lower())
         self.refresh_bindings()

@@ -1,7 +1,7 @@
 """Feeds a grid from a query, a page at a time."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from textual.app import ComposeResult
@@ -19,6 +19,8 @@ from workbench.words import counted
 
 
 class Paged(Vertical, Part):
+    """A grid, with the meaning of the cursor's column beneath it and its place in the border."""
+
     def __init__(self, id: str | None = None, *, placeholder: str = "") -> None:
         super().__init__(id=id, classes="panel")
         self.grid = RowGrid()
@@ -26,19 +28,28 @@ class Paged(Vertical, Part):
         self.count: Count | None = None
         # As last asked for. The grid's is as shown, and follows once the rows arrive.
         self.arrangement = Arrangement()
+        # The arrangements before this one, to step back through.
+        self._earlier: list[Arrangement] = []
         self._notice = Static(prose(placeholder), classes="notice")
         self._notice.display = bool(placeholder)
+        self._meaning = Static(classes="meaning")
+        self._meaning.display = False
         self._page_asked: int | None = None
 
     def compose(self) -> ComposeResult:
         yield self._notice
         yield self.grid
+        yield self._meaning
 
     def show(self, source: Source, *, keep_place: bool = False) -> None:
         """With `keep_place`, the same source is read again under the same sort, filter and cursor."""
         keep_place = keep_place and self.rows is not None and self.rows.source == source
+        self.show_rows(Rows(self.bench.database, source), keep_place=keep_place)
+
+    def show_rows(self, rows: Rows, *, keep_place: bool = False) -> None:
+        """Show these rows, and close them once others take their place."""
         self._drop_rows()
-        self.rows = Rows(self.bench.database, source)
+        self.rows = rows
         if not keep_place:
             self._blank()
         self.rearrange(self.arrangement, keep_place=keep_place, failed=partial(self.say, is_error=True))
@@ -59,9 +70,13 @@ class Paged(Vertical, Part):
             return
 
         def opened(first: list[Row]) -> None:
-            for group in ("page", "count"):
+            for group in ("page", "count", "end"):
                 self.workers.cancel_group(self, group)
             self._notice.display, self._page_asked, self.count = False, None, None
+            if self._earlier[-1:] == [arrangement]:
+                self._earlier.pop()
+            elif arrangement != self.grid.arrangement:
+                self._earlier.append(self.grid.arrangement)
             self.grid.arrangement, self.grid.ids = arrangement, id_columns()
             self.grid.reset(rows.fields, keep_place=keep_place)
             self.grid.add_page(0, first)
@@ -95,15 +110,31 @@ class Paged(Vertical, Part):
             return rows.count(arrangement)
 
         def counted_all(count: Count) -> None:
-            self.workers.cancel_group(self, "page")
+            for group in ("page", "count"):
+                self.workers.cancel_group(self, group)
             self.grid.pages, self._page_asked = {}, None
             self._counted(count)
             then()
 
-        self.load(count_all, counted_all, group="count")
+        self.load(count_all, counted_all, group="end")
+
+    def with_row(self, then: Callable[[Row], object]) -> None:
+        """Call `then` with the whole of the cursor's row."""
+        grid = self.grid
+        if self.rows and (shown := grid.cells(grid.row)):
+            self.load(partial(self.rows.row, grid.arrangement, grid.row, shown[0]), then, group="row")
+
+    @property
+    def meanings(self) -> Mapping[str, str]:
+        """What the columns mean, where that is known."""
+        return self.rows.source.meanings if self.rows else {}
 
     def on_row_grid_moved(self) -> None:
         grid, rows = self.grid, self.rows
+        self._meaning.display = bool(grid.fields) and any(self.meanings.values())
+        if self._meaning.display:
+            name = grid.fields[grid.column].name
+            self._meaning.update(line(f"{name}  ", "bold") + prose(self.meanings.get(name, "")), layout=False)
         self.border_subtitle = self._status()
         missing = grid.missing_pages()
         if rows and missing and self._page_asked not in missing:
@@ -129,6 +160,7 @@ class Paged(Vertical, Part):
     def _blank(self) -> None:
         self._notice.display, self.count = False, None
         self.arrangement = self.grid.arrangement = Arrangement()
+        self._earlier.clear()
         self.grid.reset(())
 
     def _drop_rows(self) -> None:
@@ -144,6 +176,7 @@ class Paged(Vertical, Part):
             return Content("")
         total = counted(count.rows, "row") if count and count.is_whole else f"{grid.row_count:,}+ rows"
         place = f"{grid.row + 1:,} of {total}" if grid.row_count else "no rows"
+        place = f"{counted(len(grid.hidden), 'column')} hidden (+) · {place}" if grid.hidden else place
         search = f"/{grid.arrangement.search}" if grid.arrangement.search else ""
         narrowing = " ".join(filter(None, (grid.arrangement.filter, search)))
         room = max(self.size.width - len(place) - 10, 1)
