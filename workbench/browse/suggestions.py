@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from workbench.analyses.declaration import Analysis
 from workbench.store.database import Database
-from workbench.store.quoting import identifier
 from workbench.store.tokens import tokens_of
 
 MOST_VALUES = 5_000
@@ -32,25 +31,6 @@ def parameter_values(database: Database, analysis: Analysis, given: Mapping[str,
             for parameter in analysis.parameters
             if parameter.suggestions
         }
-
-
-def sql_names(database: Database) -> dict[str, list[str]]:
-    """Each table and view with its columns, spelled as SQL needs them."""
-    with database.read() as session:
-        reserved = set(session.column("SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category = 'reserved'"))
-        tables = session.rows(
-            """SELECT schema_name, table_name, list(column_name ORDER BY column_index) FROM duckdb_columns()
-            WHERE database_name = current_database() AND schema_name <> 'store' AND NOT internal
-            GROUP BY schema_name, table_name ORDER BY schema_name <> 'main', schema_name, table_name"""
-        )
-
-    def spelled(name: str) -> str:
-        return name if name.isidentifier() and name.lower() not in reserved else identifier(name)
-
-    return {
-        ("" if schema == "main" else spelled(schema) + ".") + spelled(table): list(map(spelled, columns))
-        for schema, table, columns in tables
-    }
 
 
 def statement_at(sql: str, offset: int) -> str:

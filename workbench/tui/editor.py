@@ -1,33 +1,58 @@
-"""The SQL editor, which completes the names of tables and columns."""
+"""The SQL editor, with a list of the words that fit what is being typed."""
 
-import re
 from typing import ClassVar
 
 from rich.style import Style
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.theme import Theme
-from textual.widgets import TextArea
+from textual.widgets import Static, TextArea
 from textual.widgets.text_area import TextAreaTheme
 
-from workbench.tui.text import line
+from workbench.browse.completion import Vocabulary, Word, spelled_like
+from workbench.tui.text import fit, line
 from workbench.tui.themes import BASELINE_COLOUR, series_colour
+from workbench.words import printable
 
-_WORD_AT_END = re.compile(r"[^\W\d][\w.]*$")
-_BEFORE_TABLE = re.compile(r"\b(from|join|describe|summarize)\s+$", re.IGNORECASE)
+_SHOWN = 7
+_NAME_CELLS, _DETAIL_CELLS = 26, 34
+
+
+class Completions(Static):
+    """Floats under the cursor, and never takes the focus."""
+
+    def show(self, words: list[Word], chosen: int) -> None:
+        """The few words around the chosen one."""
+        top = max(min(chosen - _SHOWN // 2, len(words) - _SHOWN), 0)
+        width = min(max(len(word.text) for word in words), _NAME_CELLS)
+        lines = []
+        for place, word in enumerate(words[top : top + _SHOWN], top):
+            about = printable(f"{word.kind}  {word.detail[:200]}".replace("`", ""))
+            text = line(f" {fit(printable(word.text), width)}  ") + line(fit(about, _DETAIL_CELLS) + " ", "dim")
+            lines.append(text.stylize_before("bold reverse $text-primary") if place == chosen else text)
+        self.update(Content("\n").join(lines))
+        self.border_subtitle = f"tab · {chosen + 1} of {len(words):,}"
 
 
 class Editor(TextArea):
+    """Its owner mounts `completions` beside it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "complete", "Complete", tooltip="Complete the name. Again, for the next that fits")
+        Binding("tab", "complete", "Complete", tooltip="Take the marked word"),
+        Binding("down", "mark(1)", show=False, priority=True),
+        Binding("up", "mark(-1)", show=False, priority=True),
+        Binding("enter", "take", show=False, priority=True),
+        Binding("escape", "close", show=False, priority=True),
     ]
 
     def __init__(self) -> None:
-        # Each table's columns.
-        self.names: dict[str, list[str]] = {}
-        self._matches: list[str] = []
-        # Where the last completion began and ended, which a second Tab replaces.
-        self._completed: tuple[tuple[int, int], tuple[int, int], str] | None = None
+        self.vocabulary = Vocabulary()
+        self.completions = Completions()
+        self._typed, self._marked = "", 0
+        self._words: list[Word] = []
+        # Where the cursor was when the list was made. Enter starts a line unless the user has moved in the list.
+        self._typed_to, self._has_moved = (0, 0), False
         super().__init__(language="sql", show_line_numbers=True, highlight_cursor_line=False, classes="panel")
         self.placeholder = "SELECT * FROM people"
         self.cursor_blink = False
@@ -36,58 +61,68 @@ class Editor(TextArea):
         self.app.theme_changed_signal.subscribe(self, lambda _: self._recolour())
         self._recolour()
 
-    def learn(self, names: dict[str, list[str]]) -> None:
-        self.names = names
-        self._hint()
+    def learn(self, vocabulary: Vocabulary) -> None:
+        """Take the words to offer, which may come after the first keys."""
+        self.vocabulary = vocabulary
+        if self.has_focus and self.cursor_location == self._typed_to:
+            self._list(is_asked=False)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.is_printable or (event.key == "backspace" and self._words):
+            # Once the key has had its effect.
+            self.call_later(self._list, is_asked=False)
 
     def on_text_area_selection_changed(self) -> None:
-        self._hint()
+        if self._words:
+            self.call_later(self._close_if_left)
+
+    def on_blur(self) -> None:
+        self.action_close()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("mark", "close", "take"):
+            return bool(self._words) and (action != "take" or self._has_moved)
+        return True
 
     def action_complete(self) -> None:
-        row, column = end = self.cursor_location
-        if self._completed and self._is_cycling():
-            start, self._matches = self._completed[0], [*self._matches[1:], self._matches[0]]
-        else:
-            typed, self._matches = self._candidates()
-            # Tab never leaves the editor, where the next letters would be taken for commands.
-            if not self._matches:
-                return
-            start = (row, column - len(typed))
-        self.replace(self._matches[0], start, end, maintain_selection_offset=False)
-        self._completed = (start, self.cursor_location, self.text)
+        """Tab never leaves the editor, where the next letters would be taken for commands."""
+        if not self._words:
+            self._list(is_asked=True)
+        if self._words:
+            self.action_take()
 
-    def _is_cycling(self) -> bool:
-        return bool(self._completed and self._completed[1:] == (self.cursor_location, self.text))
-
-    def _candidates(self) -> tuple[str, list[str]]:
-        """What is typed of a name, and the names that start so: first the columns of the tables in the query."""
+    def action_take(self) -> None:
         row, column = self.cursor_location
-        before = self.document[row][max(column - 200, 0) : column]
-        if not (word := _WORD_AT_END.search(before)):
-            return "", []
-        typed, tables = word[0], list(self.names)
-        mentioned = set(re.findall(r"[\w.]+", self.text.lower()))
-        used = [table for table in tables if table.lower() in mentioned]
-        columns = [name for table in used or tables for name in self.names[table]]
-        if _BEFORE_TABLE.search(before[: word.start()]):
-            names = tables
-        elif "." in typed and not any(table.startswith(typed.lower()) for table in tables):
-            typed, names = typed.rpartition(".")[2], columns
-        else:
-            names = [*columns, *tables]
-        start = typed.lower()
-        return typed, [
-            name for name in dict.fromkeys(names) if name.lower().lstrip('"').startswith(start) and name != typed
-        ]
+        text = spelled_like(self._words[self._marked], self._typed)
+        self.replace(text, (row, column - len(self._typed)), (row, column), maintain_selection_offset=False)
+        self.action_close()
 
-    def _hint(self) -> None:
-        matches = self._matches if self._is_cycling() else self._candidates()[1]
-        self.border_subtitle = (
-            Content("  ")
-            .join(line(name, "dim" if index else "bold $text-accent") for index, name in enumerate(matches[:12]))
-            .truncate(max(self.size.width - 4, 1), ellipsis=True)
-        )
-        self.refresh_bindings()
+    def action_mark(self, step: int) -> None:
+        self._marked, self._has_moved = (self._marked + step) % len(self._words), True
+        self.completions.show(self._words, self._marked)
+
+    def action_close(self) -> None:
+        self._words, self.completions.display = [], False
+
+    def _close_if_left(self) -> None:
+        if self.cursor_location != self._typed_to:
+            self.action_close()
+
+    def _list(self, *, is_asked: bool) -> None:
+        """Unasked, the list waits for two letters or a dot, and stays away from a word that is whole."""
+        before = self.get_text_range((0, 0), self.cursor_location)
+        self._typed_to = self.cursor_location
+        typed, words = self.vocabulary.complete(before, self.text)
+        is_whole = any(word.text.lower() == typed.lower() for word in words)
+        is_early = len(typed) < 2 and not before.endswith(f".{typed}")
+        if not words or (not is_asked and (is_whole or is_early)):
+            self.action_close()
+            return
+        self._typed, self._words, self._marked = typed, words, 0
+        self._has_moved = False
+        self.completions.show(words, 0)
+        self.completions.absolute_offset = self.cursor_screen_offset + (-len(typed) - 2, 1)  # noqa: RUF005
+        self.completions.display = True
 
     def _recolour(self) -> None:
         theme = self.app.current_theme
