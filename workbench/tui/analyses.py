@@ -18,7 +18,8 @@ from workbench.tui.text import marked
 class Analyses(Browser[Analysis]):
     HELP = (
         "Fill in a form and run it with `ctrl+r`. An empty field takes the default shown in it, and ▾ marks one "
-        "with a list to choose from. Several values go between commas. You can work on while it runs."
+        "with a list to choose from. `enter` on a line with ▸ unfolds more options. Several values go between commas. "
+        "You can work on while it runs."
     )
 
     def __init__(self, id: str) -> None:
@@ -55,11 +56,11 @@ class Analyses(Browser[Analysis]):
 
     def enter_entry(self) -> None:
         if self.form:
-            self.form.call_later(self.form.action_step, 0)
+            self.form.call_later(self.form.lines.action_step, 0)
 
     def _new_form(self, analysis: Analysis, texts: dict[str, str]) -> None:
         if self.form:
-            self._texts[self.form.analysis.command] = self.form.texts
+            self._texts[self.form.analysis.command] = self.form.lines.texts
             self.form.display = False
             self.form.remove()
         self.form = Form(analysis, texts)

@@ -1,6 +1,6 @@
 """Small windows over the screen: a question, a choice, and a page of text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -96,8 +96,15 @@ class Choice(Dialog[list[str]]):
         Binding("pagedown", "step('page_down')", show=False),
     ]
 
-    def __init__(self, title: str, values: Sequence[str], ticked: Collection[str] | None = None) -> None:
+    def __init__(
+        self,
+        title: str,
+        values: Sequence[str],
+        ticked: Collection[str] | None = None,
+        meanings: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__(title)
+        self._meanings = meanings or {}
         self._values = self._matches = list(dict.fromkeys([*values, *(ticked or ())]))
         self._ticked = None if ticked is None else list(ticked)
         self._has_ticked = False
@@ -144,11 +151,14 @@ class Choice(Dialog[list[str]]):
         if (text := self.query_one(Input).value) == self._narrowed_by:
             return
         self._narrowed_by = text
-        self._matches = [value for value in self._values if text.lower() in value.lower()][:500]
+        fitting = (value for value in self._values if text.lower() in value.lower())
+        # A value that is typed in full comes before those that only contain it.
+        self._matches = sorted(fitting, key=lambda value: value != text)[:500]
         self._list.set_options(map(self._prompt, self._matches))
         self._list.highlighted = 0
         self._list.styles.height = min(len(self._matches), self.app.size.height // 2)
 
     def _prompt(self, value: str) -> Content:
         mark = "" if self._ticked is None else "● " if value in self._ticked else "○ "
-        return line(mark + " ".join(value[:300].split()))
+        name = " ".join(value[:300].split()).ljust(max(map(len, self._meanings), default=0))
+        return line(mark + name) + line(f"  {self._meanings.get(value, '')}".rstrip().replace("`", ""), "dim")
