@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import shutil
 import sys
 import time
@@ -9,11 +10,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
+from unittest.mock import patch
 
 import polars as pl
 import pytest
 from textual import events
-from textual.keys import key_to_character
+from textual._compositor import Compositor
+from textual.keys import _character_to_key, key_to_character
 
 from workbench.analyses import registry
 from workbench.analyses.charts import Chart, Series
@@ -29,10 +32,10 @@ from workbench.querying.views import add_view
 from workbench.store.results import ensure_result_table, insert_rows
 from workbench.store.runs import Run, insert_run
 from workbench.store.session import RunInputs
-from workbench.tui import data
+from workbench.tui import data, typeahead
 from workbench.tui.app import Workbench
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = float(os.environ.get("TUI_TEST_PATIENCE", 60))
 IDS = [f"p{number:02}" for number in range(1, 31)]
 FILES = {
     "people": "person_id,age,city\n"
@@ -186,6 +189,11 @@ def pinned(ring, monkeypatch):
     profiles.id_columns.cache_clear()
 
 
+def _key(key):
+    is_character = len(key) == 1
+    return events.Key(_character_to_key(key) if is_character else key, key if is_character else key_to_character(key))
+
+
 class Terminal:
     """The running application. Everything here waits on a condition."""
 
@@ -211,25 +219,35 @@ class Terminal:
 
     def wait(self, condition):
         async def poll():
-            deadline = time.monotonic() + PATIENCE_SECONDS
+            deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.005
             while not condition():
                 if self.app._exception:
                     raise self.app._exception
                 assert time.monotonic() < deadline, self.text + self.notices
-                await asyncio.sleep(0.02)
-                await self.pilot._wait_for_screen()
+                await asyncio.sleep(pause)
+                pause = min(pause * 1.5, 0.1)
 
         self.run(poll())
 
     def see(self, *texts):
-        self.wait(lambda: all(text in self.text + self.notices for text in texts))
+        def is_shown():
+            shown = self.text + self.notices
+            return all(text in shown for text in texts)
+
+        self.wait(is_shown)
 
     def send(self, *keys):
         """Without waiting for the work that the keys start."""
         for key in keys:
-            name = {"?": "question_mark", "/": "slash", "=": "equals_sign", "%": "percent_sign"}.get(key, key)
-            self.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
-            self._drain()
+            self.app.post_message(_key(key))
+            with patch.object(typeahead, "READING_SECONDS", 0):
+                self._drain()
+
+    def burst(self, *keys):
+        """All at once, as over SSH. Spread text out, as in `*"north"`."""
+        for key in keys:
+            self.app.post_message(_key(key))
+        self.settle()
 
     def press(self, *keys):
         for key in keys:
@@ -264,8 +282,12 @@ class Terminal:
 
     def _drain(self):
         async def drain():
-            quiet = 0
-            while quiet < 3 and not self.app._exit:
+            quiet, deadline = 0, time.monotonic() + PATIENCE_SECONDS
+            while quiet < 2 and not self.app._exit:
+                assert time.monotonic() < deadline, self.text + self.notices
+                await asyncio.sleep(0.003 if self.app.typeahead.pending else 0)
+                if self.app.typeahead.pending:
+                    continue
                 await self.pilot._wait_for_screen()
                 self.app.screen._on_timer_update()
                 nodes = (self.app, *self.app.screen.walk_children(with_self=True))
@@ -280,19 +302,24 @@ class Terminal:
 @pytest.fixture
 def start(shell, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
+    # No key may overtake the one before because the machine is slow.
+    monkeypatch.setattr(typeahead, "READING_SECONDS", PATIENCE_SECONDS)
+    monkeypatch.setattr(typeahead, "PATIENCE_SECONDS", PATIENCE_SECONDS)
+    # Painting frames that nobody sees would take half of the time. `Terminal.text` paints the one that is looked at.
+    monkeypatch.setattr(Compositor, "render_update", lambda self, *_, **__: self._dirty_regions.clear())
     with asyncio.Runner() as runner, ExitStack() as stack:
         # Textual makes so many small objects that collecting them takes much of these tests' time.
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(100_000)
 
-        def start(size=(120, 34)):
-            running = Workbench(shell.database).run_test(size=size)
+        def start(size=(120, 34), **options):
+            running = Workbench(shell.database, **options).run_test(size=size)
             streams = sys.stdout, sys.stderr
             terminal = Terminal(runner, runner.run(running.__aenter__()))
             # Textual takes these over, and the shell in the same process needs them.
             sys.stdout, sys.stderr = streams
             stack.callback(lambda: runner.run(running.__aexit__(None, None, None)))
-            terminal.wait(lambda: not terminal.app.panes["Overview"].is_outdated)
+            terminal.wait(lambda: not terminal.app.panes[terminal.app.pane_name].is_outdated)
             terminal.settle()
             return terminal
 

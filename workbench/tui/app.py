@@ -17,8 +17,9 @@ from textual.screen import Screen
 
 from workbench.browse.shared_connection import CancellableTask
 from workbench.store.database import Database
+from workbench.tui.ascii import KEY_NAMES, PlainAscii
 from workbench.tui.chrome import Activity, Hints, Tabs
-from workbench.tui.panes import PANES, Pane, new_pane
+from workbench.tui.panes import KEYS, Pane, new_pane
 from workbench.tui.text import WithoutControls
 from workbench.tui.themes import DARK, LIGHT
 from workbench.tui.typeahead import Typeahead
@@ -45,17 +46,22 @@ class Workbench(Bench):
         Binding("ctrl+p", "command_palette", "Commands", priority=True, tooltip="Find any command, table or run"),
         Binding("question_mark", "help", "Help"),
         Binding("colon", "command_palette", show=False),
-        *(Binding(str(key), f"pane('{name}')", f"Go to {name}", show=False) for key, name in enumerate(PANES, 1)),
+        *(Binding(key, f"pane('{name}')", f"Go to {name}", show=False) for name, key in KEYS.items()),
         Binding("L", "switch_theme", "Switch between light and dark", show=False),
         Binding("q", "quit", "Quit", show=False),
     ]
 
-    def __init__(self, database: Database, *, is_light: bool = False) -> None:
+    def __init__(
+        self, database: Database, *, is_light: bool = False, is_ascii: bool = False, file: Path | None = None
+    ) -> None:
+        """With a `file` to import, or with no database yet, it starts on Import."""
         super().__init__(database)
+        self._file, self._is_ascii = file, is_ascii
         self.panes = {self.pane_name: new_pane(self.pane_name)}
         self.animation_level = "none"
         self._stamp = self.database.stamp()
-        self._guard, self.typeahead = WithoutControls(), Typeahead(self)
+        self._guards = [WithoutControls(), *[PlainAscii()] * is_ascii]
+        self.typeahead = Typeahead(self)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = "ansi-dark" if self.no_color else (LIGHT if is_light else DARK).name
@@ -72,15 +78,27 @@ class Workbench(Bench):
             await super().on_event(event)
 
     def on_mount(self) -> None:
-        self._keys = asyncio.create_task(self.typeahead.run())
-        self.call_after_refresh(self.action_pane, self.pane_name)
+        self._keys = asyncio.create_task(self._begin())
         self.set_interval(0.5, self.look_for_changes)
+
+    async def _begin(self) -> None:
+        """Keys that were typed early wait for the first pane."""
+        is_shown = asyncio.Event()
+
+        async def show() -> None:
+            await (self.open_entry("Import", str(self._file)) if self._file else self.action_pane(self.pane_name))
+            is_shown.set()
+
+        self.call_after_refresh(show)
+        await is_shown.wait()
+        await self.typeahead.run()
 
     def on_unmount(self) -> None:
         self._keys.cancel()
         self.stop_work()
 
     def stop_work(self) -> None:
+        """Cancel every query, and return once every child process is gone."""
         for task in list(self.tasks):
             task.cancel()
         for job in list(self.jobs):
@@ -147,8 +165,12 @@ class Workbench(Bench):
 
         return commands(self, screen)
 
+    def get_key_display(self, binding: Binding) -> str:
+        shown = super().get_key_display(binding)
+        return KEY_NAMES.get(shown, shown) if self._is_ascii else shown
+
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [self._guard, *super().get_line_filters()]
+        return [*self._guards, *super().get_line_filters()]
 
     async def _mounted(self, name: str) -> Pane:
         if name not in self.panes:

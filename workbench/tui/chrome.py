@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.style import Style
 from textual.widget import Widget
 
-from workbench.tui.panes import PANES
+from workbench.tui.panes import KEYS
 from workbench.tui.text import line
 from workbench.tui.working import Part
 
@@ -34,16 +34,19 @@ class _Bar(Widget, Part):
 
 class Tabs(_Bar):
     def render(self) -> Content:
-        is_wide = self.size.width >= 100
-        parts = [Content.styled(" ◆ workbench  " if is_wide else "", "bold $text-secondary")]
-        for key, name in enumerate(PANES, 1):
+        is_wide = self.size.width >= 120
+        parts = [Content.styled(" ◆ workbench " if is_wide else "", "bold $text-secondary")]
+        gap = " " * (self.size.width >= 100)
+        for name, key in KEYS.items():
             if name == self.bench.pane_name:
                 tab = Content.styled(f" {key} {name} ", "bold reverse $primary on $background")
             else:
-                tab = Content.assemble((f" {key} ", "dim"), f"{name} ")
-            parts.append(_clickable(tab, f"app.pane('{name}')") + " " * is_wide)
-        left = Content("").join(parts)
-        room = max(self.size.width - left.cell_length - 2, 1)
+                tab = Content.assemble((f"{gap}{key} ", "dim"), name, gap)
+            parts.append(_clickable(tab, f"app.pane('{name}')"))
+        left = Content(" ").join(parts)
+        room = self.size.width - left.cell_length - 2
+        if room < 8:
+            return left
         file = line(self.bench.database.path.name, "dim").truncate(room, ellipsis=True)
         return left + " " * (room + 1 - file.cell_length) + file
 

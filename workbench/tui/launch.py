@@ -9,6 +9,7 @@ from workbench.progress import Listener, listening
 from workbench.scratch import private_folder
 from workbench.store.database import Database
 from workbench.tui.app import Workbench
+from workbench.tui.ascii import is_utf8_locale
 
 
 def launch(database: Database, *, is_light: bool) -> int:
@@ -16,7 +17,7 @@ def launch(database: Database, *, is_light: bool) -> int:
     # Rows that this process or its children spill go to one private folder, which is removed at the end.
     with private_folder() as spill, listening(Listener()):
         tempfile.tempdir = os.environ["TMPDIR"] = str(spill)
-        app = Workbench(database, is_light=is_light)
+        app = Workbench(database, is_light=is_light, is_ascii=not is_utf8_locale(), file=None)
 
         def hang_up(*_: object) -> None:
             # An orderly exit would wait on a terminal that is gone.

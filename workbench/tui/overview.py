@@ -1,4 +1,4 @@
-"""What the file holds, which analyses are ready, and the latest verdicts."""
+"""What the file holds, which analyses are ready, the latest verdicts, and the track record."""
 
 from __future__ import annotations
 
@@ -15,22 +15,16 @@ from textual.widgets.option_list import Option
 
 from workbench.tui.browser import Listing
 from workbench.tui.panes import Notice, Pane
-from workbench.tui.text import line, marked, plain, run_title, verdict_of
+from workbench.tui.text import line, marked, plain, prose, run_title, verdict_of
 
 if TYPE_CHECKING:
     from workbench.api.status import Readiness, Status
 
 _FIRST_STEPS = """
-In another shell, try it on a synthetic town:
+Press `I` to import your own files.
 
-    `workbench demo`
-
-or load your own files:
-
-    `workbench import edges friendships.csv`
-    `workbench import transactions purchases.csv`
-
-Add `--db FILE` if you started with it. This screen fills as soon as there is data."""
+Or try it on a synthetic town: run `workbench demo` in another shell, with `--db FILE` if you started with it. \
+This screen fills as soon as there is data."""
 
 
 class Overview(Pane):
@@ -39,9 +33,10 @@ class Overview(Pane):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self._notice = Notice()
-        self._holds, self._ready, self._verdicts = (
-            Listing(id=name, classes="panel") for name in ("holds", "ready", "verdicts")
+        self._holds, self._ready, self._verdicts, self._record = (
+            Listing(id=name, classes="panel") for name in ("holds", "ready", "verdicts", "record")
         )
+        self._record.border_title = "Track record"
         self._holds.border_title, self._ready.border_title = "Data", "Analyses"
         self._verdicts.border_title, self._notice.border_title = "Latest verdicts", "Getting started"
 
@@ -49,6 +44,7 @@ class Overview(Pane):
         yield self._notice
         yield Container(self._holds, self._ready, id="state")
         yield self._verdicts
+        yield self._record
 
     def enter(self) -> None:
         self.screen.set_focus(self._holds)
@@ -65,7 +61,7 @@ class Overview(Pane):
             self.say(f"There is no file {self.bench.database.path.name} yet.\n{_FIRST_STEPS}")
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        pane, _, key = (event.option_id or "").partition(":")
+        pane, key, *_ = (event.option_id or "").split(":")
         self.bench.call_later(self.bench.open_entry, pane, key)
 
     def _show(self, status: Status) -> None:
@@ -100,8 +96,25 @@ class Overview(Pane):
             # Where most go next.
             prepare = partial(self.bench.call_later, self.bench.prepare, "Data")
             self.load(partial(import_module, "workbench.tui.data"), lambda _: prepare(), group="next")
+        self._read_record() if runs else self._show_record([])
         self._holds.border_subtitle = "synthetic" if status.is_synthetic else ""
         self._ready.border_subtitle = f"{sum(each.is_ready for each in analyses)} of {len(analyses)} ready"
+
+    def _read_record(self) -> None:
+        """After the rest is on screen, since scoring reads the transactions."""
+
+        def read() -> list[str]:
+            from workbench.browse.track_record import track_record_lines
+
+            return track_record_lines(self.bench.database)
+
+        self.call_after_refresh(
+            self.load, read, self._show_record, lambda why: self._show_record([why]), group="record"
+        )
+
+    def _show_record(self, lines: list[str]) -> None:
+        _refill(self._record, [Option(prose(text), f"Data:track_record:{place}") for place, text in enumerate(lines)])
+        self.set_class(bool(lines), "-recorded")
 
 
 def _readiness(analysis: Readiness, width: int) -> Content:

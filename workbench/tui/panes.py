@@ -1,4 +1,4 @@
-"""The six panes, and what they have in common."""
+"""The panes, and what they have in common."""
 
 from importlib import import_module
 
@@ -17,6 +17,7 @@ PANES = {
     "Seeding": "seeding",
     "SQL": "sql",
 }
+KEYS = {name: "I" if name == "Import" else str(place) for place, name in enumerate(PANES, 1)}
 
 
 class Notice(Static, can_focus=True):
@@ -35,6 +36,7 @@ class Pane(Container, Part):
         self._refocus()
 
     def unsay(self) -> None:
+        """Show the pane's parts again."""
         self.remove_class("-empty")
         self._refocus()
 
@@ -43,6 +45,7 @@ class Pane(Container, Part):
             self.arrive()
 
     def arrive(self) -> None:
+        """Give the focus to the message if there is one, or else to the pane's first part."""
         self.screen.set_focus(self.query_one(Notice)) if self.has_class("-empty") else self.enter()
 
     def reload(self) -> None:
@@ -53,5 +56,6 @@ class Pane(Container, Part):
 
 
 def new_pane(name: str) -> Pane:
-    pane: Pane = getattr(import_module(f"workbench.tui.{PANES[name]}"), name)(id=PANES[name])
+    """Load a pane's module, and make the pane."""
+    pane: Pane = getattr(import_module(f"workbench.tui.{PANES[name]}"), name)(id=PANES[name].partition(".")[0])
     return pane

@@ -22,7 +22,10 @@ def start_job(
     work: Callable[[], Outcome],
     then: Callable[[Outcome], object],
     failed: Callable[[str], object] | None = None,
+    *,
+    stopped: Callable[[Exception], object] | None = None,
 ) -> Job[Outcome]:
+    """Do `work` in a child process. `stopped` takes the place of `failed`: it gets the error, even a cancellation."""
     job = Job(work)
     bench.jobs[job] = title
 
@@ -30,7 +33,9 @@ def start_job(
         try:
             outcome = await on_thread(job.wait)
         except (WorkbenchError, OSError) as error:
-            if not job.is_cancelled:
+            if stopped:
+                stopped(error)
+            elif not job.is_cancelled:
                 (failed or bench.complain)(str(error))
         else:
             bench.look_for_changes()
@@ -51,6 +56,7 @@ def run_in_background(
     then: Callable[[Run], object],
     failed: Callable[[str], object] | None = None,
 ) -> Job[Run]:
+    """Run an analysis in a child process, and hand on the stored run."""
     work = partial(run_analysis, bench.writable, analysis, values, label)
 
     def done(run: Run) -> None:

@@ -1,0 +1,22 @@
+"""The track record in a few sentences."""
+
+from workbench.data.track_record import all_records
+from workbench.store.database import Database
+from workbench.words import counted
+
+
+def track_record_lines(database: Database) -> list[str]:
+    """How each command's promises have turned out, and how many still wait for data."""
+    with database.read() as session:
+        counts = {
+            status: (runs, first)
+            for status, runs, first in session.rows(
+                "SELECT status, count(DISTINCT run_id), min(due_on) FROM track_record GROUP BY status"
+            )
+        }
+        lines = all_records(session) if "scored" in counts else []
+    if "waiting" in counts:
+        runs, first = counts["waiting"]
+        when = "once transactions cover the days before" if runs == 1 else "as transactions come in, the first by"
+        lines.append(f"{counted(runs, 'run')} will be scored {when} {first}.")
+    return lines
