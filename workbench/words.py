@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 # C0 and C1 controls drive terminals; the others reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MOST_NAME_WORDS = 7
 
 
 def printable(text: str, *, keep: str = "") -> str:
@@ -17,7 +18,21 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
+def unit(value: float, singular: str) -> str:
+    """What follows a figure that is shown whole: ` adopter` after 1, and otherwise ` adopters`."""
+    return f" {singular}{'s' * (abs(round(value)) != 1)}"
+
+
+def named(name: str) -> str:
+    """A name as a sentence can hold it: in quotes if it has several words, and cut short if it has many."""
+    parts = name.split()
+    if len(parts) < 2:
+        return name
+    return f"“{' '.join(parts[:_MOST_NAME_WORDS]).rstrip(',')}{'…' * (len(parts) > _MOST_NAME_WORDS)}”"
+
+
 def people(count: int) -> str:
+    """`1 person`, `2,000 people`."""
     return counted(count, "person", "people")
 
 
@@ -29,6 +44,7 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
 
 
 def p_value(p: float) -> str:
+    """`p = 0.03`, and no figure below 0.001."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
@@ -65,3 +81,10 @@ def multiple(value: float, extra: int = 0) -> str:
 def whole_percent(fraction: float, extra: int = 0) -> str:
     """`42%`."""
     return f"{fraction:.{extra:d}%}"
+
+
+def change(ratio: float, more: str = "more", less: str = "fewer") -> str:
+    """`12% more` for 1.12, and `3.4% fewer` for 0.966. Only a ratio of 1 is `0% more`."""
+    size = round(abs(ratio - 1), 6)
+    figure = percent(size, -1 if size >= 0.01 else -2) if size < 0.095 else f"{size:,.0%}"
+    return f"{figure} {less if size and ratio < 1 else more}"

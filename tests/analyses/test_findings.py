@@ -2,7 +2,9 @@ import re
 import shutil
 
 from tests.conftest import ROOT
+from tests.plain_verdicts import faults
 from workbench.analyses.findings import Estimate
+from workbench.analyses.verdicts import within_limit
 from workbench.words import multiple, whole
 
 
@@ -28,7 +30,7 @@ def test_every_analysis_stores_one_headline_that_agrees_with_its_verdict(shell, 
 
 def test_a_range_of_runs_is_not_called_an_interval_and_a_bound_keeps_its_side():
     assert Estimate(9, 4, 1200).spelled(whole, is_first=True) == "9 (95% interval 4 to 1,200)"
-    assert Estimate(9, 4, 12, "range of runs").spelled(whole, is_first=True) == "9 (95% of runs: 4 to 12)"
+    assert Estimate(9, 4, 12, "range of runs").spelled(whole, is_first=True) == "9 (95% of simulations: 4 to 12)"
     assert Estimate(0.2, -0.002, 0.4).spelled(multiple, null=0) == "0.200 (−0.002 to 0.400)"
     assert Estimate(1.2, 1.003, 1.4).spelled(multiple, "×", null=1) == "1.200× (1.003 to 1.400)"
 
@@ -36,3 +38,22 @@ def test_a_range_of_runs_is_not_called_an_interval_and_a_bound_keeps_its_side():
 def test_no_analysis_queries_the_private_tables():
     sources = (ROOT / "workbench/analyses").rglob("*.py")
     assert [path.name for path in sources if re.search(r"(?<![\w.])store\.\w", path.read_text())] == []
+
+
+def test_a_ratio_reads_as_a_change_whose_bounds_keep_their_sides():
+    assert Estimate(1.12, 1.03, 1.21).as_change(is_first=True) == "12% more (95% interval 3% to 21%)"
+    assert Estimate(0.7, 0.6, 0.9996).as_change() == "30% fewer (0.04% to 40%)"
+    assert Estimate(1.034, 0.96, 1.1).as_change("larger", "smaller") == "3.4% larger (4% smaller to 10% larger)"
+
+
+def test_what_a_verdict_has_no_room_for_is_left_for_the_notes():
+    first, long, brief, last = ("word " * count + "end." for count in (29, 19, 9, 9))
+    said = within_limit([first, (long, brief), None, last], "Act now.")
+    assert (said.answer, said.left_over) == (f"{first} {brief}", [long, last])
+
+
+def test_the_check_on_every_verdict_can_fail():
+    assert not faults("It brings 1 adopter, or 0 to 1 people for “a|b”.", "Go.")
+    for answer in ("It brings 1 adopters.", "It is 1.09× that.", "Offer mobile|encrypted|0.", "word " * 50):
+        assert faults(answer, "Go.")
+    assert faults("It works.", "Go. Then stop.")

@@ -49,7 +49,7 @@ def test_collective_influence_of_a_path(shell):
 def test_sampled_pivots_are_close_and_announced(shell, is_directed):
     graph = nx.gnm_random_graph(300, 1200, seed=1, directed=is_directed)
     load_graph(shell, graph)
-    assert "200 sampled pivots" in shell("network", "--pivots", 200).err
+    assert "a sample of 200 people" in shell("network", "--pivots", 200).err
     for measure, exact in (
         ("betweenness", nx.betweenness_centrality(graph)),
         ("closeness", nx.closeness_centrality(graph)),
@@ -58,7 +58,7 @@ def test_sampled_pivots_are_close_and_announced(shell, is_directed):
         pairs = np.array([(estimates[node], exact[node]) for node in graph])
         assert np.corrcoef(pairs.T)[0, 1] > 0.95
         assert pairs[:, 0].mean() == pytest.approx(pairs[:, 1].mean(), rel=0.03)
-    assert "pivots" not in shell("network").err
+    assert "a sample of" not in shell("network").err
 
 
 def test_measures_are_kept_until_the_network_changes(shell):

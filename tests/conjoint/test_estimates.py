@@ -29,7 +29,8 @@ def test_units_origins_row_order_and_threads_change_nothing(fit, small):
     fit.load(small.with_columns(pl.col("price") * 100 + 200_000).sample(fraction=1, shuffle=True, seed=0), "cents")
     in_cents = fit("--threads", 1, study="cents")
     assert (
-        in_cents.split("The fit")[1].split("Not converged")[0] == verdict.split("The fit")[1].split("Not converged")[0]
+        in_cents.split("The model")[1].split("These figures")[0]
+        == verdict.split("The model")[1].split("These figures")[0]
     )
     cents = fit.table("thresholds").drop("product")
     assert np.allclose(cents["resistance"], dollars["resistance"], atol=1e-3)
@@ -44,7 +45,7 @@ def test_thresholds_follow_from_the_partworths(fit, small):
     fit.load(small.with_columns(signal=turned))
     verdict = fit("--most-products", 96)
     assert "all 96 combinations" in verdict
-    assert "Not converged for" in verdict
+    assert "have not settled for" in verdict
     people = {row["respondent_id"]: row for row in fit.partworths().rows(named=True)}
     thresholds = fit.table("thresholds")
     for row in thresholds.rows(named=True):

@@ -120,7 +120,7 @@ def test_categories_and_the_curve(load, world, adopted):
 
 
 def test_the_sample_has_one_product_that_spread_and_one_that_only_looks_so(sample):
-    assert "board_game is consistent with contagion" in sample("diffusion", "--item", "board_game").err
-    assert "not shown for rain_barrel" in sample("diffusion", "--item", "rain_barrel").err
+    assert "It looks as if board_game spread" in sample("diffusion", "--item", "board_game").err
+    assert "no clear sign that rain_barrel" in sample("diffusion", "--item", "rain_barrel").err
     assert sample.query("SELECT lower FROM latest.diffusion_effects WHERE control = 'raw'")[0]["lower"] > 1
     assert "1 most adopted of 2 items" in sample("diffusion", "--category", "home", "--most-items", 1).err

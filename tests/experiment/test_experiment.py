@@ -35,10 +35,10 @@ def test_from_a_design_through_interim_looks_to_a_profit(sample):
     assert "end on 2024-12-31, before 'spring' began" in sample.fails(*MEASURE)
 
     sell(sample, "january", "2025-01-01", 4, {"control": 0.05, "mail": 0.2})
-    assert "interim" in sample(*MEASURE).err and headline(sample)["conclusion"] is None
+    assert "too early to judge" in sample(*MEASURE).err and headline(sample)["conclusion"] is None
     sell(sample, "february", "2025-01-29", 5, {"control": 0.05, "mail": 0.2})
     assert "Repeated 1 run" in sample("runs", "rerun", "--stale").err
-    assert "so repeat it" in sample(*MEASURE, "--revenue", 40, "--cost", 1).err
+    assert "worked, and paid" in sample(*MEASURE, "--revenue", 40, "--cost", 1).err
     added = headline(sample)
     assert (added["conclusion"], added["evidence"], added["interval_kind"]) == (
         "helps",
@@ -75,7 +75,7 @@ def test_a_trial_with_no_fixed_end_gets_one_look_at_95_percent(sample):
 def test_the_samples_planted_effects_are_found_whatever_the_threads(sample):
     options = (*LEAFLET, "--until", "2025-01-01", "--network", "town", "--traits", "age,district")
     shown = sample(*options)
-    assert "more through contacts, which that comparison misses" in shown.err
+    assert "It also added about" in shown.err
     direct, spillover = sample.query("FROM latest.experiment_effects")
     assert (
         direct["lower"] < trial.DIRECT < direct["upper"] and spillover["lower"] < trial.SPILLOVER < spillover["upper"]
@@ -157,7 +157,9 @@ def test_a_trial_that_cannot_be_measured_or_went_wrong_says_so(shell):
     assert "Give --start" in shell.fails(*measure, "odd", code=2)
     assert shell.query("FROM runs") == []
 
-    assert shell(*measure, "odd", "--outcome", "score", "--traits", "tell").err.startswith("Do not act on odd")
+    assert shell(*measure, "odd", "--outcome", "score", "--traits", "tell").err.startswith(
+        "The trial odd cannot be trusted"
+    )
     failed = shell.query("SELECT DISTINCT check_name FROM latest.experiment_checks WHERE NOT has_passed ORDER BY 1")
     assert [row["check_name"] for row in failed] == ["arm_sizes", "attrition", "balance"]
 

@@ -19,9 +19,9 @@ def yearly(count, seed=0):
 def test_the_baseline_learns_the_calendar_and_a_calendar_term_gets_no_credit(shell, origin):
     pattern, noise = yearly(312)
     load_series(shell, origin + pattern + noise, calendar=pattern + np.random.default_rng(1).normal(0, 9, 312))
-    assert forecast(shell, "series").startswith("Search is not shown to help")
+    assert "Search data is not shown to help" in forecast(shell, "series")
     assert scores(shell, "rmse")["baseline"] < 1.4 * noise.std()
-    assert forecast(shell, "series", lags="1,2").startswith("Search may help")
+    assert "Search data may help" in forecast(shell, "series", lags="1,2")
 
 
 def test_sparse_counts_are_forecast_without_bias(shell):
@@ -92,7 +92,7 @@ def test_a_term_that_is_the_outcome_is_refused(shell):
     value, volume = demand(70)
     load_series(shell, value, copy=((value - 90) / 4).round(2), real=volume)
     assert "'copy' is the outcome itself" in shell.fails("forecast", "series")
-    assert forecast(shell, "series", skip_query="copy").startswith("Search helps")
+    assert "Search data helps" in forecast(shell, "series", skip_query="copy")
 
 
 def test_regressors_take_the_credit_that_search_would_have_had(shell):
@@ -102,9 +102,9 @@ def test_regressors_take_the_credit_that_search_would_have_had(shell):
         shell, (100 + 50 * promotion + random.normal(0, 2, 121))[:120], ads=20 * promotion + random.poisson(30, 121)
     )
     load(shell, "outcomes", "promotion", {"period": weeks(120), "value": promotion[:120]})
-    assert forecast(shell, "series", series="sales").startswith("Search helps")
+    assert "Search data helps" in forecast(shell, "series", series="sales")
     said = forecast(shell, "series", regressors="promotion")
-    assert said.startswith("Search is not shown to help")
+    assert "Search data is not shown to help" in said
     assert f"lack a value for {week(120)}" in said
 
     load(shell, "outcomes", "plan", {"period": [week(120)], "value": [1]}, "--name", "promotion")
@@ -163,5 +163,5 @@ def test_a_slight_loss_is_not_called_worse(shell):
     labels = {"item_id": np.arange(150).repeat(160).astype(str), "period": weeks(160) * 150}
     load(shell, "outcomes", "sales", labels | {"value": random.normal(100, 5, cells).ravel()})
     load(shell, "searches", "noise", labels | {"volume": random.normal(100, 5, cells).ravel()})
-    assert forecast(shell, "series", lags="1").startswith("Search is not shown to help")
+    assert "Search data is not shown to help" in forecast(shell, "series", lags="1")
     assert scores(shell, "p_value")["combined"] > 0.95

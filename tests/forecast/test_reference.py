@@ -22,7 +22,7 @@ def test_flu(shell, shared, data):
         verdict = forecast(shell, "series", series="ili", query="flu_trends", train_from="2003-09-28", **options)
         found = table(shell, "models").tail(3).select("n", "correlation", "rmse", "mae")
         assert found.to_numpy() == pytest.approx(expected[found.columns].to_numpy(), abs=1e-5)
-        assert verdict.startswith(("Search helps", "Search may help")) == (start < "2010")
+        assert ("Search data helps" in verdict or "Search data may help" in verdict) == (start < "2010")
 
 
 def test_films(shell, shared, data):
@@ -47,7 +47,7 @@ def test_autos(shell, data):
     errors = scores(shell, "mae")
     assert [round(errors[model], 4) for model in ("baseline", "search", "combined")] == [0.0634, 0.1064, 0.0567]
     # From 2008 the paper's baseline is worse than the naive model.
-    assert "but it is not shown to beat repeating the last figure" in forecast(shell, "series", log=True, lags="1,12")
+    assert "but is not shown to beat repeating the last figure" in forecast(shell, "series", log=True, lags="1,12")
 
 
 def test_billboard(shell, data):

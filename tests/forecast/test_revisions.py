@@ -61,8 +61,7 @@ def test_uneven_reporting_widens_the_interval(shell):
 def test_too_few_revisions_are_named_in_the_verdict(shell):
     load_vintages(shell, {week(known): export(known) for known in (99, 100)})
     verdict = forecast(shell, "series").splitlines()[0]
-    assert "too few revisions" in verdict
-    assert len(verdict.split()) <= 50
+    assert "recent figures may still be revised" in verdict
     assert table(shell, "next")["lower"].is_null().all()
 
 
@@ -72,7 +71,7 @@ def test_a_correction_or_a_new_base_is_no_growth(shell):
         vintages[week(known)] = vintages[week(known)].with_columns(pl.col("value") * 1.2)
     vintages[week(95)][94, "value"] = 3
     load_vintages(shell, vintages)
-    assert "revisions" not in forecast(shell, "series").splitlines()[0]
+    assert "revised" not in forecast(shell, "series").splitlines()[0]
     assert table(shell, "completed").is_empty()
 
 
@@ -121,4 +120,4 @@ def test_intervals_that_failed_are_named_in_the_verdict(shell):
     load_series(shell, value[:80])
     forecast(shell, "series", horizon=5)
     load(shell, "outcomes", "more", {"period": weeks(90)[80:], "value": 2 * value[80:]}, "--name", "sales")
-    assert "but only 0 of 6 past intervals held" in forecast(shell, "series").splitlines()[0]
+    assert "Do not rely on it: only 0 of 6 past ranges held" in forecast(shell, "series").splitlines()[0]

@@ -87,17 +87,17 @@ def test_constant_and_collinear_terms_change_nothing(shell):
 
 def test_a_constant_outcome_is_said_to_be_unbeatable(shell):
     load_series(shell, np.full(60, 0.1), a=demand(60)[1])
-    assert "Search is not shown to help" in forecast(shell, "series", many_terms=True)
+    assert "Search data is not shown to help" in forecast(shell, "series", many_terms=True)
 
 
 def test_many_terms_finds_the_terms_that_matter_and_ignores_noise(shell):
     value, volume = demand(140)
     noise = {f"noise {place}": each for place, each in enumerate(np.random.default_rng(1).lognormal(3, 0.3, (30, 140)))}
     load_series(shell, value, signal=volume, **noise)
-    assert forecast(shell, "series").startswith("Search helps")
+    assert "Search data helps" in forecast(shell, "series")
     assert scores(shell, "relative_rmse")["many_terms"] < 0.65
     assert table(shell, "terms").row(0, named=True)["query"] == "signal"
-    assert not forecast(shell, "series", skip_query="signal").startswith("Search helps")
+    assert "Search data helps" not in forecast(shell, "series", skip_query="signal")
     assert scores(shell, "relative_rmse")["many_terms"] < 1.05
     assert table(shell, "next").filter("is_recommended")["model"].to_list() in (["baseline"], ["naive"])
 
@@ -115,14 +115,11 @@ def test_the_verdict_gives_the_gain_and_the_next_forecast(shell):
     load_series(shell, value[:120], a=volume)
     verdict = forecast(shell, "series").splitlines()[0]
     coming = table(shell, "next").row(0, named=True)
-    assert verdict.startswith("Search helps: over 59 weeks of 'sales', its error was ")
-    assert (
-        f"{1 - scores(shell, 'relative_rmse')['combined']:.0%} lower than with past figures alone (90% interval "
-        in verdict
-    )
-    assert verdict.endswith(
-        "Expect {forecast:.1f} ({lower:.1f} to {upper:.1f}) for the week from {period}.".format(**coming)
-    )
+    expected = "Expect sales to be {forecast:.1f} (90% interval {lower:.1f} to {upper:.1f}) for the week from {period}."
+    gain = 1 - scores(shell, "relative_rmse")["combined"]
+    assert verdict.startswith(expected.format(**coming))
+    assert f"Search data helps: over 59 weeks, errors were {gain:.0%} smaller (" in verdict
+    assert verdict.endswith("than with past figures alone. Plan for that whole range, and keep the search data.")
 
 
 def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):

@@ -83,7 +83,7 @@ def test_the_claimed_lead_never_exceeds_that_over_the_best_connected(shell, grap
         "bass": ("--p", 0.002, "--q", 0.2),
         "cascade": ("--probability", 0.15),
     }.items():
-        verdict = shell("seed", "--model", model, *options, "--count", 4, "--draws", 100).err.splitlines()
+        shell("seed", "--model", model, *options, "--count", 4, "--draws", 100)
         best_connected = [int(person) for person in lists(shell)["top_degree"]]
         assert sorted(graph.degree[i] for i in best_connected) == sorted(dict(graph.degree).values())[-4:]
         runs = replay(graph, thresholds, model, [[int(row["person_id"]) for row in plan(shell)], best_connected])
@@ -93,13 +93,12 @@ def test_the_claimed_lead_never_exceeds_that_over_the_best_connected(shell, grap
         claim = findings(shell)["lead"]
         assert claim["estimate"] <= lead + 3 * error + 1e-9, model
         assert claim["conclusion"] != "helps" or lead > 1
-        assert len(next(line for line in verdict if line.startswith("Seeding")).split()) <= 50
 
 
 def test_a_tie_is_no_lead_and_seeds_are_worth_what_is_lost_without_them(shell):
     load(shell, [*stars(30, 20), ("hub0", "hub1")])
     said = shell("seed", "--threshold", 0.01, "--count", 2, "--draws", 5).err
-    assert "52 adopters. Planning is not shown to help: 1.00× as many as the best connected." in said
+    assert "52 adopters, if all agree. Choosing the best connected does just as well. Use whichever is easier" in said
     found = findings(shell)
     assert (found["lead"]["baseline"], found["lead"]["conclusion"]) == ("top_degree", "not_shown")
     assert (found["random_seeds"]["estimate"], found["unseeded_adopters"]["estimate"]) == (1, 0)
@@ -154,7 +153,7 @@ def test_the_search_plans_for_refusals(shell, model):
     shell("query", "--write", "CREATE VIEW hubs AS FROM people WHERE keen IS NOT NULL")
     options = ("--count", 1, "--accept", "keen", "--policy", "optimised,top_degree", "--draws", 300)
     assert "missing, or not a chance" in shell.fails("seed", *model, *options)
-    assert "seeds agree by keen" in shell("seed", *model, *options, "--candidates", "hubs").err
+    assert "agree with the chance in keen" in shell("seed", *model, *options, "--candidates", "hubs").err
     assert [row["person_id"] for row in plan(shell)] == ["hub1"]
     means = {row["model"]: row["adopters"] for row in shell.query("from latest.seed_models where policy = 'optimised'")}
     assert findings(shell)["adopters"]["estimate"] == pytest.approx(0.75 * 21, abs=1.5)
@@ -195,7 +194,7 @@ def test_a_persons_own_error_overrides_the_reliability(shell):
 def test_imported_thresholds_are_doubted_and_seeds_priced_alike_by_default(shell):
     graph = nx.powerlaw_cluster_graph(150, 3, 0.5, seed=1)
     load(shell, graph.edges, thresholds=np.random.default_rng(1).uniform(0.1, 1.2, 150).round(3))
-    assert "threshold reliability 0.7" in shell("seed", "--assign", "id", *FEW).err
+    assert "have a reliability of 0.7" in shell("seed", "--assign", "id", *FEW).err
     doubted = findings(shell)["adopters"]
     assert shell.query("select distinct cost from latest.seed_policies") == [{"cost": "unit"}]
     shell("seed", *EXACT, *FEW)
@@ -217,7 +216,7 @@ def villages(shell):
 )
 def test_pooled_networks_share_their_seeds_within_limits(villages, size, limits, expected, adopters):
     said = villages("seed", "--threshold", 1, "--pool", size, 4, *limits, "--draws", 2).err
-    assert f"Seeding 4 people in 3 networks should bring {adopters} adopters" in said
+    assert f"Approaching 4 people in 3 networks should bring {adopters} adopters" in said
     assert tuple(row["seeds"] for row in villages.query("from latest.seed_networks")) == expected
     assert all(row["person_id"].startswith(row["network"]) for row in plan(villages))
     for policy, seeds in lists(villages).items():
@@ -251,5 +250,5 @@ def test_a_partial_map_promises_no_total(shell, asked):
     load(shell, [(person, other) for person in range(asked) for other in random.choice(100, 4)], "--directed")
     for command in (("seed", "--count", 3, *FEW), ("spread", "--seeds", "0,1")):
         said = shell(*command, "--threshold", 0.3).err
-        assert ("map looks partial" in said) == (asked == 50) == ("adopters" not in findings(shell))
+        assert ("never to have been asked" in said) == (asked == 50) == ("adopters" not in findings(shell))
     assert len(shell.query("from latest.seed_promises")) == (asked == 100)

@@ -133,7 +133,7 @@ def test_the_everyday_job(shell):
     options = ("--assign", "id", "--cost", "fee", "--candidates", "reachable", "--adopted", "owners")
     shown = shell("seed", *options, "--budget", 12, "--reserves", 3, "--draws", 50)
     assert "known for 34% of people" in shown.err
-    assert "(95% of runs: " in shown.err
+    assert "(95% of simulations: " in shown.err
     assert shown.out.startswith("rank,person_id,role")
 
     for seeds in seeds_by_policy(shell).values():

@@ -43,9 +43,9 @@ def test_influence_runs_from_target_to_source(shell):
 def test_the_verdict_says_whether_the_seeds_beat_random_ones(shell):
     load(shell, [(fan, "star") for fan in range(99)], "--directed")
     said = shell("spread", "--seeds", "star", "--threshold", 1).err
-    assert "100 adopters out of 100" in said and "not shown" not in said and "worse in 0%" in said
+    assert "reach 100 of the 100 in" in said and "Go ahead" in said and "worse in 0%" in said
     said = shell("spread", "--seeds", "7", "--threshold", 1).err
-    assert "not shown to help: it does better in 0%" in said
+    assert "not clearly better than as many random people" in said and "better than random ones in 0%" in said
 
 
 def test_seven_of_25_meets_28_percent(shell):
@@ -143,7 +143,9 @@ def test_seeds_may_refuse_and_some_hear_anyway(shell):
     load(shell, ["ab", "cd"])
     shell.load("thresholds", "study", "person_id,product,threshold\na,x,1\nb,x,1\nc,x,0\nd,x,0.5\n")
     options = ("--thresholds", "study", "--reliability", 1, "--accept", 0.3, "--aware", 0.6, "--runs", 1500)
-    assert "30% of seeds agree, 60% hear anyway" in shell("spread", "--seeds", "a", *options).err
+    assert (
+        "30% of those approached agree and 60% hear of it on their own" in shell("spread", "--seeds", "a", *options).err
+    )
     assert chances(shell) == pytest.approx({"a": 0.3, "b": 0.3, "c": 0.6, "d": 0.6}, abs=0.04)
 
 

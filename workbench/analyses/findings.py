@@ -49,10 +49,10 @@ class Estimate:
     @property
     def interval_name(self) -> str:
         """What a sentence calls the interval. A range of simulated runs says nothing of confidence."""
-        return f"{words.percent(self.level)} {'of runs:' if self.kind == 'range of runs' else 'interval'}"
+        return f"{words.percent(self.level)} {'of simulations:' if self.kind == 'range of runs' else 'interval'}"
 
     def spelled(self, style: Style, unit: str = "", *, is_first: bool = False, null: float | None = None) -> str:
-        """`1.52× (95% interval 1.03 to 2.18)`, or the value alone where nothing was left to chance.
+        """`52 buyers (95% interval 31 to 73)`, or the value alone where nothing was left to chance.
 
         Only a text's first interval is named. A bound is never rounded to `null`, the value that means no effect.
         """
@@ -64,6 +64,21 @@ class Estimate:
             return value
         name = f"{self.interval_name} " if is_first else ""
         return f"{value} ({name}{self.span(style, is_hidden)})"
+
+    def as_change(self, more: str = "more", less: str = "fewer", *, is_first: bool = False) -> str:
+        """A ratio as `12% more (3% to 21%)`, or as `3% more (4% fewer to 9% more)` where it may go either way."""
+        value, lower, upper = (words.change(each, more, less) for each in self.numbers)
+        if not self.lower < self.upper:
+            return value
+        if self.lower > 1 and self.value > 1:
+            lower, upper = lower.split()[0], upper.split()[0]
+        elif self.upper < 1 and self.value < 1:
+            lower, upper = upper.split()[0], lower.split()[0]
+        return f"{value} ({f'{self.interval_name} ' * is_first}{lower} to {upper})"
+
+    def negated(self) -> "Estimate":
+        """A loss as a positive figure."""
+        return replace(self, value=-self.value, lower=-self.upper, upper=-self.lower)
 
     def span(self, style: Style, extra: int = 0) -> str:
         """`1.03 to 2.18`."""

@@ -14,8 +14,7 @@ from workbench.graph.ties import Ties
 from workbench.spreading.parameters import ModelParameters
 from workbench.spreading.thresholds import ThresholdAssignment
 
-NO_CONTAGION = "Contagion is not shown, so the choice of seeds is not shown to matter."
-_MOST_WORDS = 50
+NO_CONTAGION = "Word of mouth is not shown for it, so whom you choose may not matter."
 # A map is partial from this share of its people, and this many, who are named and name nobody.
 _UNASKED_SHARE, _FEWEST_UNASKED = 0.2, 10
 
@@ -49,27 +48,41 @@ def partial_map(each_network: Sequence[Ties]) -> str | None:
     share = unasked / sum(ties.size for ties in each_network)
     if share < _UNASKED_SHARE or unasked < _FEWEST_UNASKED:
         return None
-    return f"The map looks partial ({words.share(share)} are named but name nobody), so no total is promised."
+    return f"No total is given, as {words.share(share)} of people seem never to have been asked for their contacts."
+
+
+def if_all_agree(options: ModelOptions) -> str:
+    """The clause for the assumption that flatters a plan most, where it is made."""
+    return ", if all agree" * (options.acceptance == 1)
+
+
+def advice_in_doubt(study: Study | None, fitted: FittedHazard | None, *, is_partial: bool) -> str | None:
+    """What to do first, where the simulation rests on something unsound."""
+    if study and study.warnings:
+        return "Resolve the survey's warning before you act."
+    if fitted and not fitted.fit.is_contagious:
+        return "Run a trial before you pay for this."
+    return "Collect the missing contacts before you rely on this." if is_partial else None
 
 
 def assumed(study: Study | None, reliability: float | None, options: ModelOptions) -> str:
-    """The sentence that states the assumptions which move the answer most."""
+    """The note that states the assumptions which move the answer most."""
     chance = options.acceptance
     if isinstance(chance, str):
-        parts = [f"seeds agree by {chance}"]
+        parts = [f"those approached agree with the chance in {chance}"]
     else:
-        parts = ["all seeds agree" if chance == 1 else f"{words.share(chance)} of seeds agree"]
+        parts = [f"{'all' if chance == 1 else words.share(chance)} of those approached agree"]
     if options.model in ("threshold", "logit"):
-        parts.append(f"{words.share(options.aware)} hear anyway" if options.aware else "nobody hears anyway")
+        parts.append(f"{f'{words.share(options.aware)} hear' if options.aware else 'nobody hears'} of it on their own")
     if study and reliability is not None and options.uses_thresholds():
-        has_error = study.has_error
-        exactness = "exact thresholds" if reliability == 1 else f"threshold reliability {reliability:g}"
-        parts += ["thresholds' own errors"] * bool(has_error.any()) + [exactness] * (not has_error.all())
+        exactness = "are exact" if reliability == 1 else f"have a reliability of {reliability:g}"
+        parts += ["thresholds have their own errors"] * bool(study.has_error.any())
+        parts += [f"thresholds {exactness}"] * (not study.has_error.all())
     if options.model == "hazard":
-        parts.append("adoption goes as in the fit")
+        parts.append("adoption goes on as it has so far")
     elif options.model != "threshold":
-        parts.append(f"the {options.model} model")
-    return f"Assumed: {', '.join(parts)}."
+        parts.append(f"it spreads by the {options.model} model")
+    return f"The simulation assumes that {words.listed(parts)}."
 
 
 def error_notes(study: Study | None, reliability: float | None) -> Iterator[str]:
@@ -81,17 +94,6 @@ def error_notes(study: Study | None, reliability: float | None) -> Iterator[str]
         yield f"{words.share(share).capitalize()} of thresholds have their own error, which overrides --reliability."
     if share < 1 and reliability < 1:
         yield (
-            f"Each run draws true thresholds that correlate at {reliability:g} with the imported ones. "
+            f"Each simulation draws true thresholds that correlate at {reliability:g} with the imported ones. "
             "Give --reliability if you know how well yours were measured."
         )
-
-
-def within_limit(needed: Sequence[str], wanted: Sequence[str]) -> tuple[str, list[str]]:
-    """A verdict of the `needed` sentences and the `wanted` ones that fit in 50 words, and those left for the notes."""
-    said, left = " ".join(needed), []
-    for sentence in wanted:
-        if len(f"{said} {sentence}".split()) <= _MOST_WORDS:
-            said += f" {sentence}"
-        else:
-            left.append(sentence)
-    return said, left

@@ -50,7 +50,9 @@ def compute(study: Study, options: Options) -> Result:
         tables["shares"] = market.shares(design, catalogue.competing, posterior)
     first, *further = verdict.answers(study.name, design, tables, options)
     unsettled = verdict.not_converged(design, posterior)
+    said = verdict.verdict(study.name, first, holdout, unsettled)
     notes = [
+        *said.left_over,
         *(answer.sentence for answer in further),
         *verdict.adoption(design, tables, catalogue.origin),
         *verdict.gains(design, holdout, options),
@@ -58,14 +60,15 @@ def compute(study: Study, options: Options) -> Result:
     ]
     asked = {"shares": options.compete, "willingness_to_pay": options.price, "holdout": options.holdout}
     return Result(
-        f"{first.sentence} {verdict.prediction(holdout)} {verdict.advice(design, tables, unsettled)}".strip(),
+        said.answer,
         [*verdict.findings(holdout), *(each.finding for each in (first, *further) if each.finding)],
         tables,
         draw_charts(tables),
         subject=study.name,
+        advice=said.advice,
         notes=notes,
         warnings=[
-            *filter(None, [unsettled]),
+            *([unsettled.warning] if unsettled else []),
             *[verdict.NO_SOCIAL_EFFECT] * verdict.lacks_social_effect(design, tables),
         ],
         headline=next((name for name, is_asked in asked.items() if is_asked and tables[name].height), None),

@@ -1,7 +1,6 @@
 """The verdict and notes: how well the fit predicts, what it says of adoption, and whether to trust it."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,49 +13,56 @@ from workbench.analyses.conjoint.declaration import MOST_DRAWS, Options
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.repeats import Repeats
 from workbench.analyses.findings import Estimate, Finding
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.stats.hierarchical_logit.sampler import Effort, Posterior
 from workbench.stats.intervals import wilson
 from workbench.words import amount, whole, whole_percent
 
 Tables = dict[str, pl.DataFrame]
 
-NO_SOCIAL_EFFECT = "Friends' adoption is not shown to draw people in, so thresholds mean little here."
-# A longer description would crowd the rest out of the verdict.
-_MOST_PRODUCT_WORDS = 7
+NO_SOCIAL_EFFECT = "The survey does not show that friends sway people."
 
 
 class Answer(NamedTuple):
-    """A sentence, and the claim that it makes."""
+    """A sentence, what to do about it, and the claim that it makes."""
 
     sentence: str
+    advice: str
     finding: Finding | None = None
 
 
-def prediction(holdout: pl.DataFrame) -> str:
-    """How well the fit predicts tasks that it did not see, against its rival."""
+class Unsettled(NamedTuple):
+    """Chains that have not converged: the warning that later runs repeat, and what to do."""
+
+    warning: str
+    advice: str
+
+
+def verdict(study: str, first: Answer, holdout: pl.DataFrame, unsettled: Unsettled | None) -> Verdict:
+    """The answer, and how well the fit predicts tasks that it did not see. A fit that predicts nothing gives none."""
+    advice = unsettled.advice if unsettled else first.advice
     if holdout.is_empty():
-        return "Respondents answered too few tasks to hold one out, so the fit is untested."
+        untested = "People answered too few questions to test the model."
+        return within_limit([first.sentence, untested], advice if unsettled else "Treat this as a rough guide only.")
     ours, pooled, chance = holdout.filter(measure="hit_rate").rows(named=True)
-    hits = f"The fit predicts {_share(ours, 'value', is_first=True)} of held-out choices"
+    hits = Estimate.of(ours, "value")
     if chance["gain_lower"] <= 0:
-        return f"{hits}, not shown to beat {chance['value']:.0%} by chance."
-    against = "against" if pooled["gain_lower"] > 0 else "not shown to beat"
-    return f"{hits}, {against} {pooled['value']:.0%} if all were alike."
+        right = hits.spelled(whole_percent, " of unseen choices right", is_first=True)
+        answer = (
+            f"The survey {words.named(study)} shows no clear preferences: the model gets {right}, "
+            f"against {chance['value']:.0%} by guessing."
+        )
+        return Verdict(answer, "Do not act on it: check the answers, or survey more people.", [first.sentence])
+    right = hits.spelled(whole_percent, " of unseen choices right", is_first=hits.interval_name not in first.sentence)
+    against = "against" if pooled["gain_lower"] > 0 else "not clearly above"
+    tested = (
+        f"The model gets {right}, {against} {pooled['value']:.0%} by treating everyone alike.",
+        f"The model gets {right}.",
+    )
+    return within_limit([first.sentence, tested], advice)
 
 
-def advice(design: Design, tables: Tables, unsettled: str | None) -> str:
-    """What to do next."""
-    holdout = tables["holdout"]
-    if holdout.height and holdout.filter(measure="hit_rate", model="chance")["gain_lower"][0] <= 0:
-        return "Do not act on it."
-    if unsettled:
-        return unsettled
-    if design.threshold_index is not None and not lacks_social_effect(design, tables):
-        return "Next, run `workbench seed`."
-    return "" if "shares" in tables else "Compare products with --compete."
-
-
-def not_converged(design: Design, posterior: Posterior) -> str | None:
+def not_converged(design: Design, posterior: Posterior) -> Unsettled | None:
     """Names the parameter on which the chains did worst, if they have not converged."""
     if posterior.is_converged:
         return None
@@ -65,8 +71,8 @@ def not_converged(design: Design, posterior: Posterior) -> str | None:
     what = design.parameters[place] + "'s spread" * int(kind == 2)
     draws = len(posterior.population)
     wanted = max(float(f"{1.5 * draws * shortfalls.max():.1g}"), 2 * draws)
-    fix = f"use --draws {wanted:.0f}" if wanted <= MOST_DRAWS else "merge or --ignore it"
-    return f"Not converged for {what}: {fix}."
+    fix = f"use --draws {wanted:.0f}" if wanted <= MOST_DRAWS else f"merge or --ignore {design.parameters[place]}"
+    return Unsettled(f"The survey's estimates have not settled for {what}.", f"These figures have not settled: {fix}.")
 
 
 def lacks_social_effect(design: Design, tables: Tables) -> bool:
@@ -93,40 +99,50 @@ def findings(holdout: pl.DataFrame) -> list[Finding]:
 
 def answers(study: str, design: Design, tables: Tables, options: Options) -> Iterator[Answer]:
     """The first opens the verdict, so what the options asked for comes first."""
+    study = words.named(study)
     if "shares" in tables:
         best = tables["shares"].filter(pl.col("product") != "none").row(0, named=True)
-        sentence = f"In {study}, {_named(best)} leads with a share of {_share(best, 'share')}."
-        yield Answer(sentence, Estimate.of(best, "share", "credible interval").finding("leading_share", "simulated"))
+        share = Estimate.of(best, "share", "credible interval")
+        yield Answer(
+            f"In {study}, {words.named(best['description'])} would be chosen most, by "
+            f"{share.spelled(whole_percent, ' of people', is_first=True)}.",
+            "Weigh that against its cost, then test it.",
+            share.finding("leading_share", "simulated"),
+        )
     if options.price:
         yield _worth(study, design, tables["willingness_to_pay"], options.price)
     if design.threshold_index is None:
         first = tables["importance"].row(0, named=True)
-        sentence = f"Choices in {study} turn most on {first['attribute']}, with {first['importance']:.0%} of the sway."
-        yield Answer(sentence, Estimate.of(first, "importance", "credible interval").finding("importance", "predicted"))
+        yield Answer(
+            f"Choices in {study} turn most on {words.named(first['attribute'])}, which carries "
+            f"{first['importance']:.0%} of the weight.",
+            "Get that right first, and compare products with --compete.",
+            Estimate.of(first, "importance", "credible interval").finding("importance", "predicted"),
+        )
     elif lacks_social_effect(design, tables):
         weight = Estimate.of(tables["population"].row(design.threshold_index, named=True), "mean", "credible interval")
-        sentence = f"In {study}, f{NO_SOCIAL_EFFECT[1:]}"
-        yield Answer(sentence, weight.finding("signal_weight", "predicted", "no effect", weight.against(0)))
+        yield Answer(
+            f"The survey {study} does not show that friends sway people.",
+            "Do not plan on word of mouth, but compare products with --compete.",
+            weight.finding("signal_weight", "predicted", "no effect", weight.against(0)),
+        )
     else:
         best = tables["products"].row(0, named=True)
-        sentence = (
-            f"The easiest product in {study} is {_named(best)}: {best['innovators']:.0%} would adopt unprompted, "
-            f"another {best['susceptible']:.0%} after friends."
+        yield Answer(
+            f"In {study}, {words.named(best['description'])} is easiest to adopt: {best['innovators']:.0%} would "
+            f"on their own, another {best['susceptible']:.0%} once friends have.",
+            "Next, find whom to approach with `workbench seed`.",
+            Estimate(best["innovators"]).finding("innovators", "predicted"),
         )
-        yield Answer(sentence, Estimate(best["innovators"]).finding("innovators", "predicted"))
-
-
-def _named(product: dict[str, Any]) -> str:
-    parts = product["description"].split(", ")
-    lengths = accumulate(len(part.split()) for part in parts)
-    kept = max(sum(length <= _MOST_PRODUCT_WORDS for length in lengths), 1)
-    return ", ".join(parts[:kept]) + "…" * (kept < len(parts))
 
 
 def _worth(study: str, design: Design, amounts: pl.DataFrame, price: str) -> Answer:
     """What people would pay most to gain or to avoid, over the range that the survey showed."""
     if amounts.is_empty():
-        return Answer(f"{study} gives no willingness to pay: that needs a clear liking for a lower {price}.")
+        return Answer(
+            f"The survey {study} cannot say what people would pay, as they do not clearly prefer a lower {price}.",
+            "Survey a wider range of prices.",
+        )
     numbers = {each.name: each for each in design.attributes if each.is_linear and each.values is not None}
     ranges = {
         name: float(each.values[-1] - each.values[0]) for name, each in numbers.items() if each.values is not None
@@ -139,21 +155,25 @@ def _worth(study: str, design: Design, amounts: pl.DataFrame, price: str) -> Ans
     name, worth = best["parameter"], Estimate.of(best, "amount", "credible interval")
     is_liked = worth.value >= 0
     if best["compared_with"]:
-        what = f"for {name} over {best['compared_with']}"
+        what = f"for {name} over {best['compared_with']}" if is_liked else f"for {best['compared_with']} over {name}"
+        what = what.replace("=", " ")
     elif name in numbers and numbers[name].is_flag:
         what = f"for {name}" if is_liked else f"to avoid {name}"
     else:
         what = f"for each unit {'more' if is_liked else 'less'} of {name}"
-    paid = worth if is_liked else Estimate(-worth.value, -worth.upper, -worth.lower, worth.kind)
-    sentence = f"In {study}, people would pay {paid.spelled(amount)} in {price} {what}."
-    return Answer(sentence, paid.finding("willingness_to_pay", "predicted"))
+    paid = worth if is_liked else worth.negated()
+    sentence = f"In {study}, people would pay {paid.spelled(amount, f' more in {price}', is_first=True)} {what}."
+    return Answer(
+        sentence, "Use that to guide prices, then test them.", paid.finding("willingness_to_pay", "predicted")
+    )
 
 
 def adoption(design: Design, tables: Tables, origin: str) -> Iterator[str]:
     """How readily the listed products would be adopted."""
     if design.threshold_index is None:
-        lacks = ["signal"] * (not design.has_signal) + ["none option"] * (not design.has_none)
-        yield f"The study has no {' and no '.join(lacks)}, so it gives no thresholds to seed by."
+        lacks = ["show how many friends have a product"] * (not design.has_signal)
+        lacks += ["offer to choose none"] * (not design.has_none)
+        yield f"The survey did not {' or '.join(lacks)}, so it gives no thresholds for `workbench seed`."
     elif "never" in tables["products"].columns:
         mean = tables["products"].select(pl.col("innovators", "susceptible", "never").mean()).row(0)
         without = int((~tables["respondents"]["has_threshold"]).sum())
@@ -169,12 +189,15 @@ def gains(design: Design, holdout: pl.DataFrame, options: Options) -> Iterator[s
     if not scores:
         return
     pooled = scores["hit_rate", "pooled_logit"]
-    points = Estimate.of(pooled, "gain", prefix="gain_").mapped(lambda share: 100 * share).spelled(whole, " points")
+    points = Estimate.of(pooled, "gain", prefix="gain_").mapped(lambda share: 100 * share).spelled(whole)
     effect = "helps" if pooled["gain_lower"] > 0 else "hurts" if pooled["gain_upper"] < 0 else "is not shown to help"
     who = words.counted(design.answers.respondent_count, "respondent")
     where = " on the fixed tasks" if design.is_holdout.any() and not options.holdout else ""
     chance = scores["hit_rate", "chance"]["value"]
-    note = f"Telling the {who} apart {effect}: it adds {points} to the hit rate{where}. Chance would hit {chance:.0%}."
+    note = (
+        f"Telling the {who} apart {effect}: it gets {points} more of every 100 unseen choices right{where}. "
+        f"Guessing would get {chance:.0%}."
+    )
     if accuracy := scores.get(("accuracy", "hierarchical")):
         random = scores["accuracy", "random_thresholds"]
         against = "against" if random["gain_lower"] > 0 else "not shown to beat"
@@ -195,7 +218,7 @@ def soundness(design: Design, posterior: Posterior, repeats: Repeats, covariates
     if design.unvarying:
         yield f"Left out for never varying within a task: {words.listed(design.unvarying)}."
     if unchosen := _never_chosen(design):
-        yield f"Nobody chose {words.listed(unchosen[:5], 'or')}, so only the prior limits how disliked that is."
+        yield f"Nobody chose {words.listed(unchosen[:5], 'or')}, so the survey cannot say just how disliked that is."
     if covariates and covariates.incomplete:
         yield f"A covariate is missing, and taken as average, for {words.counted(covariates.incomplete, 'respondent')}."
     if asked := int(repeats.is_repeat.sum()):
@@ -204,7 +227,8 @@ def soundness(design: Design, posterior: Posterior, repeats: Repeats, covariates
         share = Estimate(agreed / asked, float(lower), float(upper)).spelled(whole_percent)
         yield f"Of {words.counted(asked, 'repeated task')}, {share} got the same answer."
     yield (
-        f"The sampler {'converged in' if posterior.is_converged else 'stopped at'} {len(posterior.population):,} draws "
+        f"For analysts: the sampler {'converged in' if posterior.is_converged else 'stopped at'} "
+        f"{len(posterior.population):,} draws "
         f"(at worst: effective sample size {posterior.effective_sizes.min():,.0f}, "
         f"R-hat {posterior.r_hats.max():.3f} for a mean and {posterior.spread_r_hats.max():.3f} for a spread)."
     )
@@ -215,5 +239,5 @@ def _never_chosen(design: Design) -> list[str]:
     return [name for column, name in enumerate(design.parameters) if not chosen[:, column].any()]
 
 
-def _share(row: dict[str, Any], column: str, *, is_first: bool = False) -> str:
-    return Estimate.of(row, column).spelled(whole_percent, is_first=is_first)
+def _share(row: dict[str, Any], column: str) -> str:
+    return Estimate.of(row, column).spelled(whole_percent)

@@ -43,13 +43,15 @@ def compute(history: History, options: Options) -> Result:
         **({"shapes": tested.shapes, "backtest": tested.forecasts} if tested else {}),
     }
     effect = verdict.Effect.of(models)
+    said = verdict.verdict(effect, history, options.category)
     return Result(
-        verdict.verdict(effect, history),
+        said.answer,
         verdict.findings(effect, _self_reliance(model, hazards, horizon), tables),
         tables,
         charts(tables, history.periods.length),
         subject=options.category or ", ".join(history.item_ids[:3]) + ", …" * (len(history.item_ids) > 3),
-        notes=verdict.notes(effect, model, tables),
+        advice=said.advice,
+        notes=[*said.left_over, *verdict.notes(effect, model, tables)],
         warnings=verdict.warnings(history),
     )
 

@@ -10,6 +10,7 @@ from workbench import words
 from workbench.analyses.diffusion.history import History
 from workbench.analyses.diffusion.model import Model
 from workbench.analyses.findings import Conclusion, Estimate, Finding
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.stats.intervals import normal_margin
 
 
@@ -40,26 +41,36 @@ class Effect:
         """A negative β is no finding, since the control overshoots where groups are sharply divided."""
         return "helps" if self.alike.lower > 0 and not self.is_residue else "not_shown"
 
+    @property
+    def is_too_thin(self) -> bool:
+        """Whether the raw effect is clear, and the data can neither confirm nor reject all of it."""
+        return self.conclusion != "helps" and self.raw.lower > 0 and self.alike.upper > self.raw.value
+
     def odds_ratio(self, effect: Estimate) -> Estimate:
         """e^(β·s): the odds at the typical exposure s, against none."""
         return effect.mapped(lambda value: math.exp(min(value * self.exposure, 30)))
 
 
-def verdict(effect: Effect, history: History) -> str:
-    """The answer, how much likelier exposed people were, what remains of that, and what to do."""
-    raw = words.multiple(effect.odds_ratio(effect.raw).value)
-    alike = effect.odds_ratio(effect.alike).spelled(words.multiple, "×", is_first=True, null=1)
-    figures = f"Once contacts had adopted, people's odds of adopting were {raw}× as high; among people who are alike, "
+def verdict(effect: Effect, history: History, category: str | None) -> Verdict:
+    """The answer, how much likelier exposed people were than others like them, and what to do."""
+    items = history.item_ids
+    subject = words.listed([*map(words.named, items)]) if len(items) < 3 else f"the {len(items):,} items"
+    subject += f" in {words.named(category)}" if category and len(items) >= 3 else ""
+    times = effect.odds_ratio(effect.alike).spelled(words.multiple, " times as high", is_first=True, null=1)
+    figures = f"Among similar people, the odds of adopting were {times} if contacts had it"
+    advice = "Run a trial before you pay for word of mouth."
     if effect.conclusion == "helps":
-        return (
-            f"The spread of {history.subject} is consistent with contagion. {figures}{alike}. "
-            "Plan with `workbench seed --diffusion-run`, and confirm with an experiment."
-        )
-    remark = ", which likeness can leave behind" if effect.alike.lower > 0 else ""
-    return (
-        f"Contagion is not shown for {history.subject}. {figures}{alike}{remark}. "
-        "Run an experiment before paying for word of mouth."
-    )
+        answer = f"It looks as if {subject} spread from person to person."
+        advice = "Plan with `workbench seed --diffusion-run`, but only a trial can prove it."
+    elif effect.is_too_thin:
+        answer = f"There is too little data to tell whether {subject} spread from person to person."
+    else:
+        answer = f"There is no clear sign that {subject} spread from person to person."
+    if warnings(history):
+        advice = "Most adopters are missing from the network, so check their ids first."
+    if effect.conclusion != "helps" and effect.alike.lower > 0:
+        return within_limit([answer, f"{figures}, which shared tastes could explain."], advice)
+    return within_limit([answer, f"{figures}."], advice)
 
 
 def findings(effect: Effect, self_reliance: Estimate, tables: dict[str, pl.DataFrame]) -> list[Finding]:
@@ -98,24 +109,27 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
     history, items = model.panel.history, tables["items"]
     periods = history.periods
     said = [
-        f"The odds are for {words.percent(effect.exposure)} of a person's contacts, the mean where any had adopted. "
-        f"They rest on {items['adoptions'].sum():,} adoptions among {words.people(len(history.person_ids))}, "
-        f"by {periods.length} from {periods.first_day} until {periods.start(periods.count)}."
+        "Friends also adopt together because they are alike. Without allowing for that, the odds were "
+        f"{words.multiple(effect.odds_ratio(effect.raw).value)} times as high.",
+        f"The odds compare people with {words.percent(effect.exposure)} of their contacts adopting, which is typical, "
+        f"and people with none. They rest on {words.counted(int(items['adoptions'].sum()), 'adoption')} among "
+        f"{words.people(len(history.person_ids))}, by {periods.length} from {periods.first_day} "
+        f"until {periods.start(periods.count)}.",
     ]
     if effect.conclusion == "helps":
         said.append("Friends may share a cause that others near them lack. No record of adoptions can rule that out.")
-    elif effect.raw.lower > 0 and effect.alike.upper > effect.raw.value:
-        said.append("The data is too thin to tell likeness from contagion: the whole effect may yet be real.")
+    elif effect.is_too_thin:
+        said.append("The data is too thin to tell shared tastes from word of mouth: all of it may yet be real.")
     if "backtest" in tables:
         said += _backtest_notes(tables["backtest"])
         said += _shape_notes(tables["shapes"]) if effect.conclusion == "helps" else []
     else:
-        said.append("Too few adopted before or within the last --horizon periods for a backtest or a test of shapes.")
+        said.append("Too few adopted before or within the last --horizon periods to test the model's forecasts.")
     unbounded = [term for term, flag in zip(model.terms, model.fit.is_unbounded, strict=True) if flag]
     if traits := sorted({term[0] for term in unbounded if isinstance(term, tuple)}):
         said.append(f"Some values of {words.listed(traits)} settle adoption alone, so those people add no evidence.")
     if not model.panel.has_exact_likeness:
-        said.append("The network is large, so the likeness control has only the first of its two shares.")
+        said.append("The network is large, so similar people were found by the simpler of the two usual measures.")
     if outsiders := sum(history.outsiders):
         said.append(_outsiders(outsiders))
     return [*said, *history.notes]
@@ -126,7 +140,7 @@ def _backtest_notes(backtest: pl.DataFrame) -> Iterator[str]:
     network = rows["network"]
     rivals = {
         "no_network": "without the network",
-        "bass": "by Bass's curve",
+        "bass": "by a standard growth curve (Bass)",
         "last_period": "at the last period's rate",
     }
     others = [
@@ -134,14 +148,15 @@ def _backtest_notes(backtest: pl.DataFrame) -> Iterator[str]:
     ]
     forecast = Estimate.of(network, "predicted", "range of runs").spelled(words.whole, is_first=True)
     yield (
-        f"From {network['cut_off']} on there were {network['actual']:,} adoptions. The model forecast {forecast}, "
+        f"From {network['cut_off']} on, which was kept back as a test, the file has "
+        f"{words.counted(network['actual'], 'adoption')}. The model forecast {forecast}, "
         f"against {words.listed(others)}."
     )
     if network["auc"] is not None:
         yield (
-            f"It told who would adopt with an AUC of {network['auc']:.2f}, against {rows['no_network']['auc']:.2f} "
-            f"without the network, {rows['exposure']['auc']:.2f} by exposure alone and "
-            f"{rows['contacts']['auc']:.2f} by the number of contacts."
+            f"It ranked an adopter above a non-adopter {network['auc']:.0%} of the time (AUC), against "
+            f"{rows['no_network']['auc']:.0%} without the network, {rows['exposure']['auc']:.0%} by adopting contacts "
+            f"alone and {rows['contacts']['auc']:.0%} by the number of contacts."
             + " So a plain sort made the better list."
             * (max(rows[name]["auc"] for name in ("exposure", "contacts")) > network["auc"])
         )
@@ -164,6 +179,8 @@ def _shape_notes(shapes: pl.DataFrame) -> Iterator[str]:
     best = shapes.sort("gain", descending=True, maintain_order=True).row(0, named=True)
     is_clear = best["gain"] > normal_margin() * best["gain_error"]
     scored = (
-        f"The shape `{best['shape']}` predicted later periods best" if is_clear else "No shape clearly helped later"
+        f"Of the ways to count contacts, “{best['shape']}” predicted later periods best"
+        if is_clear
+        else "No way to count contacts clearly helped to predict later periods"
     )
     yield f"A first adopting contact multiplied the odds by {one}, and a second by {two}. {kind}. {scored}."

@@ -80,13 +80,15 @@ def compute(records: Records, options: MeasureOptions) -> Result:
     left_out = 0 if is_only_spillover else max(int((~measured.comparable(arm)).sum()) for arm in arms)
     is_rate = bool(((outcome == 0) | (outcome == 1)).all())
     reading = Reading(records.name, tables, records.look, options, is_rate, dict(zip(names[1:], direct, strict=True)))
+    said = reading.verdict()
     return Result(
-        reading.verdict(),
+        said.answer,
         list(reading.findings()),
         tables,
         [reading.chart()],
         subject=records.name,
-        notes=list(reading.notes(left_out, has_chances=records.rows["probability"].count() > 0)),
+        advice=said.advice,
+        notes=[*said.left_over, *reading.notes(left_out, has_chances=records.rows["probability"].count() > 0)],
         warnings=reading.failed_checks(),
     )
 

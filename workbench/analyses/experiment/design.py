@@ -54,11 +54,12 @@ def compute(candidates: Candidates, options: DesignOptions) -> Result:
     verdict, notes = design_verdict(design, max(effects), usual, is_rate, basis, options, is_one_look)
     store = partial(store_assignments, name=options.name, rows=rows, start=candidates.start, until=candidates.until)
     return Result(
-        verdict,
+        verdict.answer,
         [Estimate(max(effects)).finding("detectable_effect", "simulated", names[0])],
         tables,
         subject=options.name,
-        notes=notes,
+        advice=verdict.advice,
+        notes=[*verdict.left_over, *notes],
         write=store,
         is_dry_run=options.dry_run,
     )

@@ -13,14 +13,15 @@ from workbench.analyses.charts import Chart, Series
 from workbench.analyses.experiment.declaration import ONE_LOOK, DesignOptions, MeasureOptions
 from workbench.analyses.experiment.read import Look
 from workbench.analyses.findings import Conclusion, Estimate, Finding
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.stats.treatment_effects import Effect
 from workbench.store.quoting import literal
 from workbench.words import amount, whole
 
 _FAILURES = {
-    "arm_sizes": "The arms' sizes differ from the design",
-    "balance": "The arms differed before the start",
-    "attrition": "More outcomes are missing in one arm than another",
+    "arm_sizes": "The groups' sizes differ from the design",
+    "balance": "The groups differed before the start",
+    "attrition": "More outcomes are missing in one group than another",
 }
 
 
@@ -32,15 +33,19 @@ def design_verdict(
     basis: str,
     options: DesignOptions,
     is_one_look: bool,
-) -> tuple[str, list[str]]:
+) -> tuple[Verdict, list[str]]:
     """What was drawn and what it can detect, and then the notes."""
     arms = [f"{people:,} to {arm}" for arm, people in design.select("arm", "people").rows()]
-    drawn = words.listed(arms) if len(arms) < 4 else f"{words.people(int(design['people'].sum()))} to {len(arms)} arms"
+    everyone = f"{words.people(int(design['people'].sum()))} to {len(arms)} groups"
+    verb, trial = "would assign" if options.dry_run else "assigns", f"The trial {words.named(options.name)}"
+    drawn = (f"It {verb} {words.listed(arms)}.",) * (len(arms) < 4) + (f"It {verb} {everyone}.",)
     spell = words.percent if is_rate else amount
-    reach = f"It can detect a rise from {spell(usual)} to {spell(usual + effect)} four times in five."
+    reach = f"{trial} has four chances in five of detecting a rise from {spell(usual)} to {spell(usual + effect)}."
+    action = "Reach people only as their group says."
+    if options.dry_run:
+        action = "If you expect a rise that large, drop --dry-run to store it."
     if is_rate and usual + effect > 1:
-        reach = "It is too small to detect any rise reliably."
-    action = "Drop --dry-run to store it." if options.dry_run else "Reach people only as their arm says."
+        reach, action = f"{trial} is too small to detect any rise reliably.", "Add people before you start."
     notes = [f"That assumes that {basis}."]
     if not is_one_look:
         notes.append(
@@ -48,9 +53,10 @@ def design_verdict(
             "With --until it could detect an effect about a quarter smaller."
         )
     if not options.dry_run:
-        notes.append(f"The arms are in the view assignments, where experiment = {literal(options.name)}.")
-    verb = "would assign" if options.dry_run else "assigns"
-    return f"The trial {options.name} {verb} {drawn}. {reach} {action}", notes
+        notes.append(
+            f"To see who is in which group, query `FROM assignments WHERE experiment = {literal(options.name)}`."
+        )
+    return within_limit([reach, drawn], action), notes
 
 
 @dataclass(frozen=True)
@@ -102,56 +108,80 @@ class Reading:
     def _people(self, arm: str) -> int:
         return int(self.tables["arms"].filter(arm=arm)["people"].item())
 
-    @property
-    def _unit(self) -> str:
+    def _unit(self, added: float) -> str:
         """What is added, as in `12 buyers of tea`."""
         options = self.options
         if options.outcome is not None:
-            return f" people with {options.outcome}" if self.is_rate else f" to {options.outcome}"
-        what = options.category or (words.listed(options.item, "or") if len(options.item) < 3 else "these items")
-        return (" in sales" if options.spending else " buyers") + (f" of {what}" if what else "")
+            return f"{words.unit(added, 'case')} of “{options.outcome}”" if self.is_rate else f" in “{options.outcome}”"
+        items = words.listed([*map(words.named, options.item)], "or") if len(options.item) < 3 else "these items"
+        what = words.named(options.category) if options.category else items
+        return (" in sales" if options.spending else words.unit(added, "buyer")) + (f" of {what}" if what else "")
 
     def _spelled(self, added: Estimate, unit: str = "", *, is_first: bool = False) -> str:
         return added.spelled(whole if self.is_rate else amount, unit, is_first=is_first, null=0)
 
-    def verdict(self) -> str:
-        """What the best arm added, and what to do."""
-        if self._kind == "spillover":
-            return " ".join([self._spillover_note(self._best), *self.failed_checks()])
-        arm, conclusion = self._best, self._conclusion(self._best, "direct")
-        added, subject = self._added(arm), f"{arm} in {self.name}"
-        total = f"{self._spelled(added, self._unit, is_first=True)} among {words.people(self._people(arm))}"
+    def _total(self, arm: str) -> tuple[str, str]:
+        """What an arm added, as a sentence in two lengths."""
+        added, conclusion = self._added(arm), self._conclusion(arm, "direct")
+        verb = {"helps": "added", "hurts": "lost"}.get(conclusion or "", "made a difference of")
+        added = added.negated() if conclusion == "hurts" else added
+        group = f"Among the {words.people(self._people(arm))} assigned to {words.named(arm)}"
+        return (
+            f"{group}, it {verb} {self._spelled(added, self._unit(added.value), is_first=True)}.",
+            f"In the group {words.named(arm)}, it {verb} {self._spelled(added, is_first=True)}.",
+        )
+
+    def verdict(self) -> Verdict:
+        """Whether the campaign worked, what its best arm added, and what to do."""
+        arm, name, outcome = self._best, words.named(self.name), self.options.outcome
+        conclusion = self._conclusion(arm, self._kind)
+        figure = self._spillover_note(arm) if self._kind == "spillover" else self._total(arm)
         if failed := self.failed_checks():
-            return f"Do not act on {self.name} yet. {failed[0]} As it stands, {arm} added {total}."
+            distrust = f"The trial {name} cannot be trusted yet."
+            return within_limit([distrust, failed[0], figure], "Find the cause before you act on it.")
         if conclusion is None:
-            return f"This is an interim look: so far {subject} has added {total}. Judge it on {self.look.awaited}."
-        if conclusion == "hurts":
-            return f"The arm {subject} did harm: it added {total}. Stop it."
+            early = f"It is too early to judge {name}."
+            return within_limit([early, figure], f"Wait, and measure it again on {self.look.awaited}.")
+        if self._kind == "spillover":
+            advice = "Count that when you judge the campaign."
+            return within_limit([figure], "Do not count on it yet." if conclusion == "not_shown" else advice)
         if conclusion == "not_shown":
+            unclear = f"The campaign {name} is not shown to {f'change “{outcome}”' if outcome else 'work'}."
             missed = self.direct[arm].detectable(self.look.alpha) * self._people(arm)
-            return (
-                f"The arm {subject} is not shown to help: it added {total}. The trial could have missed a gain of up "
-                f"to {self._spelled(Estimate(missed))}, so test more people before you decide."
-            )
-        return f"The arm {subject} added {total}{self._spillover_clause(arm)}. {self._action(arm)}"
+            advice = f"Test more people before you decide: a gain of {self._spelled(Estimate(missed))} could be missed."
+            return within_limit([unclear, figure], advice)
+        # More of a column need not be better, so its verdict gives only the direction.
+        if conclusion == "hurts" and outcome:
+            return within_limit([f"The campaign {name} lowered “{outcome}”.", figure], "Stop it, unless you want that.")
+        if conclusion == "hurts":
+            return within_limit([f"The campaign {name} did harm.", figure], "Stop it.")
+        return self._success(arm, f"The campaign {name} {f'raised “{outcome}”' if outcome else 'worked'}")
 
-    def _spillover_clause(self, arm: str) -> str:
-        if self._conclusion(arm, "spillover") not in ("helps", "hurts"):
-            return ""
-        spilled = float(self.tables["arms"].filter(arm=arm)["added_by_spillover"].item())
-        size = self._spelled(Estimate(abs(spilled)))
-        change = f"about {size} more" if spilled > 0 else f"lost about {size}"
-        return f", and {change} through contacts, which that comparison misses"
-
-    def _action(self, arm: str) -> str:
-        if (profit := self._profit(arm)) is None:
-            return "Repeat it if that is worth its cost."
-        earned = profit.spelled(amount, null=0)
-        return {
-            "helps": f"It made a profit of {earned}, so repeat it.",
-            "not_shown": f"Its profit of {earned} is not shown to be above zero.",
-            "hurts": f"It did not pay: its profit was {earned}.",
-        }[profit.against(0)]
+    def _success(self, arm: str, opening: str) -> Verdict:
+        profit, spillover = self._profit(arm), self._conclusion(arm, "spillover")
+        pays = profit.against(0) if profit else None
+        opening += {"helps": ", and paid.", "not_shown": ", but may not have paid.", "hurts": ", but did not pay."}.get(
+            pays or "", "."
+        )
+        advice = {
+            "helps": "Repeat it.",
+            "not_shown": "Cut its cost, or test more people.",
+            "hurts": "Repeat it only at a lower cost.",
+        }.get(pays or "", "Repeat it if that is worth its cost.")
+        earned = through_contacts = ""
+        if profit and pays == "hurts":
+            earned = f"The loss was {profit.negated().spelled(amount, null=0)}."
+        elif profit:
+            earned = f"The profit was {profit.spelled(amount, null=0)}."
+        if spillover in ("helps", "hurts"):
+            spilled = float(self.tables["arms"].filter(arm=arm)["added_by_spillover"].item())
+            size = self._spelled(Estimate(abs(spilled)))
+            through_contacts = f"It also {'added' if spilled > 0 else 'lost'} about {size} through contacts."
+            if spilled <= 0:
+                advice = "Weigh the loss through contacts before you repeat it."
+            elif pays in ("not_shown", "hurts"):
+                advice = "Count the gain through contacts before you drop it."
+        return within_limit([opening, self._total(arm), earned, through_contacts], advice)
 
     def failed_checks(self) -> list[str]:
         """A sentence for each kind that failed."""
@@ -181,17 +211,18 @@ class Reading:
         for arm in self.direct:
             if arm != self._best and self._kind == "direct":
                 doubt = ", which is not shown to help" * (self._conclusion(arm, "direct") == "not_shown")
-                yield f"The arm {arm} added {self._spelled(self._added(arm))} among {self._people(arm):,}{doubt}."
+                added = self._spelled(self._added(arm))
+                yield f"Among the {words.people(self._people(arm))} assigned to {arm}, it added {added}{doubt}."
             if self._row("effects", arm, effect="spillover") and (arm, self._kind) != (self._best, "spillover"):
                 yield self._spillover_note(arm)
             if row := self._row("rankings", arm, ranking="effect"):
                 yield self._ranking_note(arm, row)
         if left_out:
-            yield f"The comparison leaves out {words.people(left_out)} in blocks that lack one of its arms."
+            yield f"The comparison leaves out {words.people(left_out)} in blocks that lack one of its groups."
         if missing := int(self.tables["checks"].filter(check_name="attrition")["observed"].sum()):
             yield f"The outcome is missing for {words.people(missing)}, who are left out."
         if not has_chances:
-            yield "The assignments give no probabilities, so the arms' sizes could not be checked."
+            yield "The assignments give no probabilities, so the groups' sizes could not be checked."
         if self.look.alpha != ONE_LOOK and not self.look.awaited:
             yield "The end was not fixed beforehand, so the intervals are wider, and hold however often you look."
         if self.look.until:
@@ -199,18 +230,18 @@ class Reading:
 
     def _per_person(self, estimate: Estimate) -> str:
         if self.is_rate:
-            return estimate.mapped(lambda rate: 100 * rate).spelled(amount, " points", null=0)
+            return estimate.mapped(lambda rate: 100 * rate).spelled(amount, " percentage points", null=0)
         return estimate.spelled(amount, null=0)
 
     def _spillover_note(self, arm: str) -> str:
         row = self.tables["effects"].filter(arm=arm, effect="spillover").row(0, named=True)
         if math.isnan(row["estimate"]):
-            return f"Spillover from {arm} cannot be measured: contacts were always in the same arm."
+            return f"The effect of {arm} in {self.name} on contacts cannot be measured: they always shared a group."
         is_shown = self._conclusion(arm, "spillover") in ("helps", "hurts")
         return (
-            f"Spillover from {arm} in {self.name} is {'shown' if is_shown else 'not shown'}: having all contacts in "
-            f"that arm, against none, adds {self._per_person(self._estimate(row, 'estimate'))} per person "
-            f"({words.p_value(row['p_value'])})."
+            f"In {self.name}, {arm} {'carried' if is_shown else 'is not shown to carry'} over to people's contacts: "
+            f"having all of one's contacts in that group, against none, made a difference of "
+            f"{self._per_person(self._estimate(row, 'estimate'))} per person."
         )
 
     def _ranking_note(self, arm: str, row: Mapping[str, Any]) -> str:

@@ -22,6 +22,7 @@ from workbench.analyses.forecast.series_read import UNNAMED, Panel
 from workbench.analyses.forecast.verdict import Wording, conclude
 from workbench.errors import DataError
 from workbench.stats.arrays import Floats, round_for_ranking
+from workbench.stats.forecast_errors import SIGNIFICANCE
 
 
 def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Result:
@@ -60,7 +61,7 @@ def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Resul
         tables["terms"] = pl.concat(_terms(panel, *each) for each in zip(backtests, moves, strict=True))
         if first.preferred[0] == "many_terms":
             details.append(_leading_terms(tables["terms"].filter(lead=first.lead)))
-    known = "past figures and regressors" if options.regressors else "past figures"
+    known = "past figures and known factors" if options.regressors else "past figures"
     wording = Wording(study.series, tested, unit, known, "repeating the last figure")
     charts = [actual_and_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:
@@ -68,7 +69,14 @@ def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Resul
     caveats = [*_what_was_tested(panel, first, span, options), *study.caveats, revision_caveat(panel, span)]
     said = conclude(backtests, tables, wording, has_few_revisions=revisions.are_too_few)
     return Result(
-        said.verdict, said.findings, tables, charts, study.series, [*said.notes, *details, *caveats], said.warnings
+        said.verdict,
+        said.findings,
+        tables,
+        charts,
+        study.series,
+        [*said.notes, *details, *caveats],
+        said.warnings,
+        advice=said.advice,
     )
 
 
@@ -161,17 +169,24 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
     if len(backtests) > 1:
         charts.insert(0, error_by_lead(backtests, scale, "day"))
     return Result(
-        concluded.verdict, concluded.findings, tables, charts, study.series, [*said, *caveats], concluded.warnings
+        concluded.verdict,
+        concluded.findings,
+        tables,
+        charts,
+        study.series,
+        [*said, *caveats],
+        concluded.warnings,
+        advice=concluded.advice,
     )
 
 
 def _by_segment(combined: pl.DataFrame, by: str) -> str:
     segments = combined.drop_nulls("segment").sort("n", descending=True, maintain_order=True).head(4)
     parts = [
-        f"{ratio:.2f} for {label!r}" + ("" if np.isnan(p) else f" ({words.p_value(p)})")
+        f"{words.change(ratio, 'larger', 'smaller')} for {label!r}" + " (which may be chance)" * (not p < SIGNIFICANCE)
         for label, ratio, p in segments.select("segment", "relative_rmse", "p_value").rows()
     ]
-    return f"By {by!r}, search multiplies the error by {words.listed(parts)}."
+    return f"By {by!r}, errors with search data were {words.listed(parts)}."
 
 
 def compute_chart(entries: Entries, options: ChartOptions) -> Result:
@@ -183,7 +198,7 @@ def compute_chart(entries: Entries, options: ChartOptions) -> Result:
     tables = study.tables | score(backtests, scale, entries.timeline)
     periods = backtest.rows["period"]
     tested = words.counted(periods.n_unique(), "chart")
-    wording = Wording(study.series, tested, unit, "past ranks", "repeating the last rank")
+    wording = Wording(study.series, tested, unit, "past ranks", "repeating the last rank", is_rank=True)
     concluded = conclude(backtests, tables, wording)
     said = [*concluded.notes, f"The test ran from {periods[0]} to {periods[-1]}."]
     if not backtest.contenders:
@@ -194,4 +209,13 @@ def compute_chart(entries: Entries, options: ChartOptions) -> Result:
     if len(backtests) > 1:
         charts.append(error_by_lead(backtests, scale, unit))
     said += study.caveats
-    return Result(concluded.verdict, concluded.findings, tables, charts, study.series, said, concluded.warnings)
+    return Result(
+        concluded.verdict,
+        concluded.findings,
+        tables,
+        charts,
+        study.series,
+        said,
+        concluded.warnings,
+        advice=concluded.advice,
+    )

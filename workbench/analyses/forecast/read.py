@@ -125,9 +125,7 @@ def _read_matches(session: Session, options: Common, study: Study) -> None:
     )
     study.tables["matches"] = matches.drop("matched", "searches")
     matched, searches = matches.select("matched", "searches").row(0) if matches.height else (0, 0)
-    study.caveats.append(
-        f"{matched:,} of {searches:,} distinct searches went to an item. The table matches lists them."
-    )
+    study.caveats.append(f"{matched:,} of {searches:,} distinct searches went to an item. `--show matches` lists them.")
 
 
 def _require_pattern(session: Session, pattern: str) -> None:

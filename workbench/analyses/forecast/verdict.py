@@ -1,4 +1,4 @@
-"""Says whether search beats the baseline, by how much, whether that lasts, and what comes next."""
+"""Says what comes next, whether search beats the baseline, by how much, and whether that lasts."""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from scipy.special import bdtr
 from workbench import words
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.forecast.backtest import NEGLIGIBLE, SIMPLE_MODELS, Backtest
+from workbench.analyses.verdicts import within_limit
 from workbench.stats.arrays import Flags
 from workbench.stats.chain_ladder import FEWEST_LINKS
 from workbench.stats.forecast_errors import SIGNIFICANCE, Comparison
@@ -22,7 +23,6 @@ _GAIN_LEVEL = 1 - 2 * SIGNIFICANCE
 _SHORTFALL = 0.15
 # Earlier runs are judged on this many latest periods, so that a failure that was mended is forgotten.
 _RECENT_PERIODS = 26
-_MOST_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Wording:
     # What the baseline knows, and what the naive model does.
     baseline: str
     naive: str
+    # Whether the outcome is a place on a chart, where less is better.
+    is_rank: bool = False
 
     def model(self, name: str) -> str:
         """What a sentence calls this model."""
@@ -52,6 +54,7 @@ class Said:
     """What a run says."""
 
     verdict: str
+    advice: str
     findings: list[Finding]
     notes: list[str]
     warnings: list[str]
@@ -67,9 +70,7 @@ def conclude(
 ) -> Said:
     """The verdict is on the first backtest, which has the shortest lead. `in_order` is its twin in time order."""
     first, forecasts = backtests[0], tables["next"]
-    answer, reason, conclusion = (
-        _gain(first, wording, in_order) if first.contenders else _without_search(first, wording)
-    )
+    tested, conclusion = _gain(first, wording, in_order) if first.contenders else _without_search(first, wording)
     gain, rival = first.gain if first.contenders else first.compare("baseline", "naive"), first.rival
     findings = [_ratio(gain).finding("relative_error", "predicted", wording.model(rival), conclusion)]
     if in_order:
@@ -77,71 +78,110 @@ def conclude(
         findings.append(ordered.finding("relative_error_in_time_order", "predicted", wording.model(rival)))
 
     doubts = _doubts(backtests, tables, has_few_revisions=has_few_revisions)
-    action, items = "", forecasts["item_id"].drop_nulls().n_unique()
     if coming := _coming(first, forecasts):
-        forecast = replace(Estimate.of(coming, "forecast", "prediction interval"), level=first.levels[0])
-        findings.append(forecast.finding("forecast", "predicted"))
-        figure = forecast.spelled(words.amount, is_first=forecast.interval_name not in answer)
-        action = f"Expect {figure} for {_period(coming['period'], wording.unit)}"
-    elif items:
-        action = f"Forecasts for {words.counted(items, 'item')} are ready"
-    if action:
-        action = f" {action}" + "".join(f", but {doubt}" for doubt in list(doubts)[:1]) + "."
-    text = f"{answer}, but {reason}.{action}" if reason else f"{answer}.{action}"
-    found = [_lately(first), _in_time_order(in_order), _completed(tables.get("completed"), wording.unit)]
-    if reason and len(text.split()) > _MOST_WORDS:
-        text, found = f"{answer}.{action}", [f"With search the error is lower, but {reason}.", *found]
+        findings.append(_forecast(coming, first).finding("forecast", "predicted"))
+    expected = _expected(first, forecasts, wording)
+    # Only a verdict's first interval is named, unless the second has another level.
+    name = f"({_ratio(gain).interval_name} "
+    if name in expected:
+        tested = tuple(each.replace(name, "(") for each in tested)
+    said = within_limit([expected, tested], _advice(first, forecasts, conclusion, list(doubts)))
+    found = [
+        *said.left_over,
+        _lately(first),
+        _in_time_order(in_order),
+        _completed(tables.get("completed"), wording.unit),
+    ]
     found += [_next(backtests, forecasts, wording), _other_leads(backtests, wording.unit)]
-    return Said(text, findings, [note for note in found if note], list(doubts.values()))
+    return Said(said.answer, said.advice, findings, [note for note in found if note], list(doubts.values()))
+
+
+def _forecast(row: dict[str, Any], backtest: Backtest) -> Estimate:
+    return replace(Estimate.of(row, "forecast", "prediction interval"), level=backtest.levels[0])
+
+
+def _expected(backtest: Backtest, forecasts: pl.DataFrame, wording: Wording) -> str:
+    """The forecast of a single series, or that of the leading item."""
+    series = words.named(wording.series)
+    if coming := _coming(backtest, forecasts):
+        figure = _forecast(coming, backtest).spelled(words.amount, is_first=True)
+        return f"Expect {series} to be {figure} for {_period(coming['period'], wording.unit)}."
+    rows = forecasts.filter("is_recommended").drop_nulls("item_id").drop_nans("forecast")
+    if rows.is_empty():
+        return f"There is nothing to forecast in {series} yet."
+    order = pl.col("forecast").round(9) * (1 if wording.is_rank else -1)
+    best = rows.sort(order, "item_id", "period").row(0, named=True)
+    count, item = rows["item_id"].n_unique(), words.named(best["item_id"])
+    subject = (
+        f"Of {count:,} items in {series}, expect {item} to lead, at" if count > 1 else f"In {series}, expect {item} at"
+    )
+    if wording.is_rank:
+        return f"{subject} about number {_forecast(best, backtest).spelled(words.whole, is_first=True)}."
+    return f"{subject} {_forecast(best, backtest).spelled(words.amount, is_first=True)}."
+
+
+def _advice(backtest: Backtest, forecasts: pl.DataFrame, conclusion: Conclusion, doubts: list[str]) -> str:
+    recommended = forecasts.filter("is_recommended")
+    if recommended.is_empty():
+        action = "Import newer data for a forecast"
+    elif doubts:
+        return f"Do not rely on it: {doubts[0]}."
+    elif recommended["lower"].is_nan().all():
+        action = "Treat it as a rough guide"
+    else:
+        action = "Plan for that whole range" if _coming(backtest, forecasts) else "Plan for each item's range"
+    if not backtest.contenders:
+        return f"{action}."
+    if conclusion == "helps":
+        return f"{action}, and keep the search data."
+    return f"{action}, and {'drop the search data' if conclusion == 'hurts' else 'do not pay for search data yet'}."
 
 
 def _ratio(gain: Comparison) -> Estimate:
     return Estimate(gain.ratio, gain.lower, gain.upper, level=_GAIN_LEVEL)
 
 
-def _gain(backtest: Backtest, wording: Wording, in_order: Backtest | None) -> tuple[str, str, Conclusion]:
-    """The answer, any reason to doubt a gain, and the conclusion."""
-    gain, reason = backtest.gain, ""
+def _gain(backtest: Backtest, wording: Wording, in_order: Backtest | None) -> tuple[tuple[str, ...], Conclusion]:
+    """Whether search helps, in wordings from the fullest to the briefest, and the conclusion."""
+    gain, test = backtest.gain, _test(backtest, wording)
     conclusion: Conclusion = "not_shown"
     if math.isnan(gain.ratio):
-        return (
-            f"Search cannot help: over {_test(backtest, wording)}, {wording.model('baseline')} left no error",
-            "",
-            conclusion,
-        )
+        return (f"Search data cannot help: over {test}, {wording.model('baseline')} left no error.",), conclusion
     if math.isnan(gain.p_value):
-        answer = "The test is too short to judge search"
+        answer = "The test is too short to judge search data"
     elif gain.lower > 1 + NEGLIGIBLE:
-        answer, conclusion = "Search makes the forecast worse", "hurts"
+        answer, conclusion = "Search data does harm", "hurts"
     elif not backtest.does_search_help:
-        answer = "Search is not shown to help"
+        answer = "Search data is not shown to help"
     elif backtest.is_gain_gone:
-        answer = "Search helped, but no longer does"
+        answer = "Search data helped, but no longer does"
     else:
         # A gain over a baseline that is itself beaten by a simpler model may be no gain at all.
         simplest = next(model for model in backtest.preferred if model in SIMPLE_MODELS)
         if simplest != "baseline" and not backtest.compare(backtest.contenders[0], simplest).p_value < SIGNIFICANCE:
-            answer, reason = "Search may help", f"it is not shown to beat {wording.model(simplest)}"
+            answer = f"Search data may help, but is not shown to beat {wording.model(simplest)}"
         elif in_order and in_order.gain.ratio >= 1:
-            answer, reason = "Search may help", "not when only earlier launches are fitted"
+            answer = "Search data may help, but did not when learning only from earlier launches"
         else:
-            answer, conclusion = "Search helps", "helps"
-    comparison = f"its error was {_change(gain.ratio)} than with {wording.model('baseline')}{_interval(gain)}"
-    return f"{answer}: over {_test(backtest, wording)}, {comparison}", reason, conclusion
+            answer, conclusion = "Search data helps", "helps"
+    return (
+        f"{answer}: over {test}, errors were {_errors(gain)} than with {wording.model('baseline')}.",
+        f"{answer}: with it, past errors were {_errors(gain)}.",
+        f"{answer}.",
+    ), conclusion
 
 
-def _without_search(backtest: Backtest, wording: Wording) -> tuple[str, str, Conclusion]:
+def _without_search(backtest: Backtest, wording: Wording) -> tuple[tuple[str, ...], Conclusion]:
     gain, opening = backtest.compare("baseline", "naive"), f"With no search data, over {_test(backtest, wording)}"
     if math.isnan(gain.ratio):
-        return f"{opening}, {wording.naive} left no error", "", "not_shown"
+        return (f"{opening}, {wording.naive} left no error.",), "not_shown"
     conclusion: Conclusion = "helps" if gain.upper < 1 else "hurts" if gain.lower > 1 + NEGLIGIBLE else "not_shown"
-    comparison = f"the error was {_change(gain.ratio)} than from {wording.naive}{_interval(gain)}"
-    return f"{opening}, {comparison}", "", conclusion
+    comparison = f"errors were {_errors(gain)} than from {wording.naive}."
+    return (f"{opening}, {comparison}", f"Past {comparison}"), conclusion
 
 
 def _test(backtest: Backtest, wording: Wording) -> str:
-    ahead = f", {words.counted(backtest.lead, wording.unit)} ahead" if backtest.lead else ""
-    return f"{wording.tested} {'in' if ' of ' in wording.tested else 'of'} {wording.series!r}{ahead}"
+    return wording.tested + (f", {words.counted(backtest.lead, wording.unit)} ahead" if backtest.lead else "")
 
 
 def _doubts(
@@ -150,12 +190,12 @@ def _doubts(
     """Reasons to distrust the real forecasts, the weightiest first: as the verdict puts each, and in full."""
     first, forecasts, doubts = backtests[0], tables["next"], {}
     if has_few_revisions:
-        doubts["too few revisions exist to complete recent figures"] = (
+        doubts["recent figures may still be revised upwards"] = (
             "Too few revisions are stored to learn whether and how recent figures grow, so the forecasts may be far "
             f"too low. That takes {FEWEST_LINKS + 1} successive exports: import earlier ones with --as-of."
         )
     if first.broken_out and _coming(first, forecasts):
-        doubts["the latest figures jumped too far to trust"] = (
+        doubts["the latest figures jumped too far"] = (
             "The latest figures jumped too far for earlier errors to be a guide, so the forecast has no interval."
         )
     record = np.zeros(0, bool)
@@ -166,7 +206,9 @@ def _doubts(
         count, level = len(held), first.levels[0]
         if count and held.mean() < level - _SHORTFALL and bdtr(held.sum(), count, level) < SIGNIFICANCE:
             tally = f"{held.sum():,} of {count:,}"
-            doubts[f"only {tally} past intervals held"] = f"In {source}, only {tally} intervals held. Allow for more."
+            doubts[f"only {tally} past ranges held the outcome"] = (
+                f"In {source}, only {tally} ranges held the outcome. Allow for larger errors."
+            )
     return doubts
 
 
@@ -187,8 +229,8 @@ def _in_time_order(backtest: Backtest | None) -> str:
     if backtest is None or math.isnan(backtest.gain.ratio):
         return ""
     return (
-        f"In time order, fitting only earlier launches, the error with search was {_change(backtest.gain.ratio)} on "
-        f"{words.counted(len(backtest.actual), 'launch', 'launches')}{_interval(backtest.gain)}."
+        f"Learning only from earlier launches, errors with search data were {_errors(backtest.gain)} on "
+        f"{words.counted(len(backtest.actual), 'launch', 'launches')}."
     )
 
 
@@ -232,10 +274,10 @@ def _other_leads(backtests: Sequence[Backtest], unit: str) -> str:
     if not others:
         return ""
     if not (helped := [each for each in others if each.does_search_help]):
-        return "Further ahead, search is not shown to help."
+        return "Further ahead, no gain from search data is shown."
     longest = helped[-1]
     return (
-        f"Search helps as far as {words.counted(longest.lead, unit)} ahead, where the error is "
+        f"The gain reaches as far as {words.counted(longest.lead, unit)} ahead, where the error is "
         f"{_change(longest.gain.ratio)}."
     )
 
@@ -243,7 +285,7 @@ def _other_leads(backtests: Sequence[Backtest], unit: str) -> str:
 def _next(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wording) -> str:
     first, recommended = backtests[0], forecasts.filter("is_recommended")
     if recommended.is_empty():
-        return "The table next is empty: nothing that awaits an outcome has the data for a forecast."
+        return "Nothing that awaits an outcome has the data for a forecast."
     basis = _basis(backtests, forecasts)
     source = wording.model(basis["model"])
     if recommended["item_id"].is_null().all():
@@ -253,7 +295,7 @@ def _next(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wordi
     else:
         items = words.counted(recommended["item_id"].n_unique(), "item")
         mostly = "mostly " * (recommended["model"].n_unique() > 1)
-        note = f"The table next has forecasts for {items}, {mostly}from {source}"
+        note = f"The forecasts for {items} come {mostly}from {source}"
     held = _held(backtests, forecasts)
     if not len(held) or recommended["lower"].is_nan().all():
         return f"{note}."
@@ -265,15 +307,9 @@ def _period(start: date, unit: str) -> str:
 
 
 def _change(ratio: float) -> str:
-    size = abs(ratio - 1)
-    return f"{size:,.{1 if size < 0.095 else 0}%} {'lower' if ratio < 1 else 'higher'}"
+    return words.change(ratio, "larger", "smaller")
 
 
-def _interval(gain: Comparison) -> str:
-    if math.isnan(gain.p_value):
-        return ""
-    if gain.upper < 1:
-        ends = _change(gain.upper).removesuffix(" lower"), _change(gain.lower)
-    else:
-        ends = _change(gain.lower).removesuffix(" higher"), _change(gain.upper)
-    return f" ({_ratio(gain).interval_name} {' to '.join(ends)})"
+def _errors(gain: Comparison) -> str:
+    ratio = Estimate(gain.ratio) if math.isnan(gain.p_value) else _ratio(gain)
+    return ratio.as_change("larger", "smaller", is_first=True)

@@ -7,38 +7,51 @@ from workbench.analyses.findings import Estimate, Finding
 
 
 def verdict(summary: pl.DataFrame) -> str:
-    """The networks' size, and how close-knit they are."""
-    size, ties = int(summary["people"].sum()), int(summary["ties"].sum())
-    counts = f"{words.people(size)} and {words.counted(ties, 'tie')}"
-    joined = words.share(int(summary["largest_component"].sum()) / size)
+    """How much of each network hangs together, and how close-knit it is."""
+    size, joined = int(summary["people"].sum()), _joined(summary)
     if summary.height == 1:
         [only] = summary.rows(named=True)
         chance = only["mean_degree"] / max(size - 1, 1)
         sentences = [
-            f"The network {only['network']} has {counts}, with {joined} of its people in the largest part.",
+            f"In {words.named(only['network'])}, {words.share(joined)} of the {words.people(size)} can reach one "
+            "another through their contacts.",
             f"Two contacts of a person know each other {only['transitivity']:.1%} of the time, "
             f"against {chance:.1%} for any two people.",
         ]
     else:
         low, high = min(summary["transitivity"]), max(summary["transitivity"])
+        names = words.listed([*map(words.named, summary["network"])]) if summary.height < 4 else ""
         sentences = [
-            f"{summary.height:,} networks hold {counts}, with {joined} of people in their network's largest part.",
+            f"In {names or f'{summary.height:,} networks'}, {words.share(joined)} of the {words.people(size)} belong "
+            "to their network's main connected part.",
             f"Two contacts of a person know each other {low:.1%} to {high:.1%} of the time.",
         ]
     return " ".join(sentences)
 
 
+def advice(summary: pl.DataFrame) -> str:
+    """A network that is mostly in pieces may be a map with ties missing."""
+    if _joined(summary) < 0.5:
+        return "Word of mouth cannot travel far, so check for missing ties."
+    return "Before approaching the best connected, test that plan with `workbench seed`."
+
+
+def _joined(summary: pl.DataFrame) -> float:
+    return int(summary["largest_component"].sum()) / int(summary["people"].sum())
+
+
 def notes(summary: pl.DataFrame, people: pl.DataFrame) -> list[str]:
     """The communities, and which measures are estimates or missing."""
     grouped = people.group_by("network", "community").len().filter(pl.col("len") > 1)["len"]
-    notes = []
+    ties, mean = int(summary["ties"].sum()), float(people["degree"].to_numpy().mean())
+    notes = [f"With {words.counted(ties, 'tie')} in all, the average person can influence {words.amount(mean)}."]
     if len(grouped) > summary.height:
         notes.append(
             f"There are {len(grouped):,} communities of {min(grouped):,} to {max(grouped):,} people. "
             "Even random ties fall into communities, so check these against what you know."
         )
     notes += [
-        f"In {name}, betweenness and closeness are estimates from {pivots:,} sampled pivots."
+        f"In {name}, betweenness and closeness are estimates from a sample of {words.people(pivots)}."
         for name, pivots in summary.drop_nulls("pivots").select("network", "pivots").head(3).rows()
     ]
     if unsettled := people.filter(pl.col("eigenvector").is_nan())["network"].unique().sort().to_list():

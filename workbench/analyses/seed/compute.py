@@ -79,15 +79,16 @@ def compute(inputs: Inputs, options: Options) -> Result:
     if is_about_a_plan(inputs) and not map_caveat(inputs, options):
         tables["promises"] = promises(tables["networks"], tables["summary"]["rival"][0], inputs, options)
     tables["leads"] = leads_table(tables["policies"], tables["trials"], options)
-    said, further = verdict(tables, inputs, options)
+    said = verdict(tables, inputs, options)
     coverage = float(np.mean([each.coverage for each in results]))
     return Result(
-        said,
+        said.answer,
         findings(tables, inputs, options),
         tables,
         draw_charts(tables, inputs, options),
         subject=inputs.study.name if inputs.study else inputs.networks[0].name,
-        notes=[*further, *notes(tables, inputs, options, coverage)],
+        advice=said.advice,
+        notes=[*said.left_over, *notes(tables, inputs, options, coverage)],
         warnings=list(filter(None, [map_caveat(inputs, options)])),
         headline="plan" if options.is_sized and "plan" in tables else None,
         keep=partial(keep_all, each_network=inputs.parts),

@@ -11,9 +11,9 @@ from workbench.analyses.seed.policies import MOST_CANDIDATES, most_focals
 from workbench.analyses.seed.read import Inputs
 from workbench.analyses.seed.verdict import IN_WORDS, Tables, is_about_a_plan, map_caveat, price
 from workbench.analyses.spreading_assumptions import error_notes
-from workbench.words import multiple, whole
+from workbench.words import whole
 
-_VARIANTS = {"half_refuse": "if half of the seeds refuse", "everyone_hears": "if everyone hears of it anyway"}
+_VARIANTS = {"half_refuse": "if half of those approached refuse", "everyone_hears": "if everyone hears of it anyway"}
 
 
 def notes(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> list[str]:
@@ -39,8 +39,11 @@ def _totals(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
         rule = _named(summary["rival"])
         parts.append(f"The best simple rule, {rule}, brings {whole(summary['rival_adopters'])}{spend}.")
         if summary["lower"] < summary["upper"]:
-            parts.append(f"The plan beats it in {words.share(summary['wins'])} of runs.")
-    yield " ".join([*parts, f"Without any seeds, {whole(summary['unseeded'])} would adopt."])
+            parts.append(f"The plan beats it in {words.share(summary['wins'])} of simulations.")
+    parts.append(f"With nobody approached, {whole(summary['unseeded'])} would adopt.")
+    if matching := summary["random_seeds"]:
+        parts.append(f"It would take {words.people(matching)} picked at random to match the plan.")
+    yield " ".join(parts)
     # In each network and model the plan's row comes first.
     ours = tables["models"].unique(["network", "model"], keep="first")
     variants = [
@@ -55,18 +58,19 @@ def _totals(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
     if behind := others.filter(pl.col("lead") <= 1)["model"].to_list():
         yield f"The simple rule does as well or better under the {words.listed(behind, 'or')} model."
     elif others.height:
-        yield f"Under the other spreading models it brings at least {multiple(min(others['lead']))}× the rule's mean."
+        least = words.change(min(others["lead"]))
+        yield f"Under the other models of spreading, it brings at least {least} than the simple rule."
 
 
 def _seeds(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
     seeds, groups = tables["plan"].filter(role="seed"), tables["communities"].filter(pl.col("people") > 1)
     if "loss" in seeds.columns and not seeds["loss"].has_nulls():
         yield (
-            f"Dropping one seed loses at most {words.counted(round(max(seeds['loss'])), 'adopter')}. "
+            f"Dropping any one person loses at most {words.counted(round(max(seeds['loss'])), 'adopter')}. "
             f"Equally good stand-ins are listed for {seeds['is_replaceable'].sum():,} of {seeds.height:,}."
         )
     else:
-        yield f"Seeds' own worth is worked out only in plans of up to {MOST_SEEDS_TO_DROP:,}."
+        yield f"Each person's own worth is worked out only in plans of up to {MOST_SEEDS_TO_DROP:,}."
     if groups.height > len(inputs.parts):
         missed = groups.filter(~pl.col("is_reached"))
         share = words.share(float(missed["people"].sum()) / float(tables["networks"]["people"].sum()))
@@ -78,26 +82,26 @@ def _seeds(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
     elif tables["communities"].is_empty():
         yield "To see which communities a plan reaches in so large a network, run `workbench network` first."
     if options.pool and (unseeded := tables["networks"].filter(seeds=0).height):
-        yield f"{unseeded:,} of the {len(inputs.parts):,} networks get no seed. Give --least to seed them all."
+        yield f"{unseeded:,} of the {len(inputs.parts):,} networks get nobody. Give --least to reach them all."
     is_priced_in = inputs.costs[0] == "resistance" or not options.uses_thresholds() or options.accept is not None
     # A surveyed person's threshold is missing only where friends never sway them.
     is_unwilling = pl.col("is_surveyed") & (pl.col("threshold").fill_nan(2) > 1)
     if not is_priced_in and (unwilling := seeds.filter(is_unwilling).height):
-        yield f"Friends alone would never persuade {unwilling:,} of the seeds. If they may refuse, give --accept."
+        yield f"Friends alone would never persuade {unwilling:,} of those chosen. If they may refuse, give --accept."
 
 
 def _comparison(tables: Tables, inputs: Inputs) -> Iterator[str]:
     for (rival,), rows in tables["leads"].group_by("rival", maintain_order=True):
         yield f"Under the {words.listed(rows['cost'].to_list(), 'or')} cost, the rule to beat is {_named(rival)}."
-    trials = words.counted(tables["trials"].height // tables["policies"].height, "trial")
+    trials = words.counted(tables["trials"].height // tables["policies"].height, "simulation")
     products = f" and {words.counted(len(inputs.products), 'product')}" if inputs.study else ""
     if "plan" in tables:
-        names = "The table plan lists whom to approach for each"
+        names = "`--show plan` lists whom to approach for each"
     elif "people" in tables:
-        names = "The table people lists each policy's seeds"
+        names = "`--show people` lists whom each policy would approach"
     else:
         names = "Respondents were placed at random, so nobody is named: match them by id for a list"
-    yield f"The figures are means of {trials} on {words.counted(len(inputs.parts), 'network')}{products}. {names}."
+    yield f"The figures are averages of {trials} on {words.counted(len(inputs.parts), 'network')}{products}. {names}."
 
 
 def _named(policy: str) -> str:
@@ -108,10 +112,13 @@ def _knowledge(tables: Tables, inputs: Inputs, options: Options, coverage: float
     if inputs.study is None:
         return
     if coverage < 1:
-        note = f"Thresholds were known for {words.share(coverage)} of people, and drawn from respondents for the rest."
+        note = (
+            f"How many contacts it takes to persuade someone (their threshold) was known for {words.share(coverage)} "
+            "of people, and drawn from the survey for the rest."
+        )
         if inputs.has_one_plan:
             surveyed = tables["plan"].filter(role="seed")["is_surveyed"]
-            note += f" They were known for {surveyed.sum():,} of the plan's {words.counted(len(surveyed), 'seed')}."
+            note += f" It was known for {surveyed.sum():,} of the plan's {words.people(len(surveyed))}."
         yield note
     if options.survey:
         recovery = tables["recovery"].mean().row(0, named=True)
@@ -120,7 +127,7 @@ def _knowledge(tables: Tables, inputs: Inputs, options: Options, coverage: float
             f"with the true ones and cover {recovery['coverage']:.0%} of them in 95% intervals."
         )
     elif inputs.study.fit:
-        yield "Seeds were chosen on half of the conjoint fit's draws, and scored on the other half."
+        yield "People were chosen on half of the survey's estimates and scored on the other half, so as not to flatter."
     elif errors := list(error_notes(inputs.study, inputs.reliability)):
         yield from errors
     elif {*SEARCHED, *THRESHOLD_AWARE, "top_susceptibility"} & {*inputs.policies}:
@@ -139,6 +146,6 @@ def _shortcuts(inputs: Inputs, options: Options) -> Iterator[str]:
     if eligible > focals and asked & {"optimised_cluster", "calibrated_cc", "uncalibrated_cc"}:
         cuts.append(f"whole clusters were tried for {words.people(focals)}")
     if (pivots := max(part.pivots or 0 for part in network.parts)) and asked & {"betweenness", "closeness"}:
-        cuts.append(f"betweenness and closeness come from {pivots:,} sampled pivots")
+        cuts.append(f"betweenness and closeness come from a sample of {words.people(pivots)}")
     if cuts:
         yield f"Because the network is large, {words.listed(cuts)}."

@@ -1,7 +1,8 @@
 """The verdict and findings: what one product's plan should bring, or which policy leads over many trials."""
 
+from dataclasses import replace
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -9,8 +10,8 @@ from workbench import words
 from workbench.analyses.findings import Estimate, Finding
 from workbench.analyses.seed.declaration import SEARCHED, Options
 from workbench.analyses.seed.read import Inputs
-from workbench.analyses.spreading_assumptions import NO_CONTAGION, assumed, partial_map, within_limit
-from workbench.data.fitted_hazards import FittedHazard
+from workbench.analyses.spreading_assumptions import NO_CONTAGION, advice_in_doubt, assumed, if_all_agree, partial_map
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.words import amount, multiple, whole
 
 Tables = dict[str, pl.DataFrame]
@@ -21,8 +22,8 @@ IN_WORDS = {
     "optimised_cluster": "the optimised cluster",
     "top_degree": "the best connected",
     "degree_discount": "the best connected, spaced apart",
-    "top_susceptibility": "those with most easily swayed contacts",
-    "top_pagerank": "those with the highest PageRank",
+    "top_susceptibility": "those with the most easily swayed contacts",
+    "top_pagerank": "the most central people",
     "nominated": "random people's contacts",
     "scattered": "random people",
     "degree": "a cluster around the best-connected person",
@@ -37,10 +38,11 @@ IN_WORDS = {
     "none": "nobody",
 }
 _PRICED = {
-    "unit": "With all seeds priced alike",
-    "degree": "With seeds priced by their contacts",
-    "resistance": "With seeds priced by their resistance",
+    "unit": "Where everyone costs the same",
+    "degree": "Where the well connected cost more",
+    "resistance": "Where the reluctant cost more",
 }
+_CONFIRM = "and confirm with a trial."
 
 
 def is_about_a_plan(inputs: Inputs) -> bool:
@@ -54,70 +56,107 @@ def map_caveat(inputs: Inputs, options: Options) -> str | None:
     return partial_map([each.ties for each in inputs.networks]) if is_assumed else None
 
 
-def verdict(tables: Tables, inputs: Inputs, options: Options) -> tuple[str, list[str]]:
-    """The verdict, and the sentences that it has no room for."""
+def verdict(tables: Tables, inputs: Inputs, options: Options) -> Verdict:
+    """What the plan should bring, or which policy leads, against the best simple rule."""
     partial = map_caveat(inputs, options)
-    said, *further = (_comparison(tables, cost, inputs, options, has_total=not partial) for cost in inputs.costs)
-    wanted = [assumed(inputs.study, inputs.reliability, options)]
+    by_cost = [_comparison(tables, cost, inputs, options, has_total=not partial) for cost in inputs.costs]
     if is_about_a_plan(inputs):
         summary = tables["summary"].row(0, named=True)
-        if inputs.fitted:
-            said = _fitted_plan(summary, inputs.fitted, has_price=inputs.costs[0] != "unit" or options.base_cost > 0)
-        else:
-            said = _plan(summary, inputs, options, has_total=not partial)
-        matching = summary["random_seeds"]
-        wanted.append(f"{words.counted(matching, 'random seed')} would match it." if matching else "Seeds add nothing.")
-    elif further:
-        wanted.insert(0, further.pop(0))
+        said = _plan(summary, inputs, options, has_total=not partial)
+    else:
+        said = by_cost[0]
     warnings = inputs.study.warnings if inputs.study else ()
-    said, left = within_limit([said, *filter(None, [partial]), *warnings], wanted)
-    return said, [*left, *further]
-
-
-def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) -> str:
-    spend = "" if inputs.costs[0] == "unit" and not options.base_cost else f" {price(summary['spend'])}"
-    product = inputs.products[0]
-    about = f" for {inputs.study.description(product)}" if inputs.study and product else ""
-    where = f"in {inputs.parts[0].network.name}" if len(inputs.parts) == 1 else f"in {len(inputs.parts):,} networks"
-    opening = (
-        f"Seeding {words.people(summary['seeds'])}{about} {where}{_allowance(inputs, options)}{spend} should bring"
+    advice = advice_in_doubt(inputs.study, inputs.fitted, is_partial=bool(partial)) or said.advice
+    fitting = within_limit([said.opening, *warnings, said.anyway, said.comparison, partial], advice)
+    further = [" ".join([each.opening, *each.comparison[:1]]) for each in by_cost[1:]]
+    return replace(
+        fitting, left_over=[*fitting.left_over, assumed(inputs.study, inputs.reliability, options), *further]
     )
-    unit = " adopter" if round(summary["adopters"]) == 1 else " adopters"
-    adopters = Estimate.of(summary, "adopters", "range of runs").spelled(whole, unit, is_first=True)
-    if summary["rival"] is None:
-        return f"{opening} {adopters if has_total else 'adopters'}."
-    rule, lead = IN_WORDS[summary["rival"]], _lead(summary)
+
+
+class _Said(NamedTuple):
+    opening: str
+    # Its wordings, the fullest first.
+    comparison: tuple[str, ...]
+    advice: str
+    # Those who would adopt with no seeds, if any would.
+    anyway: str = ""
+
+
+def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) -> _Said:
+    fitted, lead = inputs.fitted, _lead(summary)
+    has_price = inputs.costs[0] != "unit" or options.base_cost > 0
+    where = words.named(inputs.parts[0].network.name) if len(inputs.parts) == 1 else f"{len(inputs.parts):,} networks"
+    opening = f"Approaching {words.people(summary['seeds'])} in {where}{_allowance(inputs, options)}"
+    opening += f" {price(summary['spend'])}" * has_price
+    product, anyway = inputs.products[0], ""
+    about = f" for {words.named(inputs.study.description(product))}" if inputs.study and product else ""
+    if fitted:
+        # Many would adopt anyway, so a plan on a fit is told by what it adds.
+        opening += (
+            f" should add {_adopters(_added(summary))} for {fitted.subject} in {fitted.duration}, themselves included"
+        )
+    elif has_total:
+        opening += f" should bring {_adopters(Estimate.of(summary, 'adopters', 'range of runs'))}{about}"
+        anyway = f"Of those, {whole(summary['unseeded'])} would adopt anyway." * (summary["unseeded"] >= 0.5)
+    else:
+        opening += f" was simulated{about}"
+    opening += f"{if_all_agree(options) * has_total}."
+
+    advice = f"Approach those in the plan, {_CONFIRM}"
+    comparison: tuple[str, ...] = ()
+    if fitted and not fitted.fit.is_contagious:
+        return _Said(opening, (NO_CONTAGION,), advice)
+    if summary["rival"] and summary["policy"] == summary["rival"]:
+        comparison = _for_each_name(summary["rival"], "No plan was shown to beat {rule}, so that is the plan.")
+    elif summary["rival"]:
+        theirs = summary["rival_adopters"] - summary["unseeded"] * bool(fitted)
+        if fitted and not isnan(lead.value):
+            outcome = {"helps": "clearly beats", "not_shown": "does not clearly beat", "hurts": "falls short of"}
+            spend = f" {price(summary['rival_spend'])}" * has_price
+            template = f"That {outcome[lead.against(1)]} the {whole(theirs)} from {{rule}}{spend}."
+        else:
+            per_spend = _per_spend(summary["spend"], summary["rival_spend"], inputs.costs[0], options)
+            template = _against(lead, per_spend, theirs, summary["rival_spend"], has_total=has_total)
+        comparison = _for_each_name(summary["rival"], template)
+        advice = _choice(lead, "Approach those in the plan")
+    if not summary["random_seeds"]:
+        advice = "Do not pay for this plan: it adds nobody."
+    return _Said(opening, comparison, advice, anyway)
+
+
+def _adopters(estimate: Estimate) -> str:
+    return estimate.spelled(whole, words.unit(estimate.value, "adopter"), is_first=True)
+
+
+def _for_each_name(rival: str, template: str) -> tuple[str, ...]:
+    """The sentence with the rule spelled out, and without."""
+    return tuple(template.format(rule=name) for name in (IN_WORDS[rival], "the best simple rule"))
+
+
+def _against(
+    lead: Estimate, per_spend: str, theirs: float, their_spend: float, *, has_total: bool, is_first: bool = False
+) -> str:
+    """The comparison, with `{rule}` for the rival. A free plan has no ratio, so both plans' figures are given."""
     if isnan(lead.value):
-        theirs = f"{whole(summary['rival_adopters'])} {price(summary['rival_spend'])}"
-        return f"{opening} {adopters}, against {theirs} by {rule}." if has_total else f"{opening} adopters."
-    times = lead.spelled(multiple, "×", is_first=not has_total, null=1)
-    per_spend = _per_spend(summary["spend"], summary["rival_spend"], inputs.costs[0], options)
-    if not has_total:
-        doubt = "" if lead.against(1) == "helps" else ", which is not shown to help"
-        return f"{opening} {times} as many adopters{per_spend} as {rule}{doubt}."
-    if summary["policy"] == summary["rival"]:
-        return f"{opening} {adopters}. The search is not shown to help, so they are simply {rule}."
-    if lead.against(1) == "helps":
-        return f"{opening} {adopters}, {times} as many{per_spend} as {rule}."
-    return f"{opening} {adopters}. Planning is not shown to help: {times} as many{per_spend} as {rule}."
+        return f"Choosing {{rule}} brings {f'{whole(theirs)} ' if has_total else 'adopters '}{price(their_spend)}."
+    adopters, is_first = "" if has_total else " adopters", is_first or not has_total
+    if lead.value == 1 and not lead.lower < lead.upper:
+        return f"Choosing {{rule}} does just as well{per_spend}."
+    if lead.against(1) == "not_shown":
+        return f"It does not clearly beat {{rule}}{per_spend}: {lead.as_change(is_first=is_first)}."
+    if lead.value >= 2:
+        times = lead.spelled(multiple, f" times as many{adopters}", is_first=is_first, null=1)
+        return f"It brings {times}{per_spend} as {{rule}}."
+    change = lead.as_change(f"more{adopters}", f"fewer{adopters}", is_first=is_first)
+    return f"It brings {change}{per_spend} than {{rule}}."
 
 
-def _fitted_plan(summary: Row, fitted: FittedHazard, *, has_price: bool) -> str:
-    """Many would adopt anyway, so a plan on a fit is told by what it adds."""
-    ours, theirs = (f" {price(summary[name] or 0)}" * has_price for name in ("spend", "rival_spend"))
-    added = _added(summary).spelled(whole, " adopters", is_first=True)
-    said = (
-        f"Seeding {words.people(summary['seeds'])} for {fitted.subject}{ours} should add {added} in {fitted.duration}"
-    )
-    if not fitted.fit.is_contagious:
-        return f"{said}, seeds included. {NO_CONTAGION}"
-    if summary["rival"] is None:
-        return f"{said}, seeds included."
-    rule = IN_WORDS[summary["rival"]]
-    if summary["policy"] == summary["rival"]:
-        return f"{said}. The search is not shown to help, so they are simply {rule}."
-    doubt = "" if _lead(summary).against(1) == "helps" else " Planning is not shown to help."
-    return f"{said}, against {whole(summary['rival_adopters'] - summary['unseeded'])}{theirs} by {rule}.{doubt}"
+def _choice(lead: Estimate, ours: str) -> str:
+    """The advice, where `ours` is what to do if the leader is no worse than the rule."""
+    if isnan(lead.value) or lead.against(1) == "helps":
+        return f"{ours}, {_CONFIRM}"
+    return f"Use {'the simple rule' if lead.against(1) == 'hurts' else 'whichever is easier'}, {_CONFIRM}"
 
 
 def _added(summary: Row) -> Estimate:
@@ -132,27 +171,29 @@ def _allowance(inputs: Inputs, options: Options) -> str:
     return f" ({each} per network)"
 
 
-def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, has_total: bool) -> str:
+def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, has_total: bool) -> _Said:
     policies = {row["policy"]: row for row in tables["policies"].filter(cost=cost).rows(named=True)}
     ours, scale = next(iter(policies.values())), _scale(inputs, options)
-    opening = f"{_PRICED.get(cost, f'With seeds priced by {cost}')}, {'' if ours['policy'] in SEARCHED else 'seeding '}"
-    opening += f"{IN_WORDS[ours['policy']]} ranks first"
+    subject = words.named(inputs.study.name if inputs.study else inputs.networks[0].name)
+    setting = "In simulations" if list(inputs.costs) == ["unit"] else _PRICED.get(cost, f"At the prices in {cost}")
+    opening = f"{setting}, {'choosing ' * (ours['policy'] not in SEARCHED)}{IN_WORDS[ours['policy']]} ranks first"
+    opening += f" for {subject}" * (inputs.study is not None or len(inputs.networks) == 1)
     if has_total:
-        opening += f" with {whole(scale * ours['adopters'])} adopters"
+        total = scale * ours["adopters"]
+        opening += f", with {whole(total)}{' simulated' * (setting != 'In simulations')}{words.unit(total, 'adopter')}"
         opening += f" in {scale:,} networks" if scale > 1 else " per network" * (len(inputs.networks) > 1)
         opening += _allowance(inputs, options)
         opening += "" if cost == "unit" and not options.base_cost else f" {price(scale * ours['spend'])}"
+    opening += "."
+    action = "Approach the people listed for it" if options.is_about_real_people else "Choose people that way"
     leads = tables["leads"].filter(cost=cost).rows(named=True)
     if not leads:
-        return f"{opening}."
+        return _Said(opening, (), "Compare it with other ways to choose people before you act.")
     rival, lead = policies[leads[0]["rival"]], _lead(leads[0])
-    rule = IN_WORDS[rival["policy"]]
-    if isnan(lead.value):
-        theirs = f"{whole(scale * rival['adopters'])} {price(scale * rival['spend'])} by " * has_total
-        return f"{opening}, against {theirs}{rule}."
-    times = lead.spelled(multiple, "×", is_first=True, null=1)
-    doubt = "" if lead.against(1) == "helps" else "but is not shown to help: "
-    return f"{opening}, {doubt}{times} as many{_per_spend(ours['spend'], rival['spend'], cost, options)} as {rule}."
+    per_spend = _per_spend(ours["spend"], rival["spend"], cost, options)
+    theirs, their_spend = scale * rival["adopters"], scale * rival["spend"]
+    template = _against(lead, per_spend, theirs, their_spend, has_total=has_total, is_first=True)
+    return _Said(opening, _for_each_name(rival["policy"], template), _choice(lead, action))
 
 
 def _scale(inputs: Inputs, options: Options) -> int:
@@ -161,7 +202,7 @@ def _scale(inputs: Inputs, options: Options) -> int:
 
 
 def _per_spend(ours: float, theirs: float, cost: str, options: Options) -> str:
-    return "" if options.is_by_adopters(cost) or ours == theirs else " per unit spent"
+    return "" if options.is_by_adopters(cost) or ours == theirs else " for the money"
 
 
 def _lead(row: Row) -> Estimate:

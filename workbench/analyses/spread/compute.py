@@ -84,9 +84,9 @@ def compute(inputs: Inputs, options: Options) -> Result:
         ),
         "summary": pl.DataFrame([summary]),
     }
-    said, further, findings = verdict(ours, theirs, inputs, options)
-    further += notes(tables["summary"], inputs, options)
-    return Result(said, findings, tables, [_chart(tables)], network.name, further)
+    said, findings = verdict(ours, theirs, inputs, options)
+    further = [*said.left_over, *notes(tables["summary"], inputs, options)]
+    return Result(said.answer, findings, tables, [_chart(tables)], network.name, further, advice=said.advice)
 
 
 def _chart(tables: dict[str, pl.DataFrame]) -> Chart:

@@ -29,6 +29,8 @@ class Inputs:
     reliability: float | None
     acceptance: Floats | None
     fitted: FittedHazard | None
+    # The study's product.
+    product: str | None
 
 
 def read(session: Session, options: Options) -> Inputs:
@@ -39,7 +41,11 @@ def read(session: Session, options: Options) -> Inputs:
     seeds = numbers_of(network, read_seeds(session, options.seeds, network, options.product))
     study = None if options.thresholds is None else read_study(session, options.thresholds)
     reliability = reliability_of(study, options, is_by_id=options.assign == "id")
-    assigned = _assigned(network, study, reliability, options) if study else common_thresholds(network.ties, options)
+    product, assigned = None, common_thresholds(network.ties, options)
+    if study:
+        asked = options.product and study.product_name(options.product)
+        product = choose_one("product", "--product", asked, study.products)
+        assigned = _assigned(network, study, product, reliability, options)
     # Anyone may be drawn as a random seed.
     acceptance = read_acceptance(session, network, options.acceptance, np.ones(network.ties.size, bool))
     fitted = (
@@ -50,13 +56,12 @@ def read(session: Session, options: Options) -> Inputs:
             f"{network.person_ids[int(late[0])]!r} has adopted {fitted.subject} already ({len(late):,} of the seeds "
             "in all). Leave them out, or give --new-product."
         )
-    return Inputs(network, seeds, assigned, study, reliability, acceptance, fitted)
+    return Inputs(network, seeds, assigned, study, reliability, acceptance, fitted, product)
 
 
-def _assigned(network: Network, study: Study, reliability: float | None, options: Options) -> ThresholdAssignment:
-    product = choose_one(
-        "product", "--product", options.product and study.product_name(options.product), study.products
-    )
+def _assigned(
+    network: Network, study: Study, product: str, reliability: float | None, options: Options
+) -> ThresholdAssignment:
     parameters = study.of_product(product)
     matched = match_ids(network, study) if options.assign == "id" else np.full(network.ties.size, UNKNOWN)
     pool = answering(parameters)

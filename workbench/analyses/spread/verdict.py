@@ -7,16 +7,22 @@ from workbench import words
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spread.read import Inputs
-from workbench.analyses.spreading_assumptions import NO_CONTAGION, assumed, error_notes, partial_map, within_limit
+from workbench.analyses.spreading_assumptions import (
+    NO_CONTAGION,
+    advice_in_doubt,
+    assumed,
+    error_notes,
+    if_all_agree,
+    partial_map,
+)
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.stats.arrays import Integers
 from workbench.stats.intervals import LEVEL, percentile_interval
 from workbench.words import whole
 
 
-def verdict(
-    adopters: Integers, by_chance: Integers, inputs: Inputs, options: Options
-) -> tuple[str, list[str], list[Finding]]:
-    """The verdict, what it had no room for, and the findings, from each run's final adopters, or added ones on a fit.
+def verdict(adopters: Integers, by_chance: Integers, inputs: Inputs, options: Options) -> tuple[Verdict, list[Finding]]:
+    """The verdict and the findings, from each run's final adopters, or added ones on a fit.
 
     Runs of the same number have the same luck, whatever their seeds.
     """
@@ -27,41 +33,52 @@ def verdict(
     )
     pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
     wins, losses = (float(np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0)) for sign in (1, -1))
-    fitted = inputs.fitted
+    fitted, partial = inputs.fitted, None if inputs.fitted else partial_map([inputs.network.ties])
     may_matter = not fitted or fitted.fit.is_contagious
     helps = wins >= LEVEL and pairs >= 20 and may_matter
     conclusion: Conclusion = "helps" if helps else "not_shown"
+
+    average = "" if partial else f", who {'add' if fitted else 'reach'} {whole(theirs.value)} on average"
     if not may_matter:
-        outcome = NO_CONTAGION
-    elif ours.value > theirs.value and losses > 0.5:
-        outcome = f"This is not shown to help: random seeds can flop, but win {words.share(losses)} of runs."
+        comparison = NO_CONTAGION
+    elif helps:
+        comparison = f"In {words.share(wins)} of simulations, that beats as many random people{average}."
+    elif losses > 0.5:
+        comparison = f"Picking as many people at random does better in {words.share(losses)} of simulations."
     else:
-        opening = "It" if helps else "This is not shown to help: it"
-        outcome = f"{opening} does better in {words.share(wins)} of runs, and worse in {words.share(losses)}."
-    seeding, ties = f"Seeding {words.people(len(inputs.seeds))}", inputs.network.ties
-    if fitted:
-        said = (
-            f"{seeding} for {fitted.subject} should add {ours.spelled(whole, ' adopters', is_first=True)} in "
-            f"{fitted.duration}, against {whole(theirs.value)} from random seeds."
-        )
-        findings = [
-            ours.finding("added_adopters", "simulated", "as many random seeds", conclusion),
-            theirs.finding("random_added_adopters", "simulated"),
-        ]
-    elif partial := partial_map([ties]):
-        said = f"{partial} {seeding} is set against random seeds on that map."
-        findings = [Estimate(wins).finding("share_of_runs_won", "simulated", "as many random seeds", conclusion)]
-    else:
-        said = (
-            f"{seeding} should bring {ours.spelled(whole, ' adopters', is_first=True)} out of {ties.size:,}, "
-            f"against {whole(theirs.value)} from random seeds."
-        )
-        findings = [
-            ours.finding("adopters", "simulated", "as many random seeds", conclusion),
-            theirs.finding("random_adopters", "simulated"),
-        ]
+        comparison = f"That is not clearly better than as many random people{average}."
+    advice = advice_in_doubt(inputs.study, fitted, is_partial=bool(partial)) or (
+        "Go ahead, and confirm with a trial." if helps else "Look for a better start with `workbench seed`."
+    )
     warnings = inputs.study.warnings if inputs.study else ()
-    return *within_limit([said, outcome, *warnings], [assumed(inputs.study, inputs.reliability, options)]), findings
+    said = within_limit([_reach(ours, inputs, options, has_total=not partial), *warnings, comparison, partial], advice)
+    said.left_over.append(assumed(inputs.study, inputs.reliability, options))
+    said.left_over.append(
+        f"These people do better than random ones in {words.share(wins)} of simulations, and worse in "
+        f"{words.share(losses)}." + f" The averages are {whole(ours.value)} and {whole(theirs.value)}." * (not partial)
+    )
+
+    baseline = "as many random seeds"
+    if partial:
+        return said, [Estimate(wins).finding("share_of_runs_won", "simulated", baseline, conclusion)]
+    name = "added_adopters" if fitted else "adopters"
+    return said, [ours.finding(name, "simulated", baseline, conclusion), theirs.finding(f"random_{name}", "simulated")]
+
+
+def _reach(ours: Estimate, inputs: Inputs, options: Options, *, has_total: bool) -> str:
+    start = f"Starting from {words.people(len(inputs.seeds))}"
+    if inputs.fitted:
+        added = ours.spelled(whole, words.unit(ours.value, "adopter"), is_first=True)
+        return (
+            f"{start} should add {added} for {inputs.fitted.subject} in {inputs.fitted.duration}"
+            f", themselves included{if_all_agree(options)}."
+        )
+    study, place = inputs.study, words.named(inputs.network.name)
+    product = words.named(study.description(inputs.product)) if study and inputs.product else "the product"
+    if not has_total:
+        return f"{start}, {product} was simulated on the part of {place} that is mapped."
+    reached = ours.spelled(whole, f" of the {inputs.network.ties.size:,} in {place}", is_first=True)
+    return f"{start}, {product} should reach {reached}{if_all_agree(options)}."
 
 
 def notes(summary: pl.DataFrame, inputs: Inputs, options: Options) -> list[str]:
@@ -69,12 +86,12 @@ def notes(summary: pl.DataFrame, inputs: Inputs, options: Options) -> list[str]:
     runs, depth, breadth, coverage = summary.select("runs", "depth", "breadth", "coverage").row(0)
     study, said = inputs.study, list(error_notes(inputs.study, inputs.reliability))
     if study and options.assign == "random":
-        said.append("Everyone was given a random respondent's threshold, anew in each run.")
+        said.append("Everyone was given a random respondent's threshold, anew in each simulation.")
     elif study and coverage < 1:
         said.append(
             f"Matched by id, the study covers {words.share(coverage)} of the network. "
-            "The others were given a random respondent's threshold, anew in each run."
+            "The others were given a random respondent's threshold, anew in each simulation."
         )
-    which = f"In the median of {runs:,} runs of" if runs > 1 else "Under"
-    shape = f"{words.counted(depth, 'tie')} deep and {words.people(breadth)} wide"
-    return [*said, f"{which} the {options.model} model, the cascade is {shape}."]
+    which = f"In the middle one of {runs:,} simulations" if runs > 1 else "In the simulation"
+    shape = f"passes along at most {words.counted(depth, 'tie')}, and wins at most {words.people(breadth)}"
+    return [*said, f"{which}, word {shape} at any one distance from the start."]
