@@ -32,6 +32,8 @@ class Part:
     label: str
     rows_file: Path
     rejects_file: Path
+    # For the only file of a log: the statement that writes the result from `log_rows`, with no copy in between.
+    finish: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Converted:
     rows: int = 0
     rejected: int = 0
     notes: tuple[str, ...] = ()
+    # The rows of the result, if the part was finished.
+    reduced: int | None = None
     # Handed back, because Spark would retry a raised error and bury it in a stack trace.
     error: WorkbenchError | None = None
 
@@ -75,7 +79,12 @@ def _convert(job: Job, part: Part) -> Converted:
         rejected = f"SELECT {literal(part.label)} AS file, * EXCLUDE (import_id) FROM store.rejected_rows"
         session.execute(f"COPY ({rejected}) TO {literal(str(part.rejects_file))}")
     fields = ", ".join(field.name for field in job.kind.fields)
-    rows = session.value(f"COPY (SELECT {fields} FROM {STAGED}) TO {literal(str(part.rows_file))}")
+    session.execute(f"CREATE TEMP VIEW log_rows AS SELECT {fields} FROM {STAGED}")
+    if part.finish:
+        return Converted(
+            session.value("SELECT count(*) FROM log_rows"), bad_rows, tuple(notes), session.value(part.finish)
+        )
+    rows = session.value(f"COPY (FROM log_rows) TO {literal(str(part.rows_file))}")
     return Converted(rows, bad_rows, tuple(notes))
 
 

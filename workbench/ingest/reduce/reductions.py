@@ -1,8 +1,11 @@
 """The three reductions. Each is one file in sql/reductions, which both engines run."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+from workbench.ingest.formats.typed import REDUCED_KEY
 from workbench.resources import bundled
+from workbench.store.quoting import literal
 
 
 @dataclass(frozen=True)
@@ -12,11 +15,18 @@ class Reduction:
     # The kind that the result is imported as.
     kind: str
     loses: str
+    # What sorts the rows before their columns do. Hashes keep a person's rows together, and sort far faster than text.
+    order: str
 
     @property
     def sql(self) -> str:
         """In DuckDB's dialect, on the table `log_rows`."""
         return (bundled("sql") / "reductions" / f"{self.log}.sql").read_text(encoding="utf-8")
+
+    def copy(self, rows: str, file: Path) -> str:
+        """The statement that writes the reduced rows, always in the same order."""
+        target = f"{literal(str(file))} (KV_METADATA {{{REDUCED_KEY}: '{self.log}'}})"
+        return f"COPY (FROM ({rows}) ORDER BY {self.order}, COLUMNS(*)) TO {target}"
 
 
 REDUCTIONS = {
@@ -27,13 +37,17 @@ REDUCTIONS = {
             "first_transactions.parquet",
             "transactions",
             "Repeat purchases and amounts are gone: `target` needs the raw rows, as do `discover`'s high spenders.",
+            "hash(person_id), hash(item_id)",
         ),
         Reduction(
             "calls",
             "mutual_calls.parquet",
             "edges",
             "Times, places, one-way calls and the people who have no others are gone.",
+            "hash(source_id), hash(target_id)",
         ),
-        Reduction("searches", "daily_searches.parquet", "searches", "The times of single searches are gone."),
+        Reduction(
+            "searches", "daily_searches.parquet", "searches", "The times of single searches are gone.", "occurred_at"
+        ),
     )
 }

@@ -4,13 +4,12 @@ import os
 import shlex
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench import progress
 from workbench.errors import DataError, UsageError
-from workbench.ingest.formats.typed import REDUCED_KEY
 from workbench.ingest.reduce.converting import Converted, Part, convert
 from workbench.ingest.reduce.reductions import Reduction
 from workbench.ingest.reduce.spark import require_spark, spark_engine
@@ -48,18 +47,21 @@ def reduce_log(
             Part(request, limits, file, label, work / f"rows/{place}.parquet", work / f"rejected/{place}.parquet")
             for place, (file, label) in enumerate(files.items())
         ]
+        result = work / "rows/result.parquet"
+        if len(parts) == 1 and not master:
+            parts = [replace(parts[0], finish=reduction.copy(reduction.sql, result))]
         with progress.task("Reducing"), spark_engine(master) if master else nullcontext() as spark:
             converted = _checked(spark.convert(parts) if spark else _convert_here(parts))
             reduced = f"FROM {_scan(spark.reduce(reduction.sql, work / 'rows'))}" if spark else reduction.sql
         with progress.task("Writing"), scratch_session(limits, [work]) as session:
-            session.execute(f"CREATE VIEW log_rows AS FROM {_scan(str(work / 'rows/*.parquet'))}")
-            target = f"{literal(str(work / 'result.parquet'))} (KV_METADATA {{{REDUCED_KEY}: '{reduction.log}'}})"
-            rows = session.value(f"COPY (FROM ({reduced}) ORDER BY ALL) TO {target}")
+            if (rows := converted[0].reduced) is None:
+                session.execute(f"CREATE VIEW log_rows AS FROM {_scan(str(work / 'rows/[0-9]*.parquet'))}")
+                rows = session.value(reduction.copy(reduced, result))
             if rejected := sum(each.rejected for each in converted):
                 bad = f"FROM {_scan(str(work / 'rejected/*.parquet'))} ORDER BY ALL"
                 session.execute(f"COPY ({bad}) TO {literal(str(work / 'rejected.parquet'))}")
                 (work / "rejected.parquet").rename(destination.rejected)
-        (work / "result.parquet").rename(destination.result)
+        result.rename(destination.result)
     read = f"{counted(sum(each.rows for each in converted), 'row')} in {counted(len(files), 'file')}"
     return [
         f"Reduced {read} to {counted(rows, 'row')}.",
