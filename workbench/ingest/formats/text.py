@@ -1,7 +1,9 @@
 """Makes a plain copy of a text file: unpacked, in UTF-8, with one kind of line end."""
 
 import bz2
+import codecs
 import csv
+import glob
 import gzip
 import hashlib
 import io
@@ -61,8 +63,38 @@ def new_file(job: Job) -> IO[str]:
     return NamedTemporaryFile("w", encoding="utf-8", newline="", dir=job.scratch, delete=False)
 
 
+def is_literal(path: Path) -> bool:
+    """Whether SQL can name the file. DuckDB would take some names for a pattern, and might read another file."""
+    name = str(path.absolute())
+    return name.isprintable() and glob.escape(name) == name
+
+
+def _hash_if_plain(job: Job, path: Path) -> str | None:
+    """The hash of a file that copying would not change."""
+    digest, decoder = hashlib.sha256(), codecs.getincrementaldecoder("utf-8")()
+    # A line over the limit would fill a whole block.
+    size = limits.LINE_CHARACTERS // 2
+    with path.open("rb") as file, progress.task(f"Reading {job.label}", path.stat().st_size) as advance:
+        if file.peek(3).startswith(codecs.BOM_UTF8):
+            return None
+        try:
+            while block := file.read(size):
+                if b"\r" in block or b"\0" in block or (len(block) == size and b"\n" not in block):
+                    return None
+                # Of ASCII, only the first byte can be wrong: after half a character.
+                decoder.decode(block[:1] if block.isascii() else block)
+                digest.update(block)
+                advance(len(block))
+            decoder.decode(b"", final=True)
+        except UnicodeError:
+            return None
+    return digest.hexdigest()
+
+
 def plain_copy(job: Job, path: Path, encoding: str) -> tuple[Path, str]:
-    """A copy in UTF-8 with plain line ends, and the hash of its content."""
+    """The file in UTF-8 with plain line ends, which may be the file itself, and the hash of its content."""
+    if encoding == "utf-8" and is_literal(path) and (content_hash := _hash_if_plain(job, path)):
+        return path.absolute(), content_hash
     digest, line, done = hashlib.sha256(), 1, 0
     fix = job.fix(
         "Name its encoding: --encoding cp1252 for most files from Windows, or --encoding utf-16.", "Save it as UTF-8."
@@ -121,7 +153,6 @@ def single_spaced(job: Job, path: Path) -> Path:
                 block = block[:start] + re.sub(r"\n[#%]+( .*)?(?=\n|$)", "\n", block[start:])
             copy.write(block[1:])
             is_first = False
-    path.unlink()
     return Path(copy.name)
 
 

@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from glob import escape
 from pathlib import Path
+from shutil import copyfile
 
 import duckdb
 
 from workbench.errors import UsageError
 from workbench.ingest.formats.delimited import check_width
+from workbench.ingest.formats.text import is_literal
 from workbench.ingest.job import Job
 from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
@@ -22,10 +23,7 @@ def read_parquet(job: Job, path: Path) -> Table:
     """The file's columns, in their own types."""
     with path.open("rb") as file:
         content_hash = hashlib.file_digest(file, "sha256").hexdigest()
-    if escape(str(path)) != str(path):
-        # DuckDB would take the name for a pattern, and might read another file.
-        from shutil import copyfile
-
+    if not is_literal(path):
         path = copyfile(path, job.scratch / "rows.parquet")
     file_name = literal(str(path.absolute()))
     try:

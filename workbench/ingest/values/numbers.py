@@ -46,8 +46,11 @@ def is_number(text: str) -> str:
 
 
 def plain_number(text: str, table: Table) -> str:
-    """SQL for the text where it needs no reading, else null."""
-    condition = f"regexp_full_match({text}, '{PLAIN}')"
+    """SQL for the text where a cast reads it rightly or not at all, else null."""
+    # A cast would also take `inf`, `1_000` and `1e2.5`. Ruling those out is quicker than the match.
+    is_odd = " OR ".join(f"contains({text}, '{mark}')" for mark in "_eE")
+    is_usual = f"{text} >= '0' AND {text} < ':' AND NOT ({is_odd})"
+    condition = f"CASE WHEN {is_usual} THEN true ELSE regexp_full_match({text}, '{PLAIN}') END"
     if table.delimiter in DOUBTFUL_DELIMITERS:
         condition += f" AND NOT regexp_full_match({text}, '{_GROUPED_ONCE}')"
     return f"CASE WHEN {condition} THEN {text} END"

@@ -7,7 +7,7 @@ from workbench.ingest.staging import ID_MAP
 from workbench.ingest.steps import Changes, Staged
 from workbench.ingest.table import Facts
 from workbench.ingest.values.meanings import person_id
-from workbench.ingest.writers.keys import add_keys
+from workbench.ingest.writers.keys import add_keys, join_keys
 from workbench.store.quoting import literal
 from workbench.words import counted
 
@@ -20,9 +20,8 @@ def write_edges(job: Job, staged: Staged) -> Changes:
     add_keys(job, "people", "source_id", "target_id", declared=declared)
     keyed = f"""SELECT network_key, sources.person_key AS source_key,
             targets.person_key AS target_key, weight, formed_at
-        FROM {STAGED} AS staged JOIN store.networks USING (network)
-        JOIN store.people AS sources ON sources.person_id = source_id
-        JOIN store.people AS targets ON targets.person_id = target_id"""
+        FROM {STAGED} JOIN store.networks USING (network)
+        {join_keys(job, "people", sources="source_id", targets="target_id")}"""
     own = f"FROM store.edges WHERE import_id = {job.import_id}"
     members = f"SELECT network_key, source_key {own} UNION ALL SELECT network_key, target_key {own}"
     if declared:

@@ -2,7 +2,7 @@
 
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.steps import Changes, Staged
-from workbench.ingest.writers.keys import add_keys
+from workbench.ingest.writers.keys import add_keys, join_keys
 from workbench.words import counted
 
 
@@ -12,7 +12,7 @@ def write_transactions(job: Job, staged: Staged) -> Changes:
     add_keys(job, "items", "item_id")
     keyed = f"""SELECT person_key, item_key, occurred_at, amount,
             coalesce(amount < 0 OR quantity <= 0 OR is_return, false) AS is_return
-        FROM {STAGED} AS staged JOIN store.people USING (person_id) JOIN store.items USING (item_id)"""
+        FROM {STAGED} {join_keys(job, "people", people="person_id")} {join_keys(job, "items", items="item_id")}"""
     job.session.execute(f"INSERT INTO store.transactions SELECT {job.import_id}, * FROM ({keyed})")
     if returns := job.session.value(f"SELECT count(*) FROM {STAGED} WHERE amount < 0 OR quantity <= 0 OR is_return"):
         rows = counted(returns, "return or zero quantity", "returns or zero quantities")
@@ -43,8 +43,7 @@ def write_calls(job: Job, staged: Staged) -> Changes:
     add_keys(job, "people", "caller_id", "callee_id")
     keyed = f"""SELECT callers.person_key AS caller_key, callees.person_key AS callee_key,
             occurred_at, antenna_id, latitude, longitude, callee_antenna_id, callee_latitude, callee_longitude
-        FROM {STAGED} AS staged JOIN store.people AS callers ON callers.person_id = caller_id
-        JOIN store.people AS callees ON callees.person_id = callee_id"""
+        FROM {STAGED} {join_keys(job, "people", callers="caller_id", callees="callee_id")}"""
     job.session.execute(f"INSERT INTO store.calls SELECT {job.import_id}, * FROM ({keyed})")
     _note_span(job)
     return Changes()
