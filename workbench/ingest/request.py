@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from workbench.errors import UsageError, describe_unknown
 from workbench.ingest.kinds import KINDS
+from workbench.ingest.option_help import OPTION_HELP
 
 STDIN = Path("-")
 
@@ -161,6 +162,11 @@ class ImportRequest:
         except ValueError:
             raise UsageError(f"{_flag(option)} {text!r} is not a date such as 2024-01-31.") from None
         return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def options_for(kind: str) -> list[str]:
+    """The options that this kind takes, in the order of `OPTION_HELP`."""
+    return [option for option in OPTION_HELP if kind in _ONLY_FOR.get(option, KINDS)]
 
 
 def _flag(option: str) -> str:

@@ -1,0 +1,41 @@
+"""What each option of `import` does, for `--help` and for forms."""
+
+FIELDS, READING, TIMES, STORING = "Fields and rows", "Reading", "Times", "Storing"
+
+# Each option's group and help, under its Python name.
+OPTION_HELP: dict[str, tuple[str, str]] = {
+    "map": (FIELDS, "A field's column or SQL, as in amount=Quantity*Price."),
+    "set": (FIELDS, "A constant for a field."),
+    "columns": (FIELDS, "The traits, attributes, terms or series to keep."),
+    "person_ids": (FIELDS, "A column of your own that holds person ids. Repeat it for more."),
+    "where": (FIELDS, "Keep the rows whose columns meet this condition."),
+    "wide": (FIELDS, "Read a row for each cell of these columns, as in friend1..friend5 or 2020.."),
+    "unpaid": (FIELDS, "What to do with failed, voided and refunded sales."),
+    "id_prefix": (FIELDS, "Put this before every person's id."),
+    "id_map": (FIELDS, "A table of two columns: a person's id in the files, and the id to store."),
+    "like": (READING, "Use this earlier import's options. The kind may then be left out."),
+    "query": (READING, "A SELECT or a view to import, in place of files."),
+    "encoding": (READING, "Such as cp1252 or utf-16. Default: UTF-8."),
+    "delimiter": (READING, "A character, tab or space. Default: found."),
+    "header": (READING, "Whether a line names the columns. Without, they are column1, column2…"),
+    "quotes": (READING, "Whether double quotes enclose cells, or are plain text."),
+    "sheet": (READING, "The workbook's sheet, the zip's file or R's data frame."),
+    "layout": (READING, "Whether edges are a list or a matrix. Default: found."),
+    "design": (READING, "The design that a survey's answers refer to."),
+    "answers": (READING, "With a row per respondent: the columns of answers, in order of task."),
+    "alternatives": (READING, "With a row per task: the alternatives, in order of their numbers."),
+    "decimal": (READING, "The decimal mark, where it is unclear."),
+    "date_format": (TIMES, "Such as %d/%m/%Y, where it is unclear."),
+    "time_origin": (TIMES, "The moment that numeric times count from."),
+    "time_unit": (TIMES, "What they count. Default: seconds."),
+    "timezone": (TIMES, "The zone of times that name none. Default: UTC."),
+    "weeks": (TIMES, "The calendar of weeks that are numbered."),
+    "dated": (TIMES, "Whether a week is dated by its first day or its last."),
+    "as_of": (TIMES, "When outcomes became known, or searches were exported. Default: now."),
+    "name": (STORING, "The network, study, series or table. Default: the file's stem."),
+    "directed": (STORING, "Whether an edge runs one way. Default: as the file says, else not."),
+    "on_overlap": (STORING, "What to do with rows that are stored already."),
+    "replace": (STORING, "First remove what is stored under this name, or else all of this kind."),
+    "skip_bad": (STORING, "Go on past bad rows, and keep them in rejected_rows."),
+    "dry_run": (STORING, "Show what would happen, and store nothing."),
+}
