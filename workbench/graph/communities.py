@@ -7,6 +7,8 @@ from workbench.stats.arrays import Floats, Integers
 
 # The second pass starts from the first one's answer, and mends most of what that left.
 _PASSES = 2
+# Past this many people, finding communities takes longer than a plan or a map should.
+MOST_PEOPLE_TO_GROUP = 50_000
 
 
 def communities(ties: Ties, *, resolution: float = 1.0, random_seed: int = 0) -> Integers:

@@ -1,9 +1,10 @@
 """What a set of seeds is for, and the limits that it must keep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from workbench.errors import UsageError
 from workbench.stats.arrays import Flags, Floats, Integers
 
 # Stands in for a cost of zero, so that free plans outrank paid ones, and each other by adopters.
@@ -53,6 +54,24 @@ class Goal:
     costs: Floats
     budget: float | None = None
     quotas: Quotas | None = None
+    # Seeds that the search must keep.
+    pinned: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
+
+    def with_pinned(self, pinned: Integers) -> "Goal":
+        """The same goal for a plan that has these seeds, which must leave it within reach."""
+        if len(self.affordable(pinned)) < len(pinned):
+            raise UsageError(f"The pinned seeds cost {self.costs[pinned].sum():g}. Pin fewer, or raise --budget.")
+        if len(pinned) > self.count:
+            raise UsageError(
+                f"A plan of {self.count:,} cannot hold {len(pinned):,} pinned seeds. Pin fewer, or raise --count."
+            )
+        if (quotas := self.quotas) and len(pinned):
+            taken = quotas.taken(pinned)
+            if (taken > quotas.most).any() or np.maximum(quotas.least, taken).sum() > self.count:
+                raise UsageError(
+                    "No plan with the pinned seeds keeps to --least and --most. Pin fewer, or widen those."
+                )
+        return replace(self, pinned=pinned.astype(np.int32))
 
     def worth(self, adopters: Floats | float, spend: Floats | float) -> Floats:
         """The figure to maximise."""

@@ -53,26 +53,44 @@ class Search:
         self._singles = singles(candidates)
         self._single_gains = self._gains(self._singles)
 
-    def best(self, goal: Goal, random: np.random.Generator) -> Integers:
-        """The best seeds found for the goal."""
+    def best(
+        self, goal: Goal, random: np.random.Generator, *, barred: Integers = _NOBODY, start: Integers = _NOBODY
+    ) -> Integers:
+        """The best seeds found for the goal, without the `barred`. They are `start`, filled up, if none beat it."""
+        if len(goal.pinned) == goal.count:
+            return goal.pinned
         price = None if goal.budget is not None else self._first_price(goal)
         moves, first_gains = self._moves(goal, price)
-        plan = self._fill(_NOBODY, moves, goal, price, first_gains.copy())
+        is_open = ~np.isin(moves, barred).any(axis=1)
+        moves, first_gains = moves[is_open], first_gains[is_open]
+
+        def greedy(price: float | None) -> _Plan:
+            return self._fill(goal.pinned, moves, goal, price, None if len(goal.pinned) else first_gains.copy())
+
+        plan = greedy(price)
         if np.ptp(goal.costs) > 0:
             # Under a budget, cheap seeds can crowd out a dear one that is worth more than all of them.
             # Without, a better plan sets a higher price on cost (Dinkelbach).
             second_price = 0.0 if price is None else self._worth(plan, goal)
-            plan = self._better(plan, self._fill(_NOBODY, moves, goal, second_price, first_gains.copy()), goal)
+            plan = self._better(plan, greedy(second_price), goal)
+        if 0 < len(start) == len(goal.affordable(start)) <= goal.count:
+            held = self._fill(start, moves, goal, price)
+            plan = self._better(held, plan, goal) if goal.meets_quotas(held.seeds) else plan
         promise = _promise(np.maximum(plan.gains, first_gains / 4), moves, goal, price and self._worth(plan, goal))
         shortlist = moves[np.argsort(-promise, kind="stable")[: self._effort.swap_moves]]
         work_limit = self._objective.work + self._effort.work
         # The dearest seeds are tried first, and among equals the latest.
         suspects = plan.seeds[::-1][np.argsort(-goal.costs[plan.seeds[::-1]], kind="stable")]
+        suspects = suspects[~np.isin(suspects, goal.pinned)]
         for turn in range(self._effort.swaps):
-            if self._objective.work > work_limit or not len(plan.seeds):
+            if self._objective.work > work_limit or not len(plan.seeds) or not len(shortlist):
                 break
             plan = self._better(plan, self._swap(plan, suspects[turn : turn + 1], shortlist, goal, random), goal)
         return plan.seeds
+
+    def best_addition(self, seeds: Integers, people: Integers, goal: Goal) -> int:
+        """The one of `people` who adds most to `seeds` for their cost."""
+        return int(self._fill(seeds, singles(people), goal, None).seeds[-1])
 
     def in_order(self, seeds: Integers, costs: Floats, reserves: int) -> Integers:
         """`seeds` from the most to the least useful for their cost, and then the best people to add."""
@@ -147,7 +165,8 @@ class Search:
         if len(drop):
             kept = seeds[seeds != drop[0]]
         else:
-            kept = random.permutation(seeds)[random.integers(1, 6) :]
+            loose = random.permutation(seeds[~np.isin(seeds, goal.pinned)])
+            kept = np.concatenate([goal.pinned, loose[random.integers(1, 6) :]])
             move = moves[random.integers(len(moves))]
             forced = np.union1d(kept, move[move >= 0]).astype(np.int32)
             if random.integers(3) and len(goal.affordable(forced)) == len(forced) <= goal.count:

@@ -52,7 +52,7 @@ class TrialResult:
 def compute(inputs: Inputs, options: Options) -> Result:
     """Compare the policies on every network, product and assignment, and make any plans."""
     _require_a_seed(inputs, options)
-    surveys, recovery = _surveys(inputs, options)
+    surveys, recovery = simulated_surveys(inputs, options)
     structure = {network.name: structural_scores(network, inputs.policies, options) for network in inputs.networks}
     for network in inputs.networks if inputs.makes_plans else ():
         # Found here, so that trials on other threads only look them up.
@@ -105,7 +105,7 @@ def _require_a_seed(inputs: Inputs, options: Options) -> None:
             raise UsageError(f"--budget {options.budget:g} buys nobody in {network.name!r}: the least is {cheapest:g}.")
 
 
-def _surveys(inputs: Inputs, options: Options) -> tuple[list[Survey | None], pl.DataFrame]:
+def simulated_surveys(inputs: Inputs, options: Options) -> tuple[list[Survey | None], pl.DataFrame]:
     """As in the paper, the study's respondents answer a simulated survey, anew for each assignment."""
     fit = inputs.study.fit if inputs.study and options.survey else None
     if fit is None:
@@ -136,7 +136,8 @@ def run_trial(trial: Trial, structure: dict[str, Floats]) -> TrialResult:
             # Seeding nobody, which comes last, is no plan.
             lists = {policy: seeds for policy, seeds in choices[trial.inputs.costs[0]].items() if policy != "none"}
             won, spent = (values[:, 0, : len(lists)].mean(axis=0) for values in (adopters, spend))
-            leader = list(lists)[best_of(won, spent, trial.is_by_adopters)]
+            # No rule keeps the pinned seeds, so none can be the plan.
+            leader = "optimised" if trial.options.pin else list(lists)[best_of(won, spent, trial.is_by_adopters)]
             plan = Planner(trial, lists, leader, optimiser).plan()
             tables |= plan.tables
     return TrialResult(

@@ -77,6 +77,12 @@ class _Own:
     candidates: str | None = option(
         "A view or table whose person_id lists those who can be approached.", None, metavar="VIEW"
     )
+    pin: tuple[str, ...] = option(
+        "Seeds that the plan must have. The search fills the rest, and simple rules ignore them.",
+        (),
+        metavar="ID",
+        names_people=True,
+    )
     adopted: str | None = option(
         "A view or table whose person_id lists those who have adopted already.", None, metavar="VIEW"
     )
@@ -137,6 +143,10 @@ class Options(ModelOptions, _Own):
             raise UsageError("With --diffusion-run, --steps sets the horizon. Leave out --horizon.")
         if self.policy == ("none",):
             raise UsageError("The policy none seeds nobody. Name another beside it.")
+        if self.pin and not (self.is_about_real_people and "optimised" in self.policies):
+            raise UsageError(
+                "--pin starts the search for a plan. Keep the policy optimised, and give no --assign random."
+            )
         self._check_pool()
         if self.horizon is not None and not self.item:
             raise UsageError("--horizon is how long the track record waits for purchases of --item. Give both.")

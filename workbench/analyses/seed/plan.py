@@ -12,8 +12,8 @@ from workbench.analyses.seed.policies import Optimiser
 from workbench.analyses.seed.ranking import LEAD_COLUMNS, NO_LEAD, Contest
 from workbench.analyses.seed.read import SeedNetwork
 from workbench.analyses.seed.trial import Trial
+from workbench.graph.communities import MOST_PEOPLE_TO_GROUP
 from workbench.parallel import map_tasks
-from workbench.spreading.bitparallel_cascade import LANES
 from workbench.spreading.cascade import NEVER
 from workbench.spreading.models import Run, Spreading, affordable_runs
 from workbench.spreading.parameters import Model
@@ -22,8 +22,6 @@ from workbench.stats.intervals import percentile_interval
 
 # Trying the plan without each seed takes the square of their number.
 MOST_SEEDS_TO_DROP = 1000
-# Past this many people, communities take longer to find than the plan does.
-MOST_PEOPLE_TO_GROUP = 50_000
 # A stand-in is as good if they keep all but this share of the seed's worth, or all but this many adopters.
 _AS_GOOD_SHARE, _AS_GOOD_ADOPTERS = 0.1, 0.5
 # A community is reached if the plan adds this share of its people to its adopters, or seeds one of them.
@@ -87,18 +85,6 @@ class Planner:
         }
         return Plan(self._leader, contest, unseeded, self._random_seeds(), tables)
 
-    def _run(self, number: int, spreading: Spreading | None = None) -> Run:
-        return (spreading or self._trial.truth).draw(self._trial.random("plan", number))
-
-    def _runs(self, spreading: Spreading | None = None, passes: int = 2) -> range:
-        """Every network has as many, so that runs can be added up over them."""
-        trial = self._trial
-        if (spreading or trial.truth).is_certain:
-            return range(1)
-        return range(
-            trial.options.draws or min(affordable_runs(each.ties, 200, passes) for each in trial.inputs.networks)
-        )
-
     @cached_property
     def _names(self) -> pl.Series:
         return pl.Series([part.network.name for part in self._trial.network.parts])
@@ -130,7 +116,7 @@ class Planner:
         policies, ours = list(self._choices), list(self._choices).index(self._leader)
 
         def check(number: int) -> tuple[Integers, list[float], Integers, Integers]:
-            run = self._run(number)
+            run = self._trial.plan_run(number)
             adopters, spend = self._outcomes(run, [*self._choices.values(), _NOBODY])
             if count == 1:
                 return adopters, spend, adopters[[ours]], adopters[-1:]
@@ -139,7 +125,7 @@ class Planner:
             )
             return adopters, spend, seeded, unseeded
 
-        outcomes = map_tasks(check, self._runs(), "Checking the plan")
+        outcomes = map_tasks(check, self._trial.plan_runs(), "Checking the plan")
         adopters, spend, seeded, unseeded = (np.array(column) for column in zip(*outcomes, strict=True))
         contest = Contest.of(policies, adopters, spend, ours, self._trial.is_by_adopters)
         return contest, unseeded.sum(axis=1), seeded, (seeded - unseeded).mean(axis=0)
@@ -149,7 +135,13 @@ class Planner:
         return run.totals(plans), [float(costs[seeds].sum()) for seeds in plans]
 
     def _running_totals(self, seeds: Integers) -> Integers:
-        return np.array(map_tasks(lambda number: self._run(number).running_totals(seeds), self._runs(), "Seed by seed"))
+        return np.array(
+            map_tasks(
+                lambda number: self._trial.plan_run(number).running_totals(seeds),
+                self._trial.plan_runs(),
+                "Seed by seed",
+            )
+        )
 
     def _budget(self, policy: str, totals: Integers) -> pl.DataFrame:
         costs = self._goal.costs[self._listed if policy == self._leader else self._choices[policy]]
@@ -159,11 +151,13 @@ class Planner:
     def _random_seeds(self) -> int:
         """The fewest random seeds, drawn anew in each run, whose mean adopters reach the plan's in the same runs."""
         trial, eligible = self._trial, np.flatnonzero(self._trial.network.eligible)
-        runs = range(affordable_runs(trial.ties, 200, 8)) if trial.truth.is_certain else self._runs(passes=8)
+        runs = range(affordable_runs(trial.ties, 200, 8)) if trial.truth.is_certain else self._trial.plan_runs(passes=8)
         target = self._check[0].adopters[: len(runs), 0].mean()
 
         def totals(number: int) -> Integers:
-            return self._run(number).running_totals(trial.random("match", number).choice(eligible, most, replace=False))
+            return self._trial.plan_run(number).running_totals(
+                trial.random("match", number).choice(eligible, most, replace=False)
+            )
 
         most = len(self._seeds) + 1
         while True:
@@ -202,8 +196,12 @@ class Planner:
             np.append(rest, other) if other >= 0 else rest for rest, other in zip(without, stand_ins, strict=True)
         ]
         plans = [seeds, *without, *swapped]
-        passes = len(plans) if self._trial.options.model in ("bass", "hazard") else 4 * -(-len(plans) // LANES)
-        totals = map_tasks(lambda number: self._run(number).totals(plans), self._runs(passes=passes), "Seeds' worth")
+        passes = self._trial.passes_for(len(plans))
+        totals = map_tasks(
+            lambda number: self._trial.plan_run(number).totals(plans),
+            self._trial.plan_runs(passes=passes),
+            "Seeds' worth",
+        )
         means = np.mean(totals, axis=0)
         loss, with_stand_in = (means[0] - means[1:]).reshape(2, -1)
         with_stand_in[stand_ins < 0] = np.nan
@@ -243,8 +241,8 @@ class Planner:
     def _contest_under(self, name: str, spreading: Spreading, policies: list[str]) -> Contest:
         plans = [self._choices[policy] for policy in policies]
         outcomes = map_tasks(
-            lambda number: self._outcomes(self._run(number, spreading), plans),
-            self._runs(spreading, passes=4),
+            lambda number: self._outcomes(self._trial.plan_run(number, spreading), plans),
+            self._trial.plan_runs(spreading, passes=4),
             f"Trying {name.replace('_', ' ')}",
         )
         adopters, spend = (np.array(column) for column in zip(*outcomes, strict=True))

@@ -121,7 +121,13 @@ class Optimiser:
 
     def seeds(self, cost: str) -> Integers:
         """The best seeds found under a cost."""
-        return self.search.best(self._trial.goal(cost), self._trial.random("optimised", cost))
+        trial = self._trial
+        goal = trial.goal(cost).with_pinned(trial.require_eligible(trial.network.pinned))
+        return self.search.best(goal, trial.random("optimised", cost))
+
+    def most_promising(self, people: Flags) -> Integers:
+        """As many of these people as a search can try."""
+        return shortlist(people, self._promise, MOST_CANDIDATES)
 
     def cluster(self, cost: str) -> Integers:
         """The best of the sets that the paper's rules could choose."""
@@ -146,7 +152,7 @@ class Optimiser:
     def search(self) -> Search:
         """The search, which tries harder where it makes a plan."""
         trial = self._trial
-        candidates = shortlist(trial.network.eligible, self._promise, MOST_CANDIDATES)
+        candidates = self.most_promising(trial.network.eligible)
         if (goal := trial.goal(trial.inputs.costs[0])).quotas:
             people = np.flatnonzero(trial.network.eligible)
             needed = goal.quotas.needed(people, self._promise[people], goal.costs, goal.count)

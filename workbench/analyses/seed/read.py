@@ -39,6 +39,7 @@ class SeedNetwork(Network):
     matched: Integers | None
     eligible: Flags
     adopted: Integers
+    pinned: Integers
     acceptance: Floats | None
     # Every cost but resistance, which depends on the product. The base cost is not included.
     costs: dict[str, Floats]
@@ -108,7 +109,7 @@ def read(session: Session, options: Options) -> Inputs:
     each = [read_carrying_ties(session, name, with_chances=options.probability == "weight") for name in names]
     item = options.product[0] if options.product else None
     fitted = read_hazard(session, fit, each[0], item, options.steps, is_new=options.new_product) if fit else None
-    networks = []
+    networks, pinned = [], _pinned(options, each)
     for parts in [sorted(each, key=lambda part: part.name)] if options.pool else [[network] for network in each]:
         network = _pooled(parts)
         has_adopted = are_among(network, adopted) if adopted is not None else np.zeros(network.ties.size, bool)
@@ -130,6 +131,7 @@ def read(session: Session, options: Options) -> Inputs:
                 matched=match_ids(network, study) if study and options.assign == "id" else None,
                 eligible=eligible,
                 adopted=np.flatnonzero(has_adopted),
+                pinned=np.flatnonzero(are_among(network, pinned)) if options.pin else np.zeros(0, np.int32),
                 acceptance=read_acceptance(session, network, options.acceptance, eligible),
                 costs=prices,
             )
@@ -141,6 +143,17 @@ def read(session: Session, options: Options) -> Inputs:
     return Inputs(
         networks, study, products, costs, policies, reliability, traits if makes_plan else None, starts_on, fitted
     )
+
+
+def _pinned(options: Options, networks: list[Network]) -> pl.Series:
+    pinned = strangers = pl.Series(options.pin, dtype=pl.String)
+    for network in networks if options.pin else ():
+        strangers = strangers.filter(~strangers.is_in(network.person_ids.implode()))
+    if len(strangers):
+        raise DataError(
+            f"--pin {strangers[0]!r} is in none of the plan's networks. The view `members` lists their ids."
+        )
+    return pinned
 
 
 def _pooled(parts: list[Network]) -> Network:

@@ -9,10 +9,11 @@ from workbench.analyses.seed.declaration import Options
 from workbench.analyses.seed.read import Inputs, SeedNetwork
 from workbench.analyses.spreading_assumptions import common_thresholds, settings_of
 from workbench.data.studies import Study
-from workbench.errors import UsageError
+from workbench.errors import DataError, UsageError
 from workbench.graph.ties import Ties
+from workbench.spreading.bitparallel_cascade import LANES
 from workbench.spreading.goal import SLACK, Goal, Quotas
-from workbench.spreading.models import Spreading, affordable_runs
+from workbench.spreading.models import Run, Spreading, affordable_runs
 from workbench.spreading.thresholds import (
     UNKNOWN,
     AdoptionParameters,
@@ -93,6 +94,30 @@ class Trial:
             return 1
         runs = affordable_runs(self.ties, 200, passes=max(len(self.inputs.policies) // 2, 1))
         return self.options.draws or (runs if self.options.is_about_real_people else 1)
+
+    def plan_run(self, number: int, spreading: Spreading | None = None) -> Run:
+        """One of the runs that score a plan. They choose neither its seeds nor its policy."""
+        return (spreading or self.truth).draw(self.random("plan", number))
+
+    def plan_runs(self, spreading: Spreading | None = None, passes: int = 2) -> range:
+        """Their numbers. Every network has as many, so that runs can be added up over them."""
+        if (spreading or self.truth).is_certain:
+            return range(1)
+        return range(
+            self.options.draws or min(affordable_runs(each.ties, 200, passes) for each in self.inputs.networks)
+        )
+
+    def passes_for(self, plans: int) -> int:
+        """About how often a run goes over the network to try so many plans."""
+        return plans if self.options.model in ("bass", "hazard") else 4 * -(-plans // LANES)
+
+    def require_eligible(self, seeds: Integers) -> Integers:
+        """The seeds, if all of them can be approached."""
+        if len(refused := seeds[~self.network.eligible[seeds]]):
+            person = self.network.person_ids[int(refused[0])]
+            reason = "has adopted already" if refused[0] in self.network.adopted else "is not among the --candidates"
+            raise DataError(f"{person!r} {reason}, and so cannot be a seed.")
+        return seeds
 
     def costs(self, name: str, parameters: AdoptionParameters | None) -> Floats:
         """What each person costs in a run that has these parameters."""
