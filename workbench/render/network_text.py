@@ -23,8 +23,8 @@ SEED_MARK, EMPTY_MARK = "★", "○"
 _MARKS = {"categories": "●■△◆×+", "ordered": "░▒▓█", "adoption": "●◆"}
 # The bit of each dot in a Braille cell, by row and column.
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
-# Ties among people are all drawn if they take at most this many dots for each cell, and people named if this few.
-_TIE_DOTS, _MOST_NAMED = 1.1, 40
+# Ties among people may cross this share of the cells. Everyone is named where there are this few.
+_CROSSED, _MOST_NAMED = 0.45, 41
 _LONGEST_NAME = 12
 
 Cell = tuple[int, int]
@@ -59,9 +59,17 @@ def draw(graph: Graph, width: int, height: int, *, in_colour: bool, chosen: int 
 
 def class_marks(graph: Graph, *, in_colour: bool) -> str:
     """The mark of each class, for a legend."""
-    if graph.is_of_people:
-        return "●" * 4 if in_colour and graph.scale == "ordered" else _MARKS[graph.scale]
-    return "⣿" * 6 if in_colour else "█▒" if graph.scale == "adoption" else _MARKS[graph.scale]
+    count, marks = len(graph.classes), _MARKS[graph.scale]
+    if in_colour and (graph.scale == "ordered" or not graph.is_of_people):
+        return ("●" if graph.is_of_people else "⣿") * count
+    if graph.scale == "ordered":
+        return "".join(marks[shade(graph, place)] for place in range(count))
+    return "█▒" if graph.scale == "adoption" and not graph.is_of_people else marks
+
+
+def shade(graph: Graph, place: int) -> int:
+    """Which of four shades an ordered class has. Fewer classes still reach the darkest."""
+    return 3 - round(3 * (len(graph.classes) - 1 - place) / max(len(graph.classes) - 1, 1))
 
 
 def person_mark(graph: Graph, node: Node, *, in_colour: bool) -> Span:
@@ -126,8 +134,8 @@ def _draw_groups(canvas: _Canvas, graph: Graph, in_colour: bool, chosen: int | N
     placed = tuple(Disc(2 * x + 1, 4 * y + 2, disc.radius) for (x, y), disc in zip(spots, placed, strict=True))
     for one, other, strength in sorted(main_links(graph), key=lambda link: chosen in link[:2]):
         start, end = (complex(placed[each].x, placed[each].y) for each in (one, other))
-        every = 1 if strength > 0.2 else 2
-        canvas.line(start, end, NEAR if chosen in (one, other) else FAINT, every)
+        ink = NEAR if chosen in (one, other) else EMPTY if strength > 0.25 else FAINT
+        canvas.line(start, end, ink, 1 if strength > 0.1 else 2)
     marks = "" if in_colour else class_marks(graph, in_colour=False)
     for place, (node, disc) in enumerate(zip(graph.nodes, placed, strict=True)):
         _draw_disc(
@@ -139,7 +147,7 @@ def _draw_groups(canvas: _Canvas, graph: Graph, in_colour: bool, chosen: int | N
         canvas.write(column - (len(label) - 1) // 2, row, label, CHOSEN if place == chosen else None)
         if node.seeds:
             seeds = f"{SEED_MARK}{node.seeds if node.seeds > 1 else ''}"
-            start, beside = column - (len(seeds) - 1) // 2, row + (1 if row + 1 < canvas.height else -1)
+            start, beside = column - (len(seeds) - 1) // 2, row - 1 if row else 1
             for step, letter in enumerate(seeds):
                 canvas.write(start + step, beside, letter, SEED)
     return spots
@@ -175,16 +183,20 @@ def _draw_people(canvas: _Canvas, graph: Graph, in_colour: bool, chosen: int | N
     are_named = len(names) <= _MOST_NAMED
     margin = min(max(map(cell_len, names)) + 2, canvas.width // 5) if are_named else 1
     spots = _seats(tuple((node.x, node.y) for node in graph.nodes), canvas.width, canvas.height, margin)
-    for one, other, ink in _ties_to_draw(graph, spots, canvas.width * canvas.height, chosen):
+    # Without colour, ties compete with the people, so fewer are drawn.
+    for one, other, ink in _ties_to_draw(graph, spots, canvas.width * canvas.height // (2 - in_colour), chosen):
         start, end = (complex(2 * spots[each][0] + 1, 4 * spots[each][1] + 2) for each in (one, other))
-        canvas.line(start, end, ink, 2 if ink == FAINT else 1)
+        canvas.line(start, end, ink, 2 if ink == FAINT and not in_colour else 1)
+    near = {one + other - chosen for one, other, _ in graph.links if chosen is not None and chosen in (one, other)}
     # Where people must share a cell, seeds show.
     for place in sorted(range(len(spots)), key=lambda each: graph.nodes[each].seeds):
-        canvas.write(*spots[place], *person_mark(graph, graph.nodes[place], in_colour=in_colour))
+        mark, ink = person_mark(graph, graph.nodes[place], in_colour=in_colour)
+        is_picked_out = place in near and ink == (EMPTY if graph.classes else 0)
+        canvas.write(*spots[place], mark, NEAR if is_picked_out else ink)
     if chosen is not None:
         column, row = spots[chosen]
         for step, bracket in ((-1, "["), (1, "]")):
-            canvas.write(column + step, row, bracket, CHOSEN)
+            canvas.write(column + step, row, bracket, NEAR)
     for place in sorted(range(len(spots)), key=lambda each: each != chosen):
         if are_named or place == chosen:
             _name(canvas, spots[place], names[place], CHOSEN if place == chosen else None)
@@ -206,7 +218,7 @@ def _shortened(name: str) -> str:
 
 
 def _ties_to_draw(graph: Graph, spots: list[Cell], cells: int, chosen: int | None) -> Iterator[tuple[int, int, int]]:
-    """The chosen person's, over those that carry the spread, over as many of the shortest others as stay legible."""
+    """As many of the shortest as stay legible, then the chosen person's, then those that carry the spread."""
 
     def dots(link: tuple[int, int, int]) -> float:
         (x, y), (other_x, other_y) = spots[link[0]], spots[link[1]]
@@ -214,10 +226,10 @@ def _ties_to_draw(graph: Graph, spots: list[Cell], cells: int, chosen: int | Non
 
     links = sorted(graph.links, key=dots)
     for link, total in zip(links, accumulate(map(dots, links)), strict=True):
-        if total <= _TIE_DOTS * cells:
+        if total <= _CROSSED * cells:
             yield link[0], link[1], FAINT
+    yield from ((one, other, EMPTY) for one, other, _ in links if chosen in (one, other))
     yield from ((one, other, 1) for one, other in graph.spreading)
-    yield from ((one, other, NEAR) for one, other, _ in links if chosen in (one, other))
 
 
 @lru_cache(maxsize=16)

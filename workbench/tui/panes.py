@@ -16,6 +16,7 @@ PANES = {
     "Results": "results",
     "Seeding": "seeding",
     "SQL": "sql",
+    "Network": "network",
 }
 KEYS = {name: "I" if name == "Import" else str(place) for place, name in enumerate(PANES, 1)}
 

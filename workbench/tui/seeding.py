@@ -10,6 +10,7 @@ from textual.containers import Container, VerticalGroup
 from textual.content import Content
 from textual.widgets import Static
 
+from workbench.browse.plans import Plan, read_plan
 from workbench.browse.seeding import Comparison, Standing, comparison_of, seed_runs
 from workbench.render.chart_points import tick_label
 from workbench.store.runs import Run
@@ -32,6 +33,7 @@ class Seeding(Browser[Standing]):
     )
     HINTS_LEAD = True
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "what_if", "What if", tooltip="Open these seeds on the map, to see them spread and change them"),
         Binding("o", "change('product')", "Product", tooltip="Change the product"),
         Binding("c", "change('cost')", "Cost", tooltip="Change the cost"),
         Binding("percent_sign", "change('seed_share')", "Share", tooltip="Change the share of people to seed"),
@@ -72,10 +74,24 @@ class Seeding(Browser[Standing]):
         self.screen.set_focus(self.seeds.grid)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "what_if":
+            return self.comparison is not None and self.comparison.has_seeds
         return self.comparison is not None if action == "change" else super().check_action(action, parameters)
 
     def action_change(self, name: str) -> None:
         self.settings.ask(name)
+
+    def action_what_if(self) -> None:
+        assert self.comparison and self.chosen
+        standing, (network, product) = self.entries[self.chosen], self.comparison.cases[0]
+        where = self.comparison.run, network, product, standing.policy, standing.cost
+        self.load(partial(read_plan, self.bench.database, *where), self._open_plan, group="keys")
+
+    def _open_plan(self, plan: Plan) -> None:
+        async def go() -> None:
+            (await self.bench.action_pane("Network")).open_plan(plan)
+
+        self.bench.run_worker(go, group="keys")  # type: ignore[arg-type]
 
     def action_form(self) -> None:
         run = self.comparison and self.comparison.run

@@ -11,7 +11,7 @@ from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Result
 from workbench.analyses.network.community_map import community_map
 from workbench.analyses.network.declaration import Options
-from workbench.analyses.network.verdict import findings, notes, verdict
+from workbench.analyses.network.verdict import advice, findings, notes, verdict
 from workbench.data.centralities import Centralities, keep_all
 from workbench.graph.communities import modularity, participation, ties_between
 from workbench.graph.measures import collective_influence
@@ -40,6 +40,7 @@ def compute(networks: list[Centralities], options: Options) -> Result:
         [*(_map(each, between[each.network.name]) for each in largest), _degree_chart(degrees)],
         subject=networks[0].network.name if len(networks) == 1 else None,
         notes=notes(summary, people),
+        advice=advice(summary),
         keep=partial(keep_all, each_network=networks),
     )
 

@@ -1,0 +1,119 @@
+"""A child process that stays, so that what one call loads is there for the next.
+
+Kernels cannot be interrupted and two at once can abort a process, so they stay out of an interactive front end.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from workbench.browse.shared_connection import CancellableTask, CancelledError
+from workbench.errors import DataError, WorkbenchError
+from workbench.progress import Listener, listening
+
+Outcome = TypeVar("Outcome")
+
+
+class Worker:
+    """Runs one call at a time. The child starts with the first, and again after it was stopped."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._turn = threading.Lock()
+
+    def call(self, work: Callable[[], Outcome], task: CancellableTask) -> Outcome:
+        """What `work` returns. It must pickle, as `functools.partial` of a module's function does."""
+        with self._turn:
+            if task.is_cancelled:
+                raise CancelledError
+            child = self._child = self._child or _start()
+            assert child.stdin and child.stdout
+            try:
+                pickle.dump(work, child.stdin)
+                child.stdin.flush()
+                error, outcome = pickle.load(child.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self._forget_child()
+                if task.is_cancelled:
+                    raise CancelledError from None
+                raise DataError("The system stopped the work, probably for lack of memory.") from None
+        if error:
+            raise error
+        return outcome  # type: ignore[no-any-return]
+
+    def stop(self) -> None:
+        """End the child now. It only reads, so it has nothing to tidy."""
+        if child := self._child:
+            child.kill()
+        with self._turn:
+            self._forget_child()
+
+    def _forget_child(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            child.kill()
+            with suppress(BrokenPipeError):
+                child.communicate()
+
+
+class WorkerTask(CancellableTask):
+    """A call on a worker. Cancelling it ends the child."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+
+    def call(self, work: Callable[[], Outcome]) -> Outcome:
+        """What `work` returns, once the file is free."""
+        return self.run(lambda: self._worker.call(work, self))
+
+    def cancel(self) -> None:
+        """Give up the call, and all that the child has loaded."""
+        self.is_cancelled = True
+        self._worker.stop()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+
+
+def _serve() -> None:
+    answers, calls = os.fdopen(os.dup(1), "wb"), queue.SimpleQueue[Callable[[], object]]()
+    os.dup2(2, 1)
+
+    def listen() -> None:
+        """On a thread, so that the child ends with its parent even in the middle of a call."""
+        try:
+            while True:
+                calls.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    with listening(Listener()):
+        while work := calls.get():
+            try:
+                answer: tuple[Exception | None, object] = None, work()
+            except (WorkbenchError, OSError) as error:
+                answer = error, None
+            except Exception as error:
+                answer = DataError(f"The work ended unexpectedly. {traceback.format_exception_only(error)[-1]}"), None
+            pickle.dump(answer, answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()
