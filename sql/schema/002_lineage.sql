@@ -135,3 +135,8 @@ ALTER TABLE store.calls ADD COLUMN callee_longitude DOUBLE;
 
 -- The verdict's last sentence, which says what to do.
 ALTER TABLE store.runs ADD COLUMN advice VARCHAR;
+
+-- The currency of an import's amounts, the half-open period that it restates, and where its id map and design are.
+ALTER TABLE store.imports ADD COLUMN currency VARCHAR;
+ALTER TABLE store.imports ADD COLUMN period TIMESTAMP[];
+ALTER TABLE store.imports ADD COLUMN lookup_paths JSON;

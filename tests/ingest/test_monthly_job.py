@@ -46,7 +46,7 @@ def test_a_period_spares_what_the_file_does_not_restate(load, shell):
     files = [load.file(HEADER + f"{name},x,2024-05-01,1\n", f"{name}.csv") for name in ("north", "south")]
     assert "one at a time" in shell.fails("import", "transactions", *files, "--on-overlap", "period")
     for time in ("04:59", "05:01"):
-        load("transactions", f"{HEADER}q,x,2024-03-01 {time},1\n", "--on-overlap", "period")
+        load("transactions", f"{HEADER}q,x,2024-03-01 {time},1\n", "--on-overlap", "period", "--covers", "rows")
     assert load.column("SELECT count(*) FROM transactions") == [182]
 
 
@@ -183,3 +183,104 @@ def test_restated_exports_in_any_order_with_undos_give_the_right_rows_or_a_stop(
         assert found == sorted((*sale, amount) for sale, amount in right.items())
         assert set(load.column("SELECT person_id FROM people")) == {person for _, person in right}
         assert load.column("SELECT sum(rows) FROM imports") == [len(right)]
+
+
+TIMED = HEADER + "v,x,2024-01-25 08:00,9\nb,x,2024-01-25 12:00,2\ne,x,2024-01-27 12:00,5\nw,x,2024-01-27 20:00,9\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "left"),
+    [
+        (["--covers", "rows"], "abevw"),
+        (["--covers", "days"], "abe"),
+        (["--covers", "months"], "be"),
+        # Its last day ends at 15:00 UTC.
+        (["--covers", "days", "--timezone", "Asia/Tokyo"], "abew"),
+    ],
+)
+def test_a_sale_voided_at_either_end_of_a_period(load, shell, options, left):
+    load("transactions", TIMED + "a,x,2024-01-10 12:00,1\n")
+    load("transactions", HEADER + "z,x,2024-01-26 12:00,1\nz,x,2023-12-01 12:00,1\n")
+    restated = HEADER + "b,x,2024-01-25 12:00:00Z,2\ne,x,2024-01-27 12:00:00Z,5\n"
+    assert "lacks 2 stored rows" in load.fails("transactions", restated, "--on-overlap", "period")
+    load("transactions", restated, "--on-overlap", "period", *options)
+    shell("imports", "undo", 2)
+    assert "".join(load.column("SELECT person_id FROM transactions ORDER BY 1")) == left
+
+
+def test_a_sale_that_the_file_calls_voided_is_part_of_its_period(load):
+    load("transactions", JANUARY)
+    text = "person,item,date,payment status\na,x,2024-01-10,voided\nb,x,2024-01-25,paid\n"
+    load("transactions", text, "--on-overlap", "period")
+    assert load.column("SELECT person_id FROM transactions ORDER BY 1") == list("bde")
+
+
+@pytest.mark.parametrize(
+    "euros",
+    [
+        "person,item,date,amount,currency\nb,x,2024-02-01,10,eur\n",
+        "person,item,date,amount\nb,x,2024-02-01,10 €\n",
+        "person,item,date,amount €\nb,x,2024-02-01,10\n",
+    ],
+)
+def test_files_in_two_currencies_are_not_added_up(load, euros):
+    load("transactions", HEADER + "a,x,2024-01-01,$1\n")
+    load("transactions", HEADER + "c,x,2024-01-01,2\n", "--currency", "usd")
+    assert "those of import 1 are in $" in load.fails("transactions", euros)
+    assert "not in USD" in load.fails("transactions", euros, "--like", 2)
+    column = euros.split("\n")[0].split(",")[3]
+    load("transactions", euros, "--map", f'amount="{column}" * 1.5', "--currency", "USD")
+    assert load.rows(SALES) == [("a", 1), ("b", 15), ("c", 2)]
+
+
+def test_an_undo_does_not_mix_currencies(load, shell):
+    load("transactions", HEADER + "a,x,2024-01-01,£1\n")
+    load("transactions", HEADER + "b,x,2024-01-01,€1\n", "--replace")
+    load("transactions", HEADER + "c,x,2024-01-01,€1\n")
+    assert "would mix amounts" in shell.fails("imports", "undo", 2)
+
+
+def test_partial_refunds_come_off_the_amounts(load):
+    load("transactions", "customer,item,date,Amount,Amount Refunded\na,x,2024-01-01,20.10,5.05\nb,x,2024-01-01,7,0\n")
+    shopify = (
+        "Name,customer,Financial Status,Total,Refunded Amount,date,Lineitem quantity,Lineitem price,Lineitem sku\n"
+        "#1,c,partially_refunded,44.00,11.00,2024-01-02,2,12,x\n#1,d,,,,2024-01-02,1,16,y\n#2,e,paid,8,0.00,2024-01-02,1,8,y\n"
+    )
+    load("transactions", shopify)
+    unclear = "customer,item,date,revenue,refunds\nf,x,2024-01-03,10,-4\ng,x,2024-01-03,3,\n"
+    advice = load.fails("transactions", unclear)
+    load("transactions", unclear, "--map", advice.split("--map '")[1].split("'")[0])
+    unknown = "customer,item,date,total,status\nh,x,2024-01-04,9,Partially refunded\n"
+    assert "no column says how much" in load.fails("transactions", unknown)
+    load("transactions", unknown, "--map", "amount=total")
+    assert load.column("SELECT amount::DOUBLE FROM transactions ORDER BY person_id") == [15.05, 7, 18, 12, 8, 6, 3, 9]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        ("state,order_id,total\nopen,1,10\nopen,2,20\n", "state,order_id,total\npaid,2,25\nopen,3,5\n", "order_id"),
+        ("land,year,total\nA,2020,10\nA,2021,20\n", "land,year,total\nA,2021,25\nB,2021,5\n", "land,year"),
+    ],
+)
+def test_a_changed_row_of_a_table_is_not_a_new_one(load, shell, old, new, key):
+    load("table", old)
+    assert f"--key {key} --on-overlap replace" in load.fails("table", new)
+    assert "--key" in load.fails("table", new, "--on-overlap", "replace")
+    load("table", new, "--key", key, "--on-overlap", "replace")
+    assert load.column("SELECT total FROM data ORDER BY 1") == [5, 10, 25]
+    shell("imports", "undo", 2)
+    load("table", new, "--key", "*")
+    assert load.column("SELECT total FROM data ORDER BY 1") == [5, 10, 20, 25]
+    assert "does not tell the rows apart" in load.fails("table", "a,b\n1,2\n1,3\n", "--name", "other", "--key", "a")
+
+
+def test_like_finds_the_id_map_again_and_a_shared_copy_does_not_name_it(load, shell):
+    ids = load.file("old,new\na,ann\nb,bob\n", "ids.csv")
+    load("transactions", HEADER + "a,x,2024-01-01,1\n", "--id-map", ids)
+    load("transactions", HEADER + "b,x,2024-01-02,2\n", "--like", 1)
+    assert load.rows(SALES) == [("ann", 1), ("bob", 2)]
+    shell("share", "copy.duckdb")
+    assert str(shell.folder) not in shell("query", "FROM store.imports", "--db", "copy.duckdb").out
+    ids.unlink()
+    assert "--id-map" in load.fails("transactions", HEADER + "a,x,2024-01-03,1\n", "--like", 2, code=2)

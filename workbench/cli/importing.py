@@ -11,7 +11,7 @@ from workbench.cli.field_pairs import field_pairs
 from workbench.cli.terminal import say_paragraphs
 from workbench.ingest.kinds import KINDS
 from workbench.ingest.option_help import OPTION_HELP
-from workbench.ingest.request import Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit, Unpaid, Weeks
+from workbench.ingest.request import Covers, Dated, DecimalMark, ImportRequest, Layout, Overlap, TimeUnit, Unpaid, Weeks
 from workbench.store.database import Database
 
 app = new_app()
@@ -39,6 +39,7 @@ def import_(
     where: Annotated[str | None, _option("where", "SQL")] = None,
     wide: Annotated[str | None, _option("wide", "COLUMNS")] = None,
     unpaid: Annotated[Unpaid | None, _option("unpaid")] = None,
+    currency: Annotated[str | None, _option("currency", "CODE")] = None,
     id_prefix: Annotated[str | None, _option("id_prefix", "TEXT")] = None,
     id_map: Annotated[Path | None, _option("id_map", "FILE")] = None,
     directed: Annotated[bool | None, _option("directed", None, "--directed/--undirected")] = None,
@@ -60,6 +61,8 @@ def import_(
     dated: Annotated[Dated | None, _option("dated")] = None,
     as_of: Annotated[str | None, _option("as_of", "DATE")] = None,
     on_overlap: Annotated[Overlap | None, _option("on_overlap")] = None,
+    covers: Annotated[Covers | None, _option("covers")] = None,
+    key: Annotated[str | None, _option("key", "NAMES")] = None,
     replace: Annotated[bool, _option("replace", None, "--replace")] = False,
     skip_bad: Annotated[bool, _option("skip_bad", None, "--skip-bad")] = False,
     dry_run: Annotated[bool, _option("dry_run", None, "--dry-run")] = False,

@@ -14,6 +14,7 @@ from workbench.store.session import Session
 
 # These belong to one file, or remove rows, and must be asked for each time.
 _NOT_REUSED = ("query", "as_of", "replace")
+_LOOKUPS = ("id_map", "design")
 
 
 def recorded(session: Session, import_id: int) -> tuple[str, str | None]:
@@ -36,10 +37,19 @@ def with_options_of_earlier(session: Session, request: ImportRequest) -> ImportR
     options = {option: value for option, value in json.loads(text).items() if option not in _NOT_REUSED}
     if not KINDS[kind].subject and not KINDS[kind].is_own_table:
         options.pop("name", None)
-    for option in ("id_map", "design"):
-        if (name := options.pop(option, None)) and not getattr(request, option):
-            flag = option.replace("_", "-")
-            raise UsageError(f"Import {request.like} read the file {name}. Name it again, with --{flag}.")
+    if request.on_overlap not in (None, "period"):
+        options.pop("covers", None)
+    paths = session.value(
+        f"SELECT lookup_paths::VARCHAR FROM {ever_imported(session)} WHERE import_id = ?", [request.like]
+    )
+    for option in _LOOKUPS:
+        if (name := options.get(option)) and not getattr(request, option):
+            options[option] = json.loads(paths or "{}").get(option)
+            if not options[option] or not Path(options[option]).is_file():
+                raise UsageError(
+                    f"Import {request.like} read {options[option] or name}, which cannot be found. "
+                    f"Name it with --{option.replace('_', '-')}."
+                )
     earlier, given = ImportRequest.of(kind, ["-"], options), request.recorded_options()
     merged = {option: getattr(earlier, option) for option in options if option not in given}
     # A field that is given again, by either option, is no longer filled as before.
@@ -48,7 +58,14 @@ def with_options_of_earlier(session: Session, request: ImportRequest) -> ImportR
             name: text for name, text in getattr(earlier, option).items() if name not in {*request.map, *request.set}
         }
         merged[option] = kept | dict(getattr(request, option))
-    return replace(request, **merged)
+    # Without `like`, the options are checked as a whole.
+    return replace(replace(request, like=None, **merged), like=request.like)
+
+
+def lookup_paths(request: ImportRequest) -> str | None:
+    """Where the id map and the design are, as JSON for --like. Unlike the options, it leaves with no shared copy."""
+    paths = {option: path for option in _LOOKUPS if (path := getattr(request, option)) and path.is_file()}
+    return json.dumps({option: str(path.absolute()) for option, path in paths.items()}) if paths else None
 
 
 def same_content(job: Job, content_hash: str) -> int | None:

@@ -124,6 +124,9 @@ def _import(job: Job, readable: Path | None) -> tuple[str, Changes]:
         "rows_read": imported.rows + changes.skipped,
         "on_overlap": changes.on_overlap,
         "first_import_id": job.first_import_id,
+        "currency": imported.currency,
+        "period": imported.period,
+        "lookup_paths": earlier.lookup_paths(request),
     }
     values = ", ".join(f"${column} AS {column}" for column in record)
     session.execute(f"INSERT INTO store.imports BY NAME SELECT now() AS imported_at, {values}", record)

@@ -1,5 +1,6 @@
 """Finds the column of each field."""
 
+import re
 from collections.abc import Sequence
 
 from workbench.errors import Fix, UsageError, describe_unknown
@@ -28,6 +29,12 @@ def column_named(columns: Sequence[str], name: str) -> int | None:
         if len(places := [index for index, column in enumerate(names) if form(column) == form(name)]) == 1:
             return places[0]
     return None
+
+
+def column_matching(table: Table, pattern: str) -> int | None:
+    """The first of the file's own columns whose plain name fits the pattern."""
+    named = (index for index, name in enumerate(table.columns) if re.fullmatch(pattern, plain_name(name)))
+    return next((index for index in named if index not in table.computed), None)
 
 
 def recognised(job: Job, cells: Sequence[str]) -> int:

@@ -3,18 +3,16 @@
 from dataclasses import dataclass, replace
 
 from workbench.errors import Fix
-from workbench.ingest import history
+from workbench.ingest import history, table_keys
+from workbench.ingest.covering import Period, replace_period
 from workbench.ingest.job import Job, some
 from workbench.ingest.request import Overlap
 from workbench.ingest.steps import Changes
 from workbench.store import replaced
-from workbench.store.quoting import identifier
 from workbench.words import counted
 
 _PAIRS = "_import_pairs"
 _GRAINS = ("microsecond", "second", "minute", "day")
-# Fewer stored rows than this may vanish from a restated period without raising doubt.
-_LEAST_DOUBTFUL = 10
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ def applies(job: Job) -> bool:
     return job.request.kind in _SAMENESS
 
 
-def settle(job: Job, choice: Overlap | None, *, is_repeat: bool = False) -> Changes:
+def settle(job: Job, choice: Overlap | None, period: Period | None, *, is_repeat: bool = False) -> Changes:
     """Apply --on-overlap to the import's stored rows. `is_repeat` is for one that was accepted once already."""
     if not applies(job):
         return Changes()
@@ -55,7 +53,13 @@ def settle(job: Job, choice: Overlap | None, *, is_repeat: bool = False) -> Chan
     if not job.session.rows(f"SELECT 1 FROM {rows.origin} WHERE {import_id} < {job.import_id} LIMIT 1"):
         return Changes()
     sameness = _pair(job)
-    changes = _replace_period(job, is_repeat=is_repeat) if choice == "period" else _settle_pairs(job, sameness, choice)
+    if job.kind.is_own_table and not (job.request.key or choice == "append" or is_repeat):
+        table_keys.refuse_changed_rows(job)
+    if period:
+        restated = f"rowid IN (SELECT id FROM {_PAIRS} WHERE is_paired AND NOT is_new)"
+        changes = replace_period(job, period, restated, is_repeat=is_repeat)
+    else:
+        changes = _settle_pairs(job, sameness, choice)
     job.session.execute(f"DROP TABLE {_PAIRS}")
     return changes
 
@@ -75,7 +79,7 @@ def _pair(job: Job) -> Sameness:
         sameness = replace(sameness, key=_ends(job))
         scope += f" AND network_key IN (SELECT network_key FROM store.members WHERE import_id = {job.import_id})"
     elif job.kind.is_own_table:
-        sameness = replace(sameness, key=_shared_columns(job, scope, is_new))
+        sameness = Sameness(*table_keys.key_and_values(job))
     key = ", ".join(sameness.key)
     content = ", ".join([key, *sameness.values])
     order = ", ".join([*sameness.values, *["occurred_at"] * sameness.is_timed, "_id"])
@@ -97,13 +101,9 @@ def _pair(job: Job) -> Sameness:
 
 
 def _in_own_days(job: Job) -> str:
-    [(first, last)] = _own_times(job)
-    return f"occurred_at >= DATE '{first[:10]}' AND occurred_at < DATE '{last[:10]}' + 1" if first else "false"
-
-
-def _own_times(job: Job) -> list[tuple[str, str]]:
     own = f"FROM store.{job.kind.table} WHERE import_id = {job.import_id}"
-    return job.session.rows(f"SELECT min(occurred_at)::VARCHAR, max(occurred_at)::VARCHAR {own}")
+    [(first, last)] = job.session.rows(f"SELECT min(occurred_at)::DATE, max(occurred_at)::DATE {own}")
+    return f"occurred_at >= DATE '{first}' AND occurred_at < DATE '{last}' + 1" if first else "false"
 
 
 def _grain(job: Job, scope: str) -> str:
@@ -119,14 +119,6 @@ def _ends(job: Job) -> tuple[str, ...]:
     keeps_order = f"list_contains({directed}::INTEGER[], network_key)"
     ends = (("source_key", "least"), ("target_key", "greatest"))
     return ("network_key", *(f"if({keeps_order}, {end}, {pick}(source_key, target_key))" for end, pick in ends))
-
-
-def _shared_columns(job: Job, scope: str, is_new: str) -> tuple[str, ...]:
-    """Rows of an analyst's table are the same if they agree in every column that both imports fill."""
-    names = [identifier(name) for name in job.session.connection.sql(scope).columns if name != "_import_id"]
-    filled = ", ".join(f"count(DISTINCT {is_new}) FILTER ({name} IS NOT NULL) = 2" for name in names)
-    [is_shared] = job.session.rows(f"SELECT {filled} {scope}")
-    return tuple(name for name, shared in zip(names, is_shared, strict=True) if shared) or ("_import_id",)
 
 
 def _settle_pairs(job: Job, sameness: Sameness, choice: Overlap | None) -> Changes:
@@ -154,8 +146,9 @@ def _settle_pairs(job: Job, sameness: Sameness, choice: Overlap | None) -> Chang
         return Changes(replaced=gone)
     job.note(f"Skipped {counted(gone, 'row')} that the file held already.")
     if differing:
+        columns = [value.strip('"') for value in sameness.values]
         job.note(
-            f"{differing:,} of them {'differs' if differing == 1 else 'differ'} in {some(list(sameness.values))}. "
+            f"{differing:,} of them {'differs' if differing == 1 else 'differ'} in {some(columns)}. "
             "The stored values stay, unless you import the file again with --on-overlap replace."
         )
     return Changes(skipped=gone)
@@ -180,50 +173,3 @@ def _fixes(job: Job, sameness: Sameness) -> list[Fix]:
     elif not sameness.is_timed and not sameness.is_unique:
         fixes.append(Fix("The file is a newer version of the whole", replace=True))
     return fixes
-
-
-def _replace_period(job: Job, *, is_repeat: bool) -> Changes:
-    """Retire what earlier commands stored from the file's first moment to its last.
-
-    Not whole days: an export that is cut at another zone's midnight shares its first day with the one before.
-    """
-    session, table = job.session, job.kind.table
-    [(first, last)] = _own_times(job)
-    if not first:
-        return Changes()
-    covered = f"occurred_at BETWEEN TIMESTAMP '{first}' AND TIMESTAMP '{last}'"
-    restated = f"rowid IN (SELECT id FROM {_PAIRS} WHERE is_paired AND NOT is_new)"
-    doomed = f"import_id < {job.import_id} AND ({covered} OR {restated})"
-    [(newest, vanishing)] = session.rows(
-        f"SELECT max(import_id), count(*) FILTER (NOT {restated}) FROM store.{table} WHERE {doomed}"
-    )
-    if newest is None:
-        return Changes()
-    dates = f"from {first.removesuffix(' 00:00:00')} to {last.removesuffix(' 00:00:00')}"
-    if not is_repeat:
-        if newest >= job.first_import_id:
-            raise job.error("an earlier file of this command covers the same dates. Import them one at a time.")
-        _refuse_doubtful_period(job, doomed, restated, dates)
-    gone = history.retire(job, table, doomed)
-    job.note(f"Replaced {counted(gone, 'stored row')} {dates}. The file no longer has {vanishing:,} of them.")
-    beside = f"SELECT count(*) FROM store.{table} WHERE import_id < {job.import_id} AND {_in_own_days(job)}"
-    if count := session.value(beside):
-        job.note(f"Kept {counted(count, 'stored row')} from earlier on its first day, or later on its last.")
-    return Changes(replaced=gone)
-
-
-def _refuse_doubtful_period(job: Job, doomed: str, restated: str, dates: str) -> None:
-    """One stray date, or another shop's export, would wipe out rows that the file does not restate at all."""
-    [(vanishing, matched, uncovered)] = job.session.rows(
-        f"""SELECT count(*) FILTER (NOT is_restated), count(*) FILTER (is_restated), count(*) FILTER (
-            NOT is_restated AND day NOT IN (
-                SELECT occurred_at::DATE FROM store.{job.kind.table} WHERE import_id = {job.import_id}))
-        FROM (SELECT occurred_at::DATE AS day, {restated} AS is_restated FROM store.{job.kind.table} WHERE {doomed})"""
-    )
-    if (vanishing >= _LEAST_DOUBTFUL and vanishing > matched) or uncovered >= max(_LEAST_DOUBTFUL, matched / 20):
-        raise job.error(
-            f"it runs {dates}, but lacks {counted(vanishing, 'stored row')} of that time, and repeats {matched:,}. "
-            "Nothing was stored. Drop a stray date with --where. If the file is only a part of that time's rows, use "
-            "--on-overlap replace. If the stored rows are wrong, undo their import.",
-            fixes=[Fix("Replace only the rows that the file repeats", on_overlap="replace")],
-        )

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from workbench import progress
 from workbench.ingest import earlier, erased, history, overlap, rejects
+from workbench.ingest.covering import Period, covered_period
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.networks import arrange_network
-from workbench.ingest.formats.sales import arrange_sales
+from workbench.ingest.formats.sales import arrange_sales, refuse_other_currency
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
 from workbench.ingest.formats.wide import lengthened
@@ -61,6 +62,9 @@ class Imported:
     rejected: int
     subjects: list[str]
     changes: Changes
+    currency: str | None
+    # What it restates, with --on-overlap period.
+    period: Period | None
 
 
 def arrangements(job: Job, file: Table) -> Iterator[Table]:
@@ -92,10 +96,13 @@ def import_table(job: Job, file: Table, table: Table | None = None) -> Imported:
         changes = history.replace_older(job, subjects) if job.request.replace else Changes()
         changes += steps.write(job, replace(staged, subjects=subjects))
         changes = replace(changes, on_overlap=job.request.on_overlap or changes.on_overlap)
-        changes += overlap.settle(job, changes.on_overlap)
+        period = covered_period(job, staged.facts) if changes.on_overlap == "period" else None
+        changes += overlap.settle(job, changes.on_overlap, period)
         if changes.replaced:
             history.recount(job)
-    return Imported(rows - changes.skipped, rejected, subjects, changes)
+        if staged.facts.currency:
+            refuse_other_currency(job, staged.facts.currency)
+    return Imported(rows - changes.skipped, rejected, subjects, changes, staged.facts.currency, period)
 
 
 def _with_dating(job: Job, facts: Facts) -> Job:

@@ -1,5 +1,6 @@
 """What the user asked to import."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from workbench.ingest.option_help import OPTION_HELP
 STDIN = Path("-")
 
 Overlap = Literal["skip", "replace", "append", "period"]
+Covers = Literal["rows", "days", "months"]
 Dated = Literal["start", "end"]
 DecimalMark = Literal["point", "comma"]
 TimeUnit = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
@@ -28,11 +30,14 @@ _KINDS_MEANT = {
     "query_logs": "searches",
 }
 _CHOICES = {"on_overlap": Overlap, "dated": Dated, "decimal": DecimalMark, "time_unit": TimeUnit, "layout": Layout}
-_CHOICES |= {"weeks": Weeks, "unpaid": Unpaid}
+_CHOICES |= {"weeks": Weeks, "unpaid": Unpaid, "covers": Covers}
 _ONLY_FOR = {
     "wide": ("edges", "outcomes", "searches", "table"),
     "weeks": ("transactions", "calls", "outcomes", "searches"),
     "unpaid": ("transactions",),
+    "currency": ("transactions",),
+    "covers": ("transactions", "calls"),
+    "key": ("table",),
     "directed": ("edges",),
     "layout": ("edges",),
     "design": ("choices",),
@@ -66,6 +71,7 @@ class ImportRequest:
     where: str | None = None
     wide: str | None = None
     unpaid: Unpaid | None = None
+    currency: str | None = None
     id_prefix: str | None = None
     id_map: Path | None = None
     encoding: str | None = None
@@ -87,6 +93,8 @@ class ImportRequest:
     dated: Dated | None = None
     as_of: str | None = None
     on_overlap: Overlap | None = None
+    covers: Covers | None = None
+    key: str | None = None
     replace: bool = False
     skip_bad: bool = False
     dry_run: bool = False
@@ -102,6 +110,10 @@ class ImportRequest:
             raise UsageError("--name is empty. Give a name, or leave the option out.")
         if self.on_overlap == "period" and self.kind not in ("transactions", "calls"):
             raise UsageError(f"--on-overlap period is for transactions and calls, not for {self.kind}.")
+        if self.covers and self.on_overlap != "period" and self.like is None:
+            raise UsageError("--covers is for --on-overlap period. Add that, or leave it out.")
+        if self.currency is not None and not re.fullmatch("[A-Za-z]{3}", self.currency):
+            raise UsageError(f"--currency {self.currency!r} is not a code such as EUR.")
         if self.time_unit and not self.time_origin:
             raise UsageError("--time-unit needs --time-origin, the moment that the numbers count from.")
         for option, value in self.options().items():

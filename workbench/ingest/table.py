@@ -39,6 +39,10 @@ class Facts:
     titles: str = ""
     # A workbook's columns that have a formula with no stored value.
     uncomputed: tuple[str, ...] = ()
+    # The code or sign of its amounts.
+    currency: str | None = None
+    # SQL for the column `occurred_at` of the sales that were left out as unpaid.
+    unpaid_times: str | None = None
     # A survey's levels are numbered, and so are labels, not amounts.
     has_level_codes: bool = False
     # An answer is the chosen alternative's number, not a mark on its row.

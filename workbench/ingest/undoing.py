@@ -11,6 +11,7 @@ from workbench.errors import DataError
 from workbench.ingest import history, overlap
 from workbench.ingest.job import Job
 from workbench.ingest.request import ImportRequest
+from workbench.ingest.values import currencies
 from workbench.store import replaced
 from workbench.store.refresh import drop_unused, refresh
 from workbench.store.session import Session
@@ -35,6 +36,8 @@ def undo(session: Session, import_id: int) -> str:
     if is_entangled and (not job.kind.is_own_table or history.is_imported_table(session, job.name)):
         _settle_again(job)
     session.execute("DELETE FROM store.imports WHERE import_id = ?", [import_id])
+    if clash := currencies.clash(session):
+        raise DataError(f"Undoing import {import_id} would mix amounts: {clash}. Undo the later import first.")
     after = _standing(job)
     if job.kind.is_own_table and not any(after.values()) and history.is_imported_table(session, job.name):
         table = history.home(job)[0].origin
@@ -63,7 +66,12 @@ def _job(session: Session, import_id: int) -> Job:
     )
     options = json.loads(text or "{}")
     request = ImportRequest(
-        kind, (Path(source),), options.get("name"), on_overlap=on_overlap, replace=bool(options.get("replace"))
+        kind,
+        (Path(source),),
+        options.get("name"),
+        on_overlap=on_overlap,
+        replace=bool(options.get("replace")),
+        key=options.get("key"),
     )
     return Job(session, request, session.scratch, source, name, import_id, first_id or 0)
 
@@ -127,8 +135,9 @@ def _settle_again(undone: Job) -> None:
     for import_id in session.column(f"SELECT import_id FROM store.imports WHERE {later} ORDER BY ALL"):
         job = _job(session, import_id)
         removed = history.replace_older(job, _subjects(job)).replaced if job.request.replace else 0
+        period = session.value("SELECT period FROM store.imports WHERE import_id = ?", [import_id])
         try:
-            changes = overlap.settle(job, job.request.on_overlap, is_repeat=True)
+            changes = overlap.settle(job, job.request.on_overlap, period and tuple(period), is_repeat=True)
         except DataError:
             raise DataError(
                 f"Undoing import {undone.import_id} would bring back rows that import {import_id} holds too. "

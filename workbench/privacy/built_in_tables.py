@@ -42,9 +42,9 @@ STORE = {
     "erasures": _table(special="salt id_hash detail_hashes"),
     "imports": _table(
         name="name source",
-        special="path content_hash options first_import_id",
+        special="path content_hash options first_import_id period lookup_paths",
         neutral="import_id kind rows rejected is_synthetic imported_at version skipped replaced is_reduced "
-        "rows_read on_overlap",
+        "rows_read on_overlap currency",
     ),
     "rejected_rows": _table(special="import_id line column_name value reason content"),
     "people": _table(person_key="person_key", person_id="person_id"),

@@ -57,7 +57,7 @@ def _require_free(target: Path) -> None:
 
 def _remove_local_traces(session: Session) -> list[str]:
     record_edits(session)
-    session.execute("TRUNCATE store.rejected_rows; UPDATE store.imports SET path = NULL")
+    session.execute("TRUNCATE store.rejected_rows; UPDATE store.imports SET path = NULL, lookup_paths = NULL")
     replaced.purge(session)
     for run in list_runs(session):
         if (options := change_options(run, without_folder)) != run.parameters:

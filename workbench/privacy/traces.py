@@ -322,7 +322,10 @@ class Search:
 
     def _in_imports(self) -> None:
         session = self._session
-        records = session.rows("SELECT import_id, name, source, path, options FROM store.imports ORDER BY 1")
+        records = session.rows(
+            """SELECT import_id, name, source, nullif(concat_ws(' ', path, lookup_paths), ''), options
+            FROM store.imports ORDER BY 1"""
+        )
         typed = {row[0]: [row[1] or "", Path(row[2]).name, *strings_in(json.loads(row[4] or "{}"))] for row in records}
         naming = self.identifiers.among(text for texts in typed.values() for text in texts)
         naming |= self.identifiers.among((text or "" for row in records for text in row[2:4]), Strength.WORD)
@@ -331,7 +334,7 @@ class Search:
                 continue
             if self._ask(f"import:{import_id}", repr(found[0][:60]), "clears its file's name and its options"):
                 self.plan.statements.append(
-                    f"""UPDATE store.imports SET source = 'hidden', path = NULL, options = NULL,
+                    f"""UPDATE store.imports SET source = 'hidden', path = NULL, options = NULL, lookup_paths = NULL,
                     name = {"'hidden'" if name in naming else "name"} WHERE import_id = {import_id}"""
                 )
         # With a prefix or a map, the file's ids are not the stored ones, and no search could tell whose a row is.

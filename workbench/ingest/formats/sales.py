@@ -5,107 +5,83 @@ from dataclasses import replace
 
 from workbench.errors import DataError, Fix
 from workbench.ingest.expressions import computed
-from workbench.ingest.job import Job, shown, some
+from workbench.ingest.formats import refunds
+from workbench.ingest.job import Job, shown
 from workbench.ingest.kinds import plain_name
-from workbench.ingest.matching import field_named, find_fields
+from workbench.ingest.matching import column_matching, field_named, find_fields
 from workbench.ingest.table import Table, cell
-from workbench.ingest.values.meanings import among
+from workbench.ingest.values import currencies
 from workbench.store.quoting import identifier, literal
-from workbench.words import counted, listed
+from workbench.words import listed
 
 _ORDER = "(order|invoice|receipt)(id|no|number)?"
-_PAYMENT_STATUS = "(financial|payment|charge)(status|state)"
-_STATUS = "(order|transaction|invoice)?status|orderstate"
 _CURRENCY = "(order|transaction)?currency(code)?|ccy"
-_UNPAID = (
-    *("failed", "declined", "denied", "blocked", "expired", "unpaid", "void", "voided", "cancelled", "canceled"),
-    *("refunded", "fullyrefunded", "reversed", "chargeback", "disputelost"),
-)
 
 
-def arrange_sales(job: Job, table: Table) -> Table:
+def arrange_sales(job: Job, table: Table, *, keeps_amounts: bool = True) -> Table:
     """The sales that were paid for, each with its own amount."""
-    mapped = {field_named(job, name, "--map").name for name in (*job.request.map, *job.request.set)}
-    quantity, price = _place(table, "lineitemquantity"), _place(table, "lineitemprice")
-    order = _place(table, _ORDER if price is None else f"name|{_ORDER}")
-    if quantity is not None and price is not None and "amount" not in mapped:
+    is_mapped = "amount" in {field_named(job, name, "--map").name for name in (*job.request.map, *job.request.set)}
+    quantity, price = column_matching(table, "lineitemquantity"), column_matching(table, "lineitemprice")
+    order = column_matching(table, _ORDER if price is None else f"name|{_ORDER}")
+    if quantity is not None and price is not None and not is_mapped:
         # Shopify's Total is the order's, with shipping and tax.
         table = computed(job, table, f"{identifier(table.name(quantity))} * {identifier(table.name(price))}", "--map")
         table = replace(table, fields={**table.fields, "amount": len(table.columns) - 1})
     found = find_fields(job, table)
-    table, doubt = _paid(job, table, order)
-    doubts = [_mixed_currencies(job, table, found, is_mapped="amount" in mapped), doubt]
-    if order is not None and "amount" not in table.fields:
-        doubts.append(_order_totals(job, table, found, order))
+    table, unpaid = refunds.paid(job, table, found, order)
+    doubts = [unpaid]
+    if keeps_amounts and "amount" in found:
+        table, mixed = _with_currency(job, table, found["amount"], is_mapped=is_mapped)
+        doubts.insert(0, mixed)
+        if order is not None and "amount" not in table.fields:
+            doubts.append(_order_totals(job, table, found, order))
+        if not any(doubts):
+            table, partial = refunds.net_of_refunds(job, table, found, order, is_mapped=is_mapped)
+            doubts.append(partial)
     if stops := [doubt for doubt in doubts if doubt]:
         raise job.error(" And ".join(map(str, stops)), fixes=stops[0].fixes)
     return table
 
 
-def _place(table: Table, pattern: str) -> int | None:
-    named = (index for index, name in enumerate(table.columns) if re.fullmatch(pattern, plain_name(name)))
-    return next((index for index in named if index not in table.computed), None)
-
-
-def _paid(job: Job, table: Table, order: int | None) -> tuple[Table, DataError | None]:
-    """Leave out what failed, was voided or was refunded in full, or else say why that needs a decision.
-
-    A payment's status is clear. A plain `status` is not: a subscription that is cancelled was once bought.
-    """
-    payment, plain = _place(table, _PAYMENT_STATUS), _place(table, _STATUS)
-    causes = []
-    for index in (payment, plain):
-        if index is not None:
-            word = f"regexp_replace(lower({table.text(index)}), '^wc-|[^a-z]', '', 'g')"
-            causes.append(f"CASE WHEN {among(word, _UNPAID)} THEN {table.text(index)} END")
-    amount, refunded = _place(table, "amount"), _place(table, "amountrefunded")
-    if amount is not None and refunded is not None:
-        is_whole = f"{table.text(amount)} = {table.text(refunded)} AND regexp_matches({table.text(amount)}, '[1-9]')"
-        causes.append(f"CASE WHEN {is_whole} THEN 'Refunded' END")
-    if not causes or job.request.unpaid == "keep":
-        return table, None
-    cause = f"coalesce({', '.join(causes)})"
-    if order is not None:
-        # Only an order's first line may carry its status.
-        statuses = ", ".join([*(table.text(index) for index in (payment, plain) if index is not None), "NULL"])
-        is_further_line = f"coalesce({statuses}) IS NULL AND {table.text(order)} IS NOT NULL"
-        cause = (
-            f"coalesce({cause}, CASE WHEN {is_further_line} THEN max({cause}) OVER (PARTITION BY {cell(order)}) END)"
-        )
-    marked = table.then(f"*, {cause} AS _unpaid")
-    counts = job.session.rows(
-        f"SELECT _unpaid, count(*) FROM ({marked.sql()}) WHERE _unpaid IS NOT NULL GROUP BY ALL ORDER BY ALL"
+def _with_currency(job: Job, table: Table, amount: int, *, is_mapped: bool) -> tuple[Table, DataError | None]:
+    """The table with the currency of its amounts, where anything says, or else why there is no single one."""
+    name, index, declared = (
+        table.name(amount),
+        column_matching(table, _CURRENCY),
+        (job.request.currency or "").upper() or None,
     )
-    if not counts:
-        return table, None
-    rows = f"{counted(sum(count for _, count in counts), 'row')} ({some([f'{n:,} {word}' for word, n in counts])})"
-    if payment is None and job.request.unpaid is None:
-        return table, DataError(
-            f"it has {rows} that may be no sale. Add --unpaid drop to leave such rows out, or --unpaid keep to count "
-            "them as adoptions.",
-            fixes=[Fix("Leave them out", unpaid="drop"), Fix("Count them as adoptions", unpaid="keep")],
-        )
-    job.note(f"Left out {rows} as unpaid. If an earlier export had them as paid, use --on-overlap period.")
-    return replace(table, steps=marked.then("* EXCLUDE (_unpaid)", "_unpaid IS NULL").steps), None
+    is_usual = amount in table.computed or plain_name(name) in field_named(job, "amount", "--map").names
+    stated = currencies.named_in(job.session, table, sorted(table.used) if amount in table.computed else [amount])
+    is_converted = is_mapped and (not is_usual or re.search("(?i)currenc|ccy|convert|rate|^null", name))
+    if index is not None and not is_converted:
+        code = f"upper({table.text(index)})"
+        codes = job.session.column(f"SELECT DISTINCT {code} FROM ({table.sql()}) WHERE {code} IS NOT NULL ORDER BY 1")
+        if len(codes) > 1:
+            return table, _mixed_currencies(table.name(index), codes[:12])
+        stated = next((each for each in codes if re.fullmatch("[A-Z]{3}", each)), stated)
+    may_be_converted = is_converted or (is_mapped and amount in table.computed)
+    if stated and declared and not may_be_converted and not currencies.agree(stated, declared):
+        return table, DataError(f"its amounts are in {stated}, not in {declared}. {_convert(declared)}")
+    return table.stating(currency=declared or stated), None
 
 
-def _mixed_currencies(job: Job, table: Table, found: dict[str, int], *, is_mapped: bool) -> DataError | None:
-    index = _place(table, _CURRENCY)
-    if index is None or "amount" not in found:
-        return None
-    amount = table.name(found["amount"])
-    is_usual = found["amount"] in table.computed or plain_name(amount) in field_named(job, "amount", "--map").names
-    if is_mapped and (not is_usual or re.search("(?i)currenc|ccy|convert|rate|^null", amount)):
-        return None
-    code = f"upper({table.text(index)})"
-    codes = job.session.column(f"SELECT DISTINCT {code} FROM ({table.sql()}) WHERE {code} IS NOT NULL ORDER BY 1")
-    if len(codes) < 2:
-        return None
-    column = identifier(table.name(index))
+def _convert(code: str) -> str:
+    return f"Convert them, as in --map 'amount=amount*1.1' --currency {code}."
+
+
+def refuse_other_currency(job: Job, currency: str) -> None:
+    """Stop if the stored transactions are in another currency."""
+    if clash := currencies.clash(job.session, currency):
+        raise job.error(f"{clash}. Nothing was stored. {_convert('CODE')}")
+
+
+def _mixed_currencies(column: str, codes: list[str]) -> DataError:
     return DataError(
-        f"the column {table.name(index)} mixes the currencies {listed(codes[:12])}. Pick one, as in --where "
-        f'"upper({_in_shell(table.name(index))}) = {literal(codes[0])}", or give converted amounts with --map amount=.',
-        fixes=[Fix(f"Keep the sales in {code}", where=f"upper({column}) = {literal(code)}") for code in codes[:12]],
+        f"the column {column} mixes the currencies {listed(codes)}. Pick one, as in --where "
+        f'"upper({_in_shell(column)}) = {literal(codes[0])}", or convert them with --map amount= and --currency.',
+        fixes=[
+            Fix(f"Keep the sales in {code}", where=f"upper({identifier(column)}) = {literal(code)}") for code in codes
+        ],
     )
 
 

@@ -66,7 +66,9 @@ def _convert(job: Job, part: Part) -> Converted:
     file = open_file(job, part.file)
     partitioned = _with_partitions(file, part.label)
     table = join_parts(job, apply_options(job, partitioned))
-    table = settle_time_column(job, arrange_sales(job, table) if job.request.kind == "transactions" else table)
+    table = settle_time_column(
+        job, arrange_sales(job, table, keeps_amounts=False) if job.request.kind == "transactions" else table
+    )
     # A folder such as date=2024-01-31 serves only for a field that the file itself lacks.
     own = find_fields(job, table)
     found = find_fields(job, replace(table, fields=own, computed=table.computed - partitioned.computed))

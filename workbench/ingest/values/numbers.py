@@ -9,8 +9,8 @@ from workbench.ingest.table import Table
 PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 # The start of what may be a number or a date, perhaps after a sign or a currency.
 FIGURE = re.compile(r"(\W*|[A-Z]{3} )\d")
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
-CURRENCY = rf"(?:US|R|C|CA|A|AU|NZ|HK)?\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Fr\."
+CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|KRW"
+CURRENCY = rf"(?:US|R|C|CA|A|AU|NZ|HK)?\p{{Sc}}|{CODES}|kr\.?|zł|Kč|Fr\."
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "BRL": "R$"}
 # Where decimal commas are at home, so that 1.234 may be a whole number.
 DOUBTFUL_DELIMITERS = (";", "\t")

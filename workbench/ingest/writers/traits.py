@@ -5,6 +5,7 @@ from workbench.ingest.history import add_to_own_table, is_imported_table
 from workbench.ingest.job import STAGED, Job, some
 from workbench.ingest.matching import distinct_names
 from workbench.ingest.steps import Changes, Column, Staged
+from workbench.ingest.table_keys import check_key
 from workbench.ingest.writers.keys import NOUNS, add_keys
 from workbench.store.quoting import identifier, literal
 from workbench.store.traits import Entity, trait_types
@@ -85,6 +86,7 @@ def write_table(job: Job, staged: Staged) -> Changes:
     ):
         raise job.error(f"the file has a view or table called {job.name} already. Give another --name.")
     add_to_own_table(session, job.name, rows)
+    check_key(job)
     job.note(f"Columns: {_described(names, columns)}.")
     return Changes()
 
