@@ -26,7 +26,9 @@ from workbench.tui.typeahead import Typeahead
 from workbench.tui.working import Bench
 
 if TYPE_CHECKING:
+    from workbench.api.status import Status
     from workbench.browse.background import Job
+    from workbench.browse.first_look import FirstLook
 
 
 def _places() -> type[Provider]:
@@ -52,11 +54,19 @@ class Workbench(Bench):
     ]
 
     def __init__(
-        self, database: Database, *, is_light: bool = False, is_ascii: bool = False, file: Path | None = None
+        self,
+        database: Database,
+        first_look: FirstLook[Status] | None = None,
+        *,
+        is_light: bool = False,
+        is_ascii: bool = False,
+        file: Path | None = None,
     ) -> None:
         """With a `file` to import, or with no database yet, it starts on Import."""
-        super().__init__(database)
+        super().__init__(database, first_look)
         self._file, self._is_ascii = file, is_ascii
+        if file or not database.path.exists():
+            self.pane_name = "Import"
         self.panes = {self.pane_name: new_pane(self.pane_name)}
         self.animation_level = "none"
         self._stamp = self.database.stamp()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -13,12 +12,10 @@ from textual.content import Content
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
+from workbench.api.status import Readiness, Status, file_status
 from workbench.tui.browser import Listing
 from workbench.tui.panes import Notice, Pane
 from workbench.tui.text import line, marked, plain, prose, run_title, verdict_of
-
-if TYPE_CHECKING:
-    from workbench.api.status import Readiness, Status
 
 _FIRST_STEPS = """
 Press `I` to import your own files.
@@ -51,9 +48,8 @@ class Overview(Pane):
 
     def reload(self) -> None:
         def read() -> Status:
-            from workbench.api.status import file_status
-
-            return file_status(self.bench.database)
+            early = self.bench.first_look
+            return (early and early.take()) or file_status(self.bench.database)
 
         if self.bench.database.path.exists():
             self.load(read, self._show, self.say)

@@ -17,6 +17,7 @@ PANES = {
     "Seeding": "seeding",
     "SQL": "sql",
     "Network": "network",
+    "Import": "importing.pane",
 }
 KEYS = {name: "I" if name == "Import" else str(place) for place, name in enumerate(PANES, 1)}
 

@@ -20,7 +20,9 @@ from workbench.store.database import Database
 from workbench.words import printable
 
 if TYPE_CHECKING:
+    from workbench.api.status import Status
     from workbench.browse.background import Job
+    from workbench.browse.first_look import FirstLook
     from workbench.store.runs import Run
 
 
@@ -35,9 +37,10 @@ class Bench(App[None]):
 
     CANCEL = Binding("ctrl+c", "cancel", "Cancel", show=False, priority=True, tooltip="Cancel the query or run in hand")
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, first_look: FirstLook[Status] | None) -> None:
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.writable, self.database = database, SharedDatabase.of(database)
+        self.writable, self.database = database, first_look.database if first_look else SharedDatabase.of(database)
+        self.first_look = first_look
         self.tasks: dict[CancellableTask, Any] = {}
         self.jobs: dict[Job[Any], str] = {}
         self.pane_name = "Overview"
@@ -59,23 +62,29 @@ class Bench(App[None]):
         """Show all that is known of a person or an item."""
 
     async def open_entry(self, pane_name: str, key: str) -> Any:
+        """Go to a pane, and to one thing in it."""
         pane = await self.action_pane(pane_name)
         pane.open(key)
         return pane
 
     async def show_run(self, run_id: int) -> None:
+        """Open a run under Results."""
         await self.open_entry("Results", str(run_id))
 
     async def open_form(self, command: str, run: Run | None) -> None:
+        """Open an analysis's form, with the values of an earlier run if one is given."""
         (await self.action_pane("Analyses")).fill_from(command, run)
 
     def tell(self, message: str) -> None:
+        """Show a passing notice."""
         self.notify(printable(message, keep="\n"), markup=False)
 
     def complain(self, message: str) -> None:
+        """Show a passing error."""
         self.notify(printable(message[:1000], keep="\n"), severity="error", timeout=10, markup=False)
 
     def copy(self, text: str) -> None:
+        """Put text on the clipboard, by OSC 52."""
         if len(text.encode()) > _MOST_COPIED_BYTES:
             self.complain(f"Terminals copy at most {_MOST_COPIED_BYTES:,} bytes. Export the rows instead.")
         else:
