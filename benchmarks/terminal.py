@@ -20,7 +20,8 @@ class Terminal:
     def __init__(self, *command: object, home: str) -> None:
         self._end, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
-        environment = {**os.environ, "TERM": "xterm-256color", "HOME": home}
+        environment = {**os.environ, "TERM": "xterm-256color", "LANG": "C.UTF-8", "HOME": home}
+        environment.pop("XDG_CACHE_HOME", None)
         self._output, self._since = b"", time.perf_counter()
         self._process = subprocess.Popen(
             list(map(str, command)), stdin=theirs, stdout=theirs, stderr=theirs, cwd=ROOT, env=environment

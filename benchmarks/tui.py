@@ -1,7 +1,8 @@
 """`workbench tui` on a pseudo-terminal: its main actions on 100k, 1M and 10M transactions, then beside Harlequin.
 
 Each time runs from the key until the result is on the screen. Each visit has a new home folder, so the overview's
-time includes the checks that a file gets when it is first seen.
+time includes the checks that a file gets when it is first seen. The start is then timed three ways, for both programs
+in turn: with a new home folder, on a file that is new to a used home folder, and on a file that was seen before.
 
 Harlequin is found through HARLEQUIN or the PATH. Install it apart, since it pins its own Textual.
 """
@@ -25,6 +26,7 @@ from benchmarks.terminal import Terminal
 SIZES = (100_000, 1_000_000, 10_000_000)
 QUERY = "SELECT item_id, sum(amount) AS spent FROM transactions GROUP BY ALL ORDER BY spent DESC"
 _PEAK = "Peak memory"
+_STARTS = ("the first start ever", "a new file", "a file seen before")
 _COUNTED = r"1 of [\d,]+ rows"
 Figures = dict[str, float]
 
@@ -93,11 +95,11 @@ def main_actions(file: File, home: str) -> Figures:
     figures["Filter, with its count"] = press("\r", f"> 80 · {_COUNTED}")
     press("u", from_the_top)
     figures["Column summary"] = press("i", "median")
-    press("\x1b", "Describe")
+    press("\x1b", "Plot")
     press("6", "Write a query")
     press(f"\x1b[200~{QUERY}\x1b[201~", "DESC")
     figures["Run SQL"] = press("\x12", _COUNTED)
-    press("\x1b", "Sort")
+    press("\x1b", "Row")
     figures["Open a run"] = press("4", re.escape(file.chart_title), _COUNTED)
     return figures | {_PEAK: terminal.close()}
 
@@ -110,12 +112,37 @@ def opening(file: File, home: str) -> Figures:
 def opening_in_harlequin(command: list[str], file: File, home: str) -> Figures:
     """Like ours, it must show cells of the last column and, unless limited, the number of rows."""
     terminal = Terminal(*command, "--read-only", file.path, home=home)
-    figures = {"First frame": terminal.seconds_until("Query Editor", "Help")}
-    figures["The overview, filled"] = terminal.seconds_until(file.path.stem)
+    terminal.seconds_until("Query Editor", file.path.stem)
     terminal.press("from transactions", pause=2)
     count = [] if "--limit" in command else [f"{file.rows:,}"]
-    figures["Open a table"] = terminal.press("\n", "False", *count, pause=2)
-    return figures | {_PEAK: terminal.close()}
+    return {"Open a table": terminal.press("\n", "False", *count, pause=2), _PEAK: terminal.close()}
+
+
+def starts(command: list[object], frame: str, contents: str, file: File) -> Figures:
+    """The seconds until the file's contents show, at three starts from one home folder."""
+    figures = {}
+    with TemporaryDirectory() as home:
+        for start in _STARTS:
+            if start == "a new file":
+                # workbench takes a file with another time stamp for another file.
+                file.path.touch()
+            terminal = Terminal(*command, file.path, home=home)
+            figures["First frame"] = terminal.seconds_until(frame, "Help")
+            figures[start] = terminal.seconds_until(contents)
+            terminal.press("", pause=1)
+            terminal.close()
+    return figures
+
+
+def print_starts(harlequin: str, file: File, repeats: int) -> None:
+    programs = (
+        partial(starts, [*WORKBENCH, "tui", "--db"], "Latest verdicts", f"{file.rows:,}", file),
+        partial(starts, [harlequin, "--read-only"], "Query Editor", file.path.stem, file),
+    )
+    visits = [[program() for program in programs] for _ in range(repeats)]
+    for name in ("First frame", *_STARTS):
+        ours, theirs = (Timing(median(visit[side][name] for visit in visits)) for side in (0, 1))
+        compare(name if name == "First frame" else f"Contents, on {name}", ours, "Harlequin", theirs, 2)
 
 
 def medians(visit: Callable[[File, str], Figures], file: File, repeats: int) -> Figures:
@@ -144,9 +171,7 @@ def print_comparison(harlequin: str, file: File, repeats: int) -> None:
     def opened(figures: Figures) -> Timing:
         return Timing(figures["Open a table"], figures[_PEAK])
 
-    compare("First frame", Timing(us["First frame"]), "Harlequin", Timing(peer["First frame"]), 2)
-    ours, peers = (Timing(each["The overview, filled"]) for each in (us, peer))
-    print(f"  until the file's contents show: workbench {ours}; Harlequin {peers}")
+    print_starts(harlequin, file, repeats)
     compare(f"Open {file.rows:,} rows", opened(us), "Harlequin", opened(peer), 3)
     share = us[_PEAK] / peer[_PEAK]
     print(f"  memory: {share:.2f} of Harlequin's (target 0.25, {'holds' if share <= 0.25 else 'FALLS SHORT'})")
