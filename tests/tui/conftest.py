@@ -54,8 +54,10 @@ class ReachOptions:
     network: tuple[str, ...] = option("The networks. Default: all.", (), suggestions="SELECT network FROM networks")
     hops: int = option("How far word travels.", 2, minimum=1, maximum=9)
     rule: Literal["any", "most"] = option("How many contacts it takes.", "any")
+    needed: float = option("The share that is most.", 0.6, applies={"rule": ("most",)})
     until: When | None = option("The day after the last that counts.", None)
     weighted: bool = option("Count strong ties for more.", False)
+    decay: float = option("What is left after a hop.", 0.5, group="Fine-tuning")
 
     def __post_init__(self):
         if self.weighted and self.rule == "most":
@@ -69,7 +71,7 @@ REACH = Analysis(
     options=ReachOptions,
     needs=(Need("edges"),),
     tables=(
-        Table("totals", "", (Column("group_", "VARCHAR", ""), Column("reached", "DOUBLE", ""))),
+        Table("totals", "", (Column("group_", "VARCHAR", ""), Column("reached", "DOUBLE", "How many hear of it."))),
         Table("people", "", (Column("person_id", "VARCHAR", "", names="person"), Column("reached", "INTEGER", ""))),
     ),
     headline="totals",
@@ -202,7 +204,8 @@ class Terminal:
 
     @property
     def strips(self):
-        return self.app.screen._compositor.render_strips()
+        with self.app._context():
+            return self.app.screen._compositor.render_strips()
 
     @property
     def text(self):
@@ -254,6 +257,11 @@ class Terminal:
             self.send(key)
             self.settle()
 
+    def way_to(self, name):
+        """The keys from the first line of the open form to one of the fields that matter."""
+        shown = [field.title for field in self.app.panes["Analyses"].form.fields if field.display]
+        return ["down"] * shown.index(name)
+
     def write(self, text):
         self.app.post_message(events.Paste(text))
         self._drain()
@@ -276,7 +284,7 @@ class Terminal:
     def settle(self):
         while True:
             self._drain()
-            if all(worker.is_finished for worker in self.app.workers):
+            if self.app._exit or all(worker.is_finished for worker in self.app.workers):
                 return
             self.wait(lambda: all(worker.is_finished for worker in self.app.workers))
 
@@ -318,7 +326,9 @@ def start(shell, monkeypatch):
             terminal = Terminal(runner, runner.run(running.__aenter__()))
             # Textual takes these over, and the shell in the same process needs them.
             sys.stdout, sys.stderr = streams
-            stack.callback(lambda: runner.run(running.__aexit__(None, None, None)))
+            ending = stack.enter_context(ExitStack())
+            ending.callback(lambda: runner.run(running.__aexit__(None, None, None)))
+            terminal.close = ending.close
             terminal.wait(lambda: not terminal.app.panes[terminal.app.pane_name].is_outdated)
             terminal.settle()
             return terminal

@@ -13,7 +13,7 @@ def test_the_form_is_checked_as_it_is_typed(pinned, start):
     terminal.see("--hops must be at most 9, not 12.")
     terminal.press("ctrl+r")
     assert not terminal.app.jobs and "Not run. --hops" in terminal.text
-    terminal.press("backspace", "down", "enter", "m", "enter", "down", "down", "enter")
+    terminal.press("backspace", "down", "enter", "m", "enter", "down", "down", "down", "enter")
     terminal.see("--weighted needs --rule any.")
     terminal.press("enter", "ctrl+y")
     assert terminal.app.clipboard == "workbench reach --network ring --hops 1 --rule most"
@@ -32,7 +32,7 @@ def test_every_declared_analysis_has_a_form_with_choices_from_the_file(ring, sta
     for analysis in all_analyses():
         terminal.open("Analyses", analysis.command)
         form = terminal.app.panes["Analyses"].form
-        assert [field.parameter for field in form.fields[:-1]] == list(analysis.parameters)
+        assert {field.parameter for field in form.fields[:-1]} == set(analysis.parameters)
         assert all("ring" in field.offered for field in form.fields if field.parameter.name == "network")
     assert not terminal.notices
 
@@ -47,7 +47,7 @@ def test_run_rerun_compare_and_report(ring, start):
     assert from_form == from_shell and from_form["label"] == "first"
     terminal.wait(lambda: "2" in terminal.app.panes["Results"].entries)
 
-    terminal.press("r", "down", "5", "ctrl+r")
+    terminal.burst("r", "down", "5", "ctrl+r")
     terminal.see("#3 network")
     terminal.press("d", "enter")
     terminal.see("run 2 against run 3", "--pivots (default) → 5")
@@ -137,3 +137,31 @@ def test_what_runs_only_in_some_forms_is_not_called_ready(shell, start):
     shell.load("thresholds", "study", "person_id,product,threshold\na,bike,0.5\n")
     terminal.see("● seed")
     assert "analysis,seed,ready" in shell("status").out
+
+
+def test_a_form_folds_the_rest_and_hides_what_does_not_count(pinned, start):
+    terminal = start((80, 24))
+    terminal.burst("3", "enter")
+    terminal.see("▸ Fine-tuning", "decay")
+    assert "needed" not in terminal.text and "0.5" not in terminal.text
+    terminal.burst(*terminal.way_to("rule"), *"most", "down", *"0.75", "ctrl+y")
+    assert terminal.app.clipboard == "workbench reach --rule most --needed 0.75"
+    terminal.burst("up", "ctrl+u", *["down"] * 3, "enter", "down", "1", "up", "enter", "ctrl+y")
+    assert terminal.app.clipboard == "workbench reach --decay 1"
+    # A value that was set stays in sight when its group is folded.
+    terminal.see("▸ Fine-tuning", "  decay              1")
+
+
+def test_the_overview_shows_the_track_record(ring, start):
+    ring.load(
+        "outcomes",
+        "sales",
+        "period,value\n" + "".join(f"{2015 + n // 12}-{n % 12 + 1:02}-01,{50 + n + n % 5}\n" for n in range(72)),
+    )
+    ring("forecast", "series")
+    ring.load("outcomes", "later", "period,value\n2021-01-01,130\n", "--name", "sales")
+    terminal = start((80, 24))
+    [record] = ring.query("SELECT abs(promised - delivered) AS missed FROM track_record")
+    terminal.see("Track record", f"1 earlier forecast of sales missed by {record['missed']:.3g}")
+    terminal.burst("shift+tab", "enter")
+    terminal.see("track_record", "1 of 1 row")

@@ -16,10 +16,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import cycle
 
+import pyte
 import pytest
 
 from workbench.browse.shared_connection import SharedDatabase
 
+PATIENCE_SECONDS = float(os.environ.get("TUI_TEST_PATIENCE", 120))
 _TRY_TO_LOCK = "import fcntl, sys; fcntl.lockf(open(sys.argv[1], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
 
 
@@ -29,10 +31,8 @@ def is_locked(path):
 
 def test_a_missing_file_fills_once_there_is_data(shell, start):
     terminal = start((80, 24))
-    for key in "23456":
-        terminal.press(key)
-    terminal.press("escape", "1")
-    terminal.see("workbench demo")
+    terminal.burst(*"23456", "escape", "1")
+    terminal.see("Press I to import")
     assert not list(shell.folder.iterdir())
     shell.load("edges", "pals", "source_id,target_id\na,b\n")
     terminal.see("network pals")
@@ -72,10 +72,7 @@ def test_palette_and_themes(pinned, start):
     dark = terminal.app.screen.styles.background
     terminal.press("6")
     for words in ("light and dark", "Open buyers"):
-        terminal.send("ctrl+p")
-        terminal.write(words)
-        terminal.wait(lambda words=words: terminal.text.count(words) == 2)
-        terminal.press("enter")
+        terminal.burst("ctrl+p", *words, "enter")
     terminal.see("What each person spent.")
     assert terminal.app.screen.styles.background.brightness > 0.9 > 0.1 > dark.brightness
 
@@ -97,19 +94,36 @@ class Line:
         self.process = subprocess.Popen(
             [sys.executable, "-m", "workbench", "tui"],
             **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
-            env={**os.environ, "TERM": "xterm-256color", **environment},
+            env={
+                **os.environ,
+                "TERM": "xterm-256color",
+                "LANG": "C.UTF-8",
+                "LC_ALL": "",
+                "LC_CTYPE": "",
+                **environment,
+            },
             start_new_session=True,
         )
         os.close(theirs)
-        self.output = b""
+        self.output, self._screen = b"", pyte.Screen(80, 24)
+        self._stream = pyte.ByteStream(self._screen)
 
-    def expect(self, text, keys=b""):
-        os.write(self.end, keys)
-        start, deadline = len(self.output), time.monotonic() + 120
-        while text not in self.output[start:]:
-            assert time.monotonic() < deadline, self.output[-2000:]
-            if select.select([self.end], [], [], 1)[0]:
-                self.output += os.read(self.end, 65536)
+    @property
+    def text(self):
+        return "\n".join(self._screen.display)
+
+    def expect(self, wanted, keys=""):
+        """Wait until the screen matches a pattern. Bytes are sought in all the output."""
+        os.write(self.end, keys.encode())
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (wanted in self.output if isinstance(wanted, bytes) else re.search(wanted, self.text)):
+            assert time.monotonic() < deadline, f"No {wanted!r} in\n{self.text}"
+            self.read(1)
+
+    def read(self, timeout):
+        if select.select([self.end], [], [], timeout)[0]:
+            self.output += (more := os.read(self.end, 1 << 20))
+            self._stream.feed(more)
 
     def survivors(self):
         listing = subprocess.run(["ps", "-A", "-o", "pgid=,stat="], capture_output=True, text=True).stdout
@@ -120,7 +134,7 @@ class Line:
 def connected(**environment):
     line = Line(environment)
     try:
-        line.expect(b"ready")
+        line.expect(r"\d ready")
         yield line
     finally:
         with suppress(ProcessLookupError):
@@ -132,9 +146,9 @@ def connected(**environment):
 
 def test_no_color_and_copying_in_a_terminal(ring):
     with connected(NO_COLOR="1") as line:
-        line.expect(b"Bern", b"\r")
-        line.expect(b"\x1b]52;c;cDAx", b"y")
-        line.expect(b"\x1b[?1049l", b"q")
+        line.expect("1 of 30 rows", "\r")
+        line.expect(b"\x1b]52;c;cDAx", "y")
+        line.expect(b"\x1b[?1049l", "q")
         assert line.process.wait(120) == 0
     codes = {int(code) for found in re.findall(rb"\x1b\[([\d;]+)m", line.output) for code in found.split(b";")}
     assert 7 in codes and not codes & {*range(30, 39), *range(40, 49), *range(90, 108)}
@@ -144,34 +158,21 @@ def test_no_color_and_copying_in_a_terminal(ring):
 def test_a_dropped_connection_leaves_no_process_and_no_lock(ring, how):
     (spill := ring.folder / "spill").mkdir()
     with connected(TMPDIR=str(spill)) as line:
-        line.expect(b"Result", b"6")
-        line.expect(b"100,000+", b"FROM range(10000000000000) WHERE range < 200000\x12")
-        line.expect(b"Row", b"\x1b[Z")
-        line.expect(b"rows.csv", b"e")
-        line.expect(b"Starting", b"\r")
+        line.expect(r"100,000\+", "6\x1b[200~FROM range(10000000000000) WHERE range < 200000\x1b[201~\x12")
+        line.expect("rows.csv", "\x1b[Ze")
+        line.expect(" export [A-Z]", "\r")
         while not is_locked(ring.path):
             assert line.process.poll() is None
+            line.read(0.05)
         assert len(line.survivors()) == 2
         os.close(line.end) if how == "closed" else line.process.send_signal(how)
         line.process.wait(120)
         deadline = time.monotonic() + 120
         while line.survivors():
             assert time.monotonic() < deadline
+            time.sleep(0.05)
     assert not is_locked(ring.path) and not (ring.folder / "rows.csv").exists()
     assert how == signal.SIGKILL or not list(spill.iterdir())
-
-
-def test_text_that_arrives_together_with_enter_is_all_taken(ring):
-    with connected() as line:
-        line.expect(b"Bern", b"\r")
-        line.expect(b"A condition", b"f")
-        line.expect(b"1 of 9 rows", b"< 'p10'\r")
-        line.expect(b"Describe a network", b"3")
-        line.expect(b"Copy command", b"jjjj\r")
-        line.expect(b"The products", b"\x1b[B" * 3)
-        line.expect(b"boat", b"\r")
-        line.expect(b"Choose", b"boa\r")
-        line.expect(b"--product boat", b"\x1b[A" * 2 + b"id")
 
 
 QUERY_LOOP = """
@@ -192,7 +193,7 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
         return ring.process("import", "transactions", f"{name}.csv")
 
     with connected() as line, ExitStack() as stack:
-        line.expect(b"1 of 1,000 rows", b"jjj\r")
+        line.expect("1 of 1,000 rows", "jjj\r")
         command = [sys.executable, "-u", "-c", QUERY_LOOP]
         readers = [stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE)) for _ in range(8)]
         stack.callback((ring.folder / "stop").touch)
@@ -200,8 +201,8 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
         writers = stack.enter_context(ThreadPoolExecutor(2))
         writes = [writers.submit(write, name) for name in ("first", "second")]
         # Sorting reads the file again, where a page that is held would not.
-        for keys in cycle((b"G", b"s", b"\x1b[6~", b"u")):
-            line.expect(b" rows", keys)
+        for wanted in cycle(("person_id▴", "person_id▾", "person_id +item_id")):
+            line.expect(wanted, "s")
             if all(each.done() for each in writes):
                 break
         assert [each.result().returncode for each in writes] == [0, 0], [each.result().stderr for each in writes]
@@ -209,25 +210,37 @@ def test_an_open_tui_eight_looping_queries_and_two_writers_all_complete(ring):
         counts = {json.loads(row)["n"] for reader in readers for row in reader.stdout}
         assert [reader.wait(120) for reader in readers] == [0] * 8
         assert counts <= {1000, 1050, 1100}
-        line.expect(b"Keeps the rows", b"/")
-        line.expect(b" of 100 rows", b"2025-\r")
-        line.expect(b" of 1,100 rows", b"u")
-        line.expect(b"\x1b[?1049l", b"q")
+        # Until the screen has caught up with both imports, it may still read the table anew.
+        line.expect(" of 1,100 rows")
+        line.expect(" of 100 rows", "/2025-\r")
+        line.expect(" of 1,100 rows", "u")
+        line.expect(b"\x1b[?1049l", "q")
         assert line.process.wait(120) == 0
 
 
 def test_keys_typed_ahead_go_where_they_would_have_one_by_one(ring):
     [expected] = ring.query("SELECT count(*) AS n FROM transactions WHERE person_id = 'p01'")
     with connected() as line:
-        line.expect(b"1 of 1,000 rows", b"jjj\r")
-        line.expect(f" of {expected['n']} rows".encode(), b"/p01\r")
+        line.expect("1 of 1,000 rows", "jjj\r")
+        line.expect(f" of {expected['n']} rows", "/p01\r")
+        line.expect(" of 5 rows", "f< 'p10' AND item_id = 'i0'\r")
         # With nothing to complete, Tab stays in the editor, so this q quits nothing.
-        line.expect(b"ZZQ7", b"6SELECT upper('zz\tq7') AS x\x12")
-        line.expect(b"pen buyers", b"\x10n buyers")
+        line.expect("ZZQ7", "6SELECT upper('zz\tq7') AS x\x12")
+        line.expect("Open buyers", "\x10n buyers")
 
 
-def test_the_first_frame_loads_nothing_heavy(shell):
-    code = "import sys, workbench.cli.tui, workbench.tui.launch, workbench.tui.overview; print(*sys.modules)"
+@pytest.mark.parametrize("locale", [{"LC_ALL": "C"}, {"LANG": "C"}], ids=str)
+def test_outside_utf8_every_byte_is_ascii(ring, locale):
+    query = "SELECT range AS x, range ** 2 AS y, 'Zoé漢' AS who, NULL AS nothing FROM range(50)"
+    with connected(**locale) as line:
+        line.expect(r"Zoe\?\?  +~", f"6\x1b[200~{query}\x1b[201~\x12")
+        line.expect(r"\^ y  > x", "\x1b[ZP")
+    assert line.output.isascii()
+
+
+def test_the_first_contents_load_nothing_heavy(shell):
+    code = "import sys, workbench.cli.tui, workbench.tui.launch, workbench.tui.app, workbench.tui.overview, "
+    code += "workbench.analyses.registry as r; r.all_analyses(); print(*sys.modules)"
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
-    assert "textual" in loaded and not loaded & {"numpy", "polars", "tree_sitter", "markdown_it"}
+    assert "textual" in loaded and not loaded & {"numpy", "polars", "tree_sitter", "markdown_it", "pandas", "scipy"}
     assert "needs a terminal" in shell.fails("tui", code=2)

@@ -13,7 +13,7 @@ def matches(request, size):
     def matches(terminal, name):
         path = FOLDER / f"{name}_{size[0]}x{size[1]}.txt"
         if request.config.getoption("update_snapshots"):
-            terminal.run(terminal.pilot.pause(1))
+            terminal.run(terminal.pilot.pause(0.5))
             path.write_text(terminal.text, encoding="utf-8")
         expected = path.read_text(encoding="utf-8")
         try:
@@ -24,8 +24,9 @@ def matches(request, size):
     return matches
 
 
-def test_without_a_file(start, size, matches):
-    matches(start(size), "no_file")
+def test_without_a_file(shell, start, size, matches):
+    (shell.folder / "pals.csv").write_text("from,to,since\nann,bob,2020\nbob,cy,2021\n")
+    matches(start(size), "import")
 
 
 def test_overview_and_data(pinned, start, size, matches):
@@ -36,7 +37,11 @@ def test_overview_and_data(pinned, start, size, matches):
     matches(terminal, "data")
     terminal.press("enter", "l", "l", "l", "s", "s", "i")
     matches(terminal, "column")
-    terminal.press("escape", "f")
+    terminal.press("escape", "P")
+    matches(terminal, "plot")
+    terminal.burst("escape", "h", "h", "F")
+    matches(terminal, "frequencies")
+    terminal.burst("escape", "l", "l", "f")
     matches(terminal, "filter")
     terminal.press("escape", "enter")
     matches(terminal, "row")

@@ -21,7 +21,7 @@ def test_completion_history_and_saving_a_view(ring, start):
     assert ring.query("FROM keenest") == [{"most": 34}]
 
     terminal.query("SELECT 2")
-    terminal.press("ctrl+o", "down", "enter")
+    terminal.press("ctrl+o", "enter")
     assert terminal.app.focused.text == "FROM buyers SELECT max(visits) AS most"
     assert stat.S_IMODE((ring.folder / "workbench.duckdb.history").stat().st_mode) == 0o600
 
@@ -55,3 +55,40 @@ def test_other_panes_work_during_a_query_that_can_then_be_cancelled(ring, start)
     terminal.see("Cancelled.")
     terminal.settle()
     assert ring.process("import", "edges", ring.folder / "pals.csv", "--wait", "0").returncode == 0
+
+
+def test_the_list_offers_keywords_functions_and_macros_and_the_catalogue_inserts_names(ring, start):
+    terminal = start((140, 40))
+    terminal.burst("6", *"SEL", "tab", *" regexp_ex")
+    terminal.see("regexp_extract ", "regexp_extract_all", "Catalogue")
+    terminal.burst("down", "enter", *"city, 'peo", "tab", *"') fr", "tab", *" mutual_calls_b")
+    terminal.see("table macro")
+    # Enter takes a word only after a move in the list.
+    terminal.burst("enter", "ctrl+g", "right", "down", "enter")
+    editor = terminal.app.focused
+    assert editor.text == "SELECT regexp_extract_all(city, 'peo') from mutual_calls_b\nperson_id"
+
+
+def test_explain_shows_the_plan_and_changes_nothing(ring, start):
+    terminal = start((80, 24))
+    terminal.query("explain analyze SELECT count(*) FROM range(77)")
+    terminal.see("Plan", "Total Time")
+    terminal.query("EXPLAIN ANALYZE CREATE TEMP TABLE people AS SELECT 1")
+    terminal.see("reading only")
+    terminal.open("SQL", ENDLESS)
+    terminal.press("ctrl+l")
+    terminal.see("Aggregate")
+
+
+def test_a_draft_comes_back_unless_it_names_someone_who_was_erased(ring, start):
+    draft = ring.folder / "workbench.duckdb.draft"
+    first = start()
+    first.burst("6", *"FROM people WHERE person_id = 'p07", "ctrl+q")
+    first.close()
+    assert stat.S_IMODE(draft.stat().st_mode) == 0o600
+    second = start()
+    second.burst("6", "'", "ctrl+r", "escape")
+    assert [row[0] for row in second.rows] == ["p07"]
+    second.close()
+    ring("forget", "p07")
+    assert not [file for file in ring.folder.glob("*.duckdb.*") if b"p07" in file.read_bytes()]

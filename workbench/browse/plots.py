@@ -43,9 +43,9 @@ def kind_for(x: Field, y: Field | None) -> Kind:
 
 
 def first_request(fields: Sequence[Field], chosen: Field) -> PlotRequest:
-    """A number is plotted against the first column of times, or else the first other column. Anything else is x."""
+    """A number is plotted against the first column of times, or else the first of all. Any other column is x."""
     others = [field for field in fields if field != chosen]
-    if chosen.is_number and others:
+    if chosen.is_number and chosen != fields[0]:
         x = next((field for field in others if field.is_time), others[0])
         return PlotRequest(kind_for(x, chosen), x, chosen)
     y = next((field for field in others if field.is_number), None)

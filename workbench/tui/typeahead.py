@@ -11,7 +11,6 @@ from contextlib import suppress
 from textual.command import CommandPalette
 from textual.events import Event, Key
 from textual.message_pump import MessagePump
-from textual.widgets import Input, TextArea
 
 from workbench.tui.working import Bench
 
@@ -72,7 +71,9 @@ class Typeahead:
         if "keys" in groups:
             return True
         # Neither writing nor running down a list depends on what is read meanwhile.
-        is_writing = isinstance(app.focused, Input | TextArea) and (not isinstance(event, Key) or event.is_printable)
+        is_writing = not isinstance(event, Key) or bool(
+            event.is_printable and app.focused and app.focused.check_consume_key(event.key, event.character)
+        )
         is_moving = _name(event) in _MOVES and _name(self._released) in _MOVES
         is_recent = time.monotonic() - self._released_at < READING_SECONDS
         return is_recent and not (is_writing or is_moving or groups.isdisjoint(_READING))
