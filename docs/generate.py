@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 from workbench.api.database import open_database
+from workbench.cli.help import example_lines
 from workbench.cli.main import app
 from workbench.querying.catalog import Entry, list_catalog
 
@@ -28,17 +29,18 @@ def _commands(group, words: str) -> Iterator[tuple[str, object]]:
             yield f"{words} {name}", command
 
 
-def _parameters(parameters) -> list[str]:
-    lines = ["| Option | Meaning | Default |", "|---|---|---|"]
+def _parameters(parameters, heading: str = "Option") -> list[str]:
+    lines = [f"| {heading} | Meaning |", "|---|---|"]
     for each in parameters:
         if each.param_type_name == "argument":
             name = each.metavar or each.name.upper() + "..." * (each.nargs == -1)
         else:
             name = " / ".join([*each.opts, *each.secondary_opts])
             name += "" if each.is_flag else f" {each.metavar or each.name.upper().rstrip('_')}"
-        default = each.show_default if isinstance(each.show_default, str) else each.default
-        shown = "" if default is None or default is False else _cell(str(default))
-        lines.append(f"| `{_cell(name)}` | {_cell(each.help)} | {shown} |")
+        default = each.show_default if isinstance(each.show_default, str) else each.show_default and each.default
+        shown = "" if default is None or default is False else f" Default: {'on' if default is True else default}."
+        meaning = "<br>".join(map(_cell, f"{each.help or ''}{shown}".split("\n\n")))
+        lines.append(f"| `{_cell(name)}` | {meaning} |")
     return [*lines, ""] if parameters else []
 
 
@@ -61,7 +63,12 @@ def commands_page() -> str:
     ]
     for name, command in commands.items():
         lines += [f"## {name}", "", *(f"{_cell(text)}\n" for text in (command.help, command.epilog) if text)]
-        lines += _parameters([each for each in command.params if each.rich_help_panel != _FILE_PANEL])
+        lines += ["```sh", *example_lines(name), "```", ""]
+        groups = {None: []}
+        for each in command.params:
+            groups.setdefault(each.rich_help_panel, []).append(each)
+        for group, members in groups.items():
+            lines += _parameters(members, group or "Option") if group != _FILE_PANEL else []
     return "\n".join(lines)
 
 

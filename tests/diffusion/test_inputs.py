@@ -61,7 +61,7 @@ def test_perfect_predictors(load, world, adopted):
         with pytest.raises(DataError, match=f"'{trait}' tells adopters from the others perfectly"):
             file.run("diffusion", traits=trait)
     run = file.run("diffusion", traits=["town", "planet"])
-    assert "Some values of town settle adoption alone" in " ".join(run.notes)
+    assert "At some values of town, everyone or nobody adopted" in " ".join(run.notes)
     assert run.table("effects")["standard_error"].max() < 2
     closed = run.table("people").filter(pl.col("person_id").is_in([f"p{each:07}" for each in never[:20]]))
     assert closed["chance"].max() < 1e-4

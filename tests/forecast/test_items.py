@@ -50,8 +50,9 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     assert "is text" in shell.fails("forecast", "launch", "--log-traits", "kind")
     assert "Too few launches" in shell.fails("forecast", "launch", "--by", "screens")
     load(shell, "outcomes", "late", {"item_id": ids[40:], "period": releases[40:], "value": [7.0]}, "--name", "opening")
-    verdict, first_note, *_ = forecast(shell, "launch", lead=7).splitlines()
-    assert "than with the average launch alone" in verdict
+    said = forecast(shell, "launch", lead=7)
+    first_note = said.splitlines()[1]
+    assert "than with the average launch alone" in said
     assert "Traits such as 'screens'" in first_note
     assert table(shell, "models").filter(model="baseline")["correlation"].to_list() == [None]
     assert table(shell, "record").select("item_id", "actual").rows() == [("f40", 7)]

@@ -119,7 +119,7 @@ def test_the_verdict_gives_the_gain_and_the_next_forecast(shell):
     gain = 1 - scores(shell, "relative_rmse")["combined"]
     assert verdict.startswith(expected.format(**coming))
     assert f"Search data helps: over 59 weeks, errors were {gain:.0%} smaller (" in verdict
-    assert verdict.endswith("than with past figures alone. Plan for that whole range, and keep the search data.")
+    assert verdict.endswith("than with past figures alone. Plan for that range, and keep the search data.")
 
 
 def test_searches_that_ended_long_ago_do_not_hold_back_the_real_forecast(shell):

@@ -98,7 +98,7 @@ def test_the_claimed_lead_never_exceeds_that_over_the_best_connected(shell, grap
 def test_a_tie_is_no_lead_and_seeds_are_worth_what_is_lost_without_them(shell):
     load(shell, [*stars(30, 20), ("hub0", "hub1")])
     said = shell("seed", "--threshold", 0.01, "--count", 2, "--draws", 5).err
-    assert "52 adopters, if all agree. Choosing the best connected does just as well. Use whichever is easier" in said
+    assert "52 adopters, by simulation, if all agree. Choosing the best connected does just as well." in said
     found = findings(shell)
     assert (found["lead"]["baseline"], found["lead"]["conclusion"]) == ("top_degree", "not_shown")
     assert (found["random_seeds"]["estimate"], found["unseeded_adopters"]["estimate"]) == (1, 0)

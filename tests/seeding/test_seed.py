@@ -212,9 +212,9 @@ def test_tiny_networks_seed_everyone(shell, edges, people, assign):
         ("--threshold 0.2 --reliability 0.5", 2, "about imported thresholds"),
         ("--threshold 0.2 --accept 24", 2, "from 0 to 1"),
         ("--threshold 0.2 --accept keen", 1, "'keen'"),
-        ("--threshold 0.2 --least 2", 2, "Add --pool"),
+        ("--threshold 0.2 --least 2", 2, "only with --pool"),
         ("--threshold 0.2 --pool --least 3 --count 2", 2, "takes a --count of 3"),
-        ("--threshold 0.2 --horizon 30", 2, "Give both"),
+        ("--threshold 0.2 --horizon 30", 2, "only with --item"),
     ],
 )
 def test_mistakes_get_one_line_and_store_nothing(shell, arguments, code, message):

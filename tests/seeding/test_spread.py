@@ -143,9 +143,7 @@ def test_seeds_may_refuse_and_some_hear_anyway(shell):
     load(shell, ["ab", "cd"])
     shell.load("thresholds", "study", "person_id,product,threshold\na,x,1\nb,x,1\nc,x,0\nd,x,0.5\n")
     options = ("--thresholds", "study", "--reliability", 1, "--accept", 0.3, "--aware", 0.6, "--runs", 1500)
-    assert (
-        "30% of those approached agree and 60% hear of it on their own" in shell("spread", "--seeds", "a", *options).err
-    )
+    assert "30% of those approached agree, 60% hear of it on their own" in shell("spread", "--seeds", "a", *options).err
     assert chances(shell) == pytest.approx({"a": 0.3, "b": 0.3, "c": 0.6, "d": 0.6}, abs=0.04)
 
 

@@ -108,6 +108,12 @@ class Analysis:
     example: Mapping[str, object] | None = None
     # Values that give the opposite answer on the sample, which the demo shows first.
     counterexample: Mapping[str, object] | None = None
+    # The examples that end `--help`: what each does, and its command line, which runs on the demo's file.
+    usage: tuple[tuple[str, str], ...] = ()
+    # The columns of `action` that a terminal shows, the most telling first. Default: its first few.
+    action_columns: tuple[str, ...] = ()
+    # A boolean column of `action`, where only some of its rows are to be acted on.
+    action_filter: str | None = None
 
     @property
     def name(self) -> str:
@@ -116,6 +122,11 @@ class Analysis:
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return parameters_of(self.options)
+
+    @property
+    def examples(self) -> tuple[tuple[str, str], ...]:
+        """`usage`, or else the demo's run."""
+        return self.usage or ((self.question, self.command_line(self.to_json(self.parse(self.example or {})))),)
 
     def table(self, name: str) -> ResultTable:
         for table in self.tables:
@@ -132,13 +143,13 @@ class Analysis:
         for parameter in self.parameters:
             if parameter.is_required and parsed.get(parameter.name) in (None, ()):
                 raise UsageError(f"{self.command} needs {parameter.flag}: {parameter.help}")
-        counting = self.applicable(parsed)
+        options, counting = self.options(**parsed), self.applicable(parsed)
         for name, value in parsed.items():
             if name not in counting and value != known[name].default:
                 raise UsageError(
                     f"{known[name].flag} counts only {self.condition(known[name])}. Change that, or leave it out."
                 )
-        return self.options(**parsed)
+        return options
 
     @property
     def groups(self) -> dict[str | None, list[Parameter]]:

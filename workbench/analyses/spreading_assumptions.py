@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench import words
+from workbench.analyses.findings import Estimate
 from workbench.analyses.spreading_options import DEFAULT_RELIABILITY, ModelOptions
 from workbench.data.fitted_hazards import FittedHazard
 from workbench.data.studies import Study
@@ -51,9 +52,9 @@ def partial_map(each_network: Sequence[Ties]) -> str | None:
     return f"No total is given, as {words.share(share)} of people seem never to have been asked for their contacts."
 
 
-def if_all_agree(options: ModelOptions) -> str:
-    """The clause for the assumption that flatters a plan most, where it is made."""
-    return ", if all agree" * (options.acceptance == 1)
+def provisos(adopters: Estimate, options: ModelOptions) -> str:
+    """Says that a figure is simulated, where no range does, and the assumption that flatters a plan most."""
+    return ", by simulation" * (not adopters.lower < adopters.upper) + ", if all agree" * (options.acceptance == 1)
 
 
 def advice_in_doubt(study: Study | None, fitted: FittedHazard | None, *, is_partial: bool) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench import words
-from workbench.analyses.parameters import option, random_seed_option
+from workbench.analyses.parameters import ABSENT, GIVEN, option, random_seed_option
 from workbench.data.diffusion_fits import DIFFUSION_RUNS
 from workbench.errors import UsageError
 from workbench.spreading.parameters import Model, ModelParameters
@@ -23,6 +23,18 @@ MODELS_NOTE = (
     "The logit model adds noise to each person's choice, bass gives a fresh chance at every step, and in cascade "
     "each adopter has one chance to persuade each contact. The hazard model is fitted to past adoption by diffusion."
 )
+ASSUMPTIONS, MODEL = "What is assumed of people", "How it spreads"
+ASSIGNMENTS = {
+    "id": "the respondents are the network's own people",
+    "random": "they are other people, so give everyone the answers of a random one",
+}
+_MODELS = {
+    "threshold": "people adopt once enough of their contacts have",
+    "logit": "the same, with some chance in each choice",
+    "bass": "a fresh chance at every step, which grows with adopting contacts",
+    "cascade": "each adopter has one chance to persuade each contact",
+    "hazard": "as in the past adoption that --diffusion-run measured",
+}
 # The models that each option shapes.
 _USED_BY: dict[str, tuple[Model, ...]] = {
     "clarity": ("logit", "bass"),
@@ -32,15 +44,26 @@ _USED_BY: dict[str, tuple[Model, ...]] = {
     "probability": ("cascade",),
     "aware": ("threshold", "logit"),
 }
+_THRESHOLD_MODELS = {"model": ("threshold", "logit", "bass")}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
     """How adoption spreads, and what is assumed of the people."""
 
-    threshold: float | None = option("One threshold for all: the share of contacts who must adopt first.", None)
+    threshold: float | None = option(
+        "One threshold for all: the share of contacts who must adopt first.",
+        None,
+        group=ASSUMPTIONS,
+        applies=_THRESHOLD_MODELS,
+    )
     threshold_count: int | None = option(
-        "One threshold for all, as a number of contacts.", None, minimum=1, maximum=10**9
+        "One threshold for all, as a number of contacts.",
+        None,
+        minimum=1,
+        maximum=10**9,
+        group=ASSUMPTIONS,
+        applies=_THRESHOLD_MODELS,
     )
     reliability: float | None = option(
         "How well imported thresholds correlate with the true ones, where they have no error of their own. "
@@ -48,43 +71,74 @@ class ModelOptions:
         None,
         minimum=0,
         maximum=1,
+        group=ASSUMPTIONS,
+        applies={"diffusion_run": ABSENT},
     )
     accept: str | None = option(
-        "The chance that a seed agrees: a number, or a column of people. Default: 1.", None, metavar="X|COLUMN"
+        "The chance that a seed agrees: a number, or a column of people. Default: 1.",
+        None,
+        metavar="X|COLUMN",
+        group=ASSUMPTIONS,
     )
     aware: float | None = option(
         "The share who hear of the product with no contact, and adopt if their threshold is 0 or less. Default: 0.",
         None,
         minimum=0,
         maximum=1,
+        group=ASSUMPTIONS,
+        applies={"model": _USED_BY["aware"]},
     )
     diffusion_run: str | None = option(
-        "Use the hazard model that this diffusion run fitted, for those yet to adopt its item.",
+        "Simulate from past adoption, as this run of diffusion measured it, in place of thresholds.",
         None,
         metavar="ID|LABEL",
         suggestions=DIFFUSION_RUNS,
         names_run=True,
     )
-    new_product: bool = option("With --diffusion-run: plan for a new product like that item, which nobody has.", False)
-    model: Model = option("How adoption spreads. --diffusion-run makes it hazard.", "threshold")
+    new_product: bool = option(
+        "Plan for a new product like that item, which nobody has yet.",
+        False,
+        group=MODEL,
+        applies={"diffusion_run": GIVEN},
+    )
+    model: Model = option("How adoption spreads.", "threshold", group=MODEL, meanings=_MODELS)
     clarity: float | None = option(
-        "For logit and bass: how closely choices follow utility. Default: 1.", None, minimum=1e-9
+        "How closely choices follow what people prefer. Default: 1.",
+        None,
+        minimum=1e-9,
+        group=MODEL,
+        applies={"model": _USED_BY["clarity"]},
     )
     p: float | None = option(
-        "For bass: the chance per step of adopting unprompted. Default: from resistance.", None, minimum=0, maximum=1
+        "The chance per step of adopting unprompted. Default: from resistance.",
+        None,
+        minimum=0,
+        maximum=1,
+        group=MODEL,
+        applies={"model": _USED_BY["p"]},
     )
-    q: float | None = option("For bass: what that chance gains when all contacts have adopted.", None, minimum=0)
+    q: float | None = option(
+        "What that chance gains when all contacts have adopted.",
+        None,
+        minimum=0,
+        group=MODEL,
+        applies={"model": _USED_BY["q"]},
+    )
     steps: int | None = option(
-        "For bass and hazard: how many steps to run. Default: 10, or the diffusion run's horizon.",
+        "How many steps to run. Default: 10, or the diffusion run's horizon.",
         None,
         minimum=1,
         maximum=10_000,
+        group=MODEL,
+        applies={"model": _USED_BY["steps"], "diffusion_run": GIVEN},
     )
     probability: str | None = option(
-        "For cascade: the chance that an adopter persuades a contact, or `weight` for each tie's own. "
+        "The chance that an adopter persuades a contact, or `weight` for each tie's own. "
         "Default: 1 over the listener's contacts.",
         None,
         metavar="X|weight",
+        group=MODEL,
+        applies={"model": _USED_BY["probability"]},
     )
     random_seed: int = random_seed_option()
 

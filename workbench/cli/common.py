@@ -11,26 +11,35 @@ from typing import Annotated, Any
 import typer
 
 from workbench.api.database import open_database
+from workbench.cli.help import Command, Group
 from workbench.errors import WorkbenchError
 from workbench.parallel import thread_limit
 from workbench.render.formats import Format
 from workbench.store.connection import Limits
 from workbench.store.database import Database
 
+OUTPUT = "Output"
 FormatOption = Annotated[
     Format | None,
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help=f"One of {', '.join(Format)}. Default: table at a terminal, csv in a pipe.",
+        help="table (to read), csv or tsv (for spreadsheets), json or jsonl (for programs), markdown (for documents), "
+        "or parquet or xlsx (to send to a file). Default: table at a terminal, csv in a pipe.",
+        rich_help_panel=OUTPUT,
         show_default=False,
     ),
 ]
 
 
+class _App(typer.Typer):
+    def command(self, name: str | None = None, **details: Any) -> Any:
+        return super().command(name, cls=Command, **details)
+
+
 def new_app(help: str | None = None) -> typer.Typer:
     """What a command's module holds as `app`. With more than one command it is a group, which `help` describes."""
-    return typer.Typer(add_completion=False, help=help, no_args_is_help=help is not None)
+    return _App(cls=Group, add_completion=False, help=help, no_args_is_help=help is not None)
 
 
 def completing(names: Callable[[Database], Iterable[str]]) -> Callable[..., list[str]]:
@@ -47,6 +56,7 @@ def completing(names: Callable[[Database], Iterable[str]]) -> Callable[..., list
 
 
 def run_references(database: Database) -> list[str]:
+    """Every run's id and label."""
     from workbench.querying.runs import list_runs
 
     return [name for run in list_runs(database) for name in (str(run.run_id), run.label) if name]
@@ -61,9 +71,17 @@ def keyword(name: str, type_: Any, default: Any, *flags: str, **details: Any) ->
 _FILE_OPTIONS = [
     keyword(name, type_, default, flag, help=help, metavar=metavar, rich_help_panel="The file", **bounds)
     for name, type_, default, flag, metavar, help, bounds in (
-        ("db", Path | None, None, "--db", "FILE", "Default: WORKBENCH_DB, else ./workbench.duckdb.", {}),
+        ("db", Path | None, None, "--db", "FILE", "The data file. Default: WORKBENCH_DB, else workbench.duckdb.", {}),
         ("wait", float, Limits.wait, "--wait", "SECONDS", "How long to wait for a busy file.", {"min": 0}),
-        ("threads", int | None, None, "--threads", "N", "Default: all cores.", {"min": 1, "max": 1024}),
+        (
+            "threads",
+            int | None,
+            None,
+            "--threads",
+            "N",
+            "How many cores to use. Default: all.",
+            {"min": 1, "max": 1024},
+        ),
         (
             "memory_limit",
             str | None,
@@ -91,6 +109,7 @@ def with_database(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def set_signature(function: Callable[..., None], parameters: list[inspect.Parameter]) -> None:
+    """Make typer see `parameters` as the function's own."""
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
 

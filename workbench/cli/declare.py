@@ -16,17 +16,18 @@ from workbench.words import counted
 
 app = new_app()
 Names = list[str] | None
+PLACES = "Your own tables, as in tickets.buyer"
 
 
-def places_option(help: str) -> Any:
+def places_option(help: str, group: str | None = None) -> Any:
     """An option that takes places, such as `tickets.buyer`."""
-    return typer.Option(metavar="PLACE,…", help=help, show_default=False)
+    return typer.Option(metavar="PLACE,…", help=help, rich_help_panel=group, show_default=False)
 
 
-PersonIds = Annotated[Names, places_option("Columns that hold the id of the person whom the row is about.")]
-Mentions = Annotated[Names, places_option("Columns that name other people, as a referrer or a note does.")]
-Details = Annotated[Names, places_option("Columns of people's own addresses, numbers or names.")]
-NotPeople = Annotated[Names, places_option("Columns, tables or views that are about no person.")]
+PersonIds = Annotated[Names, places_option("Columns that hold the id of the person whom the row is about.", PLACES)]
+Mentions = Annotated[Names, places_option("Columns that name other people, as a referrer or a note does.", PLACES)]
+Details = Annotated[Names, places_option("Columns of people's own addresses, numbers or names.", PLACES)]
+NotPeople = Annotated[Names, places_option("Columns, tables or views that are about no person.", PLACES)]
 
 
 def each_name(given: Names) -> list[str]:

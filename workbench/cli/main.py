@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
 
+from workbench.cli.help import Group
 from workbench.cli.terminal import StatusLine, enforce_interrupts, say_error
 from workbench.errors import ExitCode, WorkbenchError
 from workbench.progress import listening
@@ -36,7 +36,7 @@ _MODULES = {
 }
 
 
-class _Commands(TyperGroup):
+class _Commands(Group):
     def list_commands(self, ctx: Any) -> list[str]:
         from workbench.analyses.registry import FOLDERS
 
@@ -85,6 +85,7 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run `arguments`, or the process's own, and exit."""
     if arguments is not None:
         _run(arguments)
         return

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.common import FormatOption, completing, is_for_reading, new_app, run_references, with_database
+from workbench.cli.common import (
+    OUTPUT,
+    FormatOption,
+    completing,
+    is_for_reading,
+    new_app,
+    run_references,
+    with_database,
+)
 from workbench.cli.terminal import say
 from workbench.errors import DataError, UsageError
 from workbench.querying.query import Query, export_query, is_name, print_query
@@ -21,13 +29,7 @@ if TYPE_CHECKING:
 
 app = new_app()
 _CHECKS = "Checks for scripts"
-_EXAMPLES = """Examples:
-
-workbench query 'SELECT count(*) FROM people WHERE age > $age' --param age=40
-
-workbench query top_items --output top.xlsx
-
-workbench query 'FROM people SEMI JOIN vip USING (person_id)' --with vip=vip.csv"""
+_READING, _SAFETY = "What the query sees", "Limits"
 
 
 def _query_names(database: Database) -> Iterable[str]:
@@ -36,7 +38,7 @@ def _query_names(database: Database) -> Iterable[str]:
     return query_files()
 
 
-@app.command(epilog=_EXAMPLES)
+@app.command()
 @with_database
 def query(
     database: Database,
@@ -54,34 +56,59 @@ def query(
     ] = None,
     with_: Annotated[
         list[str] | None,
-        typer.Option("--with", metavar="NAME=FILE", help="Read a file, or - for stdin, as a table. Repeatable."),
+        typer.Option(
+            "--with",
+            metavar="NAME=FILE",
+            help="Read a file, or - for stdin, as a table. Repeatable.",
+            rich_help_panel=_READING,
+        ),
     ] = None,
     run: Annotated[
         list[str] | None,
         typer.Option(
             metavar="ID|LABEL",
             help="Make `latest` show this run. One per analysis.",
+            rich_help_panel=_READING,
             autocompletion=completing(run_references),
         ),
     ] = None,
     as_of: Annotated[
         datetime | None,
-        typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Hide all that is dated from this day on."),
+        typer.Option(
+            formats=["%Y-%m-%d"],
+            metavar="DATE",
+            help="Hide all that is dated from this day on.",
+            rich_help_panel=_READING,
+        ),
     ] = None,
     format: FormatOption = None,
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="Write a file, whole or not at all. Its name gives the format."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a file, whole or not at all. Its name gives the format.",
+            rich_help_panel=OUTPUT,
         ),
     ] = None,
     max_rows: Annotated[
-        int, typer.Option(min=0, metavar="N", help="The rows that a table at a terminal shows. 0 is all.")
+        int,
+        typer.Option(
+            min=0, metavar="N", help="The rows that a table at a terminal shows. 0 is all.", rich_help_panel=OUTPUT
+        ),
     ] = TERMINAL_ROWS,
-    write: Annotated[bool, typer.Option("--write", help="Allow changes to your own tables and views.")] = False,
-    allow_files: Annotated[bool, typer.Option("--allow-files", help="Let SQL read and write other files.")] = False,
+    write: Annotated[
+        bool, typer.Option("--write", help="Allow changes to your own tables and views.", rich_help_panel=_SAFETY)
+    ] = False,
+    allow_files: Annotated[
+        bool, typer.Option("--allow-files", help="Let SQL read and write other files.", rich_help_panel=_SAFETY)
+    ] = False,
     timeout: Annotated[
-        float | None, typer.Option(min=0, max=86400, metavar="SECONDS", help="Stop the query after this long.")
+        float | None,
+        typer.Option(
+            min=0, max=86400, metavar="SECONDS", help="Stop the query after this long.", rich_help_panel=_SAFETY
+        ),
     ] = None,
     list_: Annotated[bool, typer.Option("--list", help="List the named queries, or show the SQL of NAME.")] = False,
     fail_if_empty: Annotated[

@@ -6,15 +6,16 @@ from typing import Annotated
 import typer
 
 from workbench.analyses.parameters import split_commas
-from workbench.cli.common import FormatOption, new_app
+from workbench.cli.common import OUTPUT, FormatOption, new_app
 from workbench.cli.terminal import say_paragraphs
 from workbench.errors import UsageError
 from workbench.words import counted
 
 app = new_app()
+_TASKS, _FIELD = "What each task shows", "For paper and phones"
 
 
-@app.command(epilog="Example: workbench survey platform=web,mobile price=0,2,4 --output app.csv")
+@app.command()
 def survey(
     attributes: Annotated[
         list[str] | None, typer.Argument(metavar="ATTRIBUTE=LEVEL,LEVEL…", help="Each attribute, with its levels.")
@@ -23,33 +24,68 @@ def survey(
         int | None, typer.Option(min=1, metavar="N", help="Each gets tasks of their own. Default: 300.")
     ] = None,
     tasks: Annotated[int, typer.Option(min=2, max=100, metavar="N", help="Tasks each, besides the repeated one.")] = 12,
-    alternatives: Annotated[int, typer.Option(min=1, max=12, metavar="N", help="Products per task.")] = 3,
+    alternatives: Annotated[
+        int, typer.Option(min=1, max=12, metavar="N", help="Products per task.", rich_help_panel=_TASKS)
+    ] = 3,
     signals: Annotated[
         str | None,
-        typer.Option(metavar="X,…", help="The shares of friends said to have adopted. Default: 0,0.25,0.5,0.75,1."),
+        typer.Option(
+            metavar="X,…",
+            help="The shares of friends said to have adopted. Default: 0,0.25,0.5,0.75,1.",
+            rich_help_panel=_TASKS,
+        ),
     ] = None,
-    signal: Annotated[bool, typer.Option(help="Show a social signal. Thresholds need one.")] = True,
-    none: Annotated[bool, typer.Option(help="Offer to choose nothing. Thresholds need that too.")] = True,
+    signal: Annotated[
+        bool, typer.Option(help="Say how many friends have each product. Thresholds need one.", rich_help_panel=_TASKS)
+    ] = True,
+    none: Annotated[
+        bool, typer.Option(help="Offer to choose nothing. Thresholds need that too.", rich_help_panel=_TASKS)
+    ] = True,
     dual_response: Annotated[
-        bool, typer.Option("--dual-response", help="Force a choice, then ask whether they would really buy it.")
+        bool,
+        typer.Option(
+            "--dual-response", help="Force a choice, then ask whether they would really buy it.", rich_help_panel=_TASKS
+        ),
     ] = False,
     prohibit: Annotated[
-        list[str] | None, typer.Option(metavar="PAIR", help="Two levels never to show together: 'plan=pro&price=0'.")
+        list[str] | None,
+        typer.Option(
+            metavar="PAIR", help="Two levels never to show together: 'plan=pro&price=0'.", rich_help_panel=_TASKS
+        ),
     ] = None,
     versions: Annotated[
         int | None,
-        typer.Option(min=1, max=300, metavar="N", help="Write a design of N versions, which respondents share."),
+        typer.Option(
+            min=1,
+            max=300,
+            metavar="N",
+            help="Write a design of N versions, which respondents share.",
+            rich_help_panel=_FIELD,
+        ),
     ] = None,
-    page: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the versions as HTML to print.")] = None,
+    page: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the versions as HTML to print.", rich_help_panel=_FIELD),
+    ] = None,
     xlsform: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write them as a form for ODK and KoboToolbox.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write them as a form for ODK and KoboToolbox.", rich_help_panel=_FIELD),
     ] = None,
     precision: Annotated[
         bool, typer.Option("--precision", help="Write no questionnaire, but simulate how precise thresholds will be.")
     ] = False,
-    random_seed: Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random draw.")] = 0,
+    random_seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Fixes every random draw.", rich_help_panel=_TASKS)
+    ] = 0,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a new file. Its name gives the format.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a new file. Its name gives the format.",
+            rich_help_panel=OUTPUT,
+        ),
     ] = None,
     format: FormatOption = None,
 ) -> None:

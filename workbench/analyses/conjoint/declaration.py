@@ -6,11 +6,12 @@ from typing import Literal
 
 from workbench.analyses.conjoint.tables import TABLES
 from workbench.analyses.declaration import Analysis, Need
-from workbench.analyses.parameters import option, random_seed_option
+from workbench.analyses.parameters import ABSENT, FINE_TUNING, option, random_seed_option
 from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
 
 MOST_DRAWS = 400_000
+_MODEL, _PRODUCTS = "The model", "Products and shares"
 _ATTRIBUTES = "SELECT DISTINCT unnest(map_keys(attributes)) FROM choices"
 
 
@@ -26,49 +27,74 @@ class Options:
         (),
         metavar="ATTRIBUTE",
         suggestions=_ATTRIBUTES,
+        group=_MODEL,
     )
     ignore: tuple[str, ...] = option(
-        "Columns to leave out of the model.", (), metavar="ATTRIBUTE", suggestions=_ATTRIBUTES
+        "Columns to leave out of the model.", (), metavar="ATTRIBUTE", suggestions=_ATTRIBUTES, group=_MODEL
     )
     interactions: tuple[str, ...] = option(
-        "Pairs of attributes whose worth depends on each other, such as brand:price or plan:signal.", (), metavar="PAIR"
+        "Pairs of attributes whose worth depends on each other, such as brand:price or plan:signal.",
+        (),
+        metavar="PAIR",
+        group=_MODEL,
     )
     constrain: tuple[str, ...] = option(
         "Signs and orders that hold for everyone, such as 'price<0', 'signal>0' or 'quality:low<mid<high'.",
         (),
         metavar="RULE",
+        group=_MODEL,
     )
     covariates: tuple[str, ...] = option(
         "Columns of people that may shift partworths.",
         (),
         metavar="COLUMN",
         suggestions=TRAIT_NAMES.format("people"),
+        group=_MODEL,
     )
     weights: str | None = option(
         "The column of people that weighs respondents in shares. Default: the answers' respondent_weight, if any.",
         None,
         metavar="COLUMN",
         suggestions=TRAIT_NAMES.format("people"),
+        group=_PRODUCTS,
     )
     prior: Literal["adaptive", "choicemodelr", "bayesm"] = option(
-        "The default learns how much people differ, in any units. The others are the R packages'.", "adaptive"
+        "What to assume about how much people differ.",
+        "adaptive",
+        group=FINE_TUNING,
+        meanings={
+            "adaptive": "learn it from the answers, in any units",
+            "choicemodelr": "as in the R package ChoiceModelR, which assumes numbers near 1",
+            "bayesm": "as in the R package bayesm",
+        },
     )
     draws: int | None = option(
         "Run for this many draws over all chains. Default: until converged, or 80,000.",
         None,
         minimum=200,
         maximum=MOST_DRAWS,
+        group=FINE_TUNING,
     )
-    holdout: bool = option("Hold out every task in turn, not only the fixed tasks or each respondent's last.", False)
+    holdout: bool = option(
+        "Hold out every task in turn, not only the fixed tasks or each respondent's last.", False, group=FINE_TUNING
+    )
     products: Path | None = option(
         "A table of products: a column per attribute, and optionally product and signal. Default: all combinations.",
         None,
     )
     most_products: int = option(
-        "With more combinations of levels than this, take a random sample of this many.", 50, minimum=1, maximum=1000
+        "With more combinations of levels than this, take a random sample of this many.",
+        50,
+        minimum=1,
+        maximum=1000,
+        group=_PRODUCTS,
+        applies={"products": ABSENT},
     )
     price: str | None = option(
-        "The attribute in whose units to give willingness to pay.", None, metavar="ATTRIBUTE", suggestions=_ATTRIBUTES
+        "The attribute that is the price, to learn what people would pay for the others.",
+        None,
+        metavar="ATTRIBUTE",
+        suggestions=_ATTRIBUTES,
     )
     compete: tuple[str, ...] = option(
         "Products whose shares to simulate, by name or as levels joined by |. Default: those of --products.",
@@ -80,6 +106,7 @@ class Options:
         None,
         minimum=0,
         maximum=1,
+        group=_PRODUCTS,
     )
     random_seed: int = random_seed_option()
 
@@ -106,8 +133,17 @@ ANALYSES = (
         tables=TABLES,
         headline="population",
         action="products",
+        action_columns=("description", "innovators", "susceptible", "never", "mean_threshold", "mean_utility"),
         read="conjoint.read:read",
         compute="conjoint.compute:compute",
+        usage=(
+            ("Find the easiest product to adopt.", "workbench conjoint --study app_survey"),
+            ("Learn what people would pay for each feature.", "workbench conjoint --study app_survey --price price"),
+            (
+                "Set two products against each other.",
+                "workbench conjoint --study app_survey --compete 'mobile|encrypted|2,web|basic|0'",
+            ),
+        ),
         example={"study": "app_survey"},
     ),
 )

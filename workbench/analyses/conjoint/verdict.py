@@ -57,7 +57,7 @@ def verdict(study: str, first: Answer, holdout: pl.DataFrame, unsettled: Unsettl
     against = "against" if pooled["gain_lower"] > 0 else "not clearly above"
     tested = (
         f"The model gets {right}, {against} {pooled['value']:.0%} by treating everyone alike.",
-        f"The model gets {right}.",
+        f"It predicts {hits.spelled(whole_percent, ' of choices')}, {against} {pooled['value']:.0%} by a simple model.",
     )
     return within_limit([first.sentence, tested], advice)
 

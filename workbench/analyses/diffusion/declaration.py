@@ -5,10 +5,9 @@ from typing import Literal
 
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.diffusion.tables import TABLES
-from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.analyses.parameters import ABSENT, FINE_TUNING, allow_holes_option, option, random_seed_option
 from workbench.data.periods import When
 from workbench.data.traits import TRAIT_NAMES
-from workbench.errors import UsageError
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 MOST_PERIODS = 1000
@@ -23,20 +22,30 @@ class Options:
         "Pool the most adopted items of this category.",
         None,
         suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL",
+        applies={"item": ABSENT},
     )
     most_items: int | None = option(
-        "How many of the most adopted items to pool. Default: 20, or as many as fit.", None, minimum=1, maximum=1000
+        "How many of the most adopted items to pool. Default: 20, or as many as fit.",
+        None,
+        minimum=1,
+        maximum=1000,
+        group=FINE_TUNING,
+        applies={"item": ABSENT},
     )
     network: str | None = option(
         "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
     )
     period: Period | None = option(
-        "The step of time. Default: the shortest of which 48 hold nine adoptions in ten.", None
+        "The step of time. Default: the shortest of which 48 hold nine adoptions in ten.", None, group="Time"
     )
     from_: When | None = option(
-        "The first period's first day. Default: that of the calendar period with the first adoption.", None
+        "The first period's first day. Default: that of the calendar period with the first adoption.",
+        None,
+        group="Time",
     )
-    until: When | None = option("The day after the last period. Default: the end of the last complete one.", None)
+    until: When | None = option(
+        "The day after the last period. Default: the end of the last complete one.", None, group="Time"
+    )
     traits: tuple[str, ...] = option(
         "Columns of `people` to allow for. Name only those that adopting cannot change.",
         (),
@@ -47,15 +56,10 @@ class Options:
         None,
         minimum=1,
         maximum=MOST_PERIODS,
+        group="Time",
     )
     allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
-
-    def __post_init__(self) -> None:
-        if self.item and self.category is not None:
-            raise UsageError("--item and --category both choose the items. Give one of them.")
-        if self.item and self.most_items is not None:
-            raise UsageError("--most-items limits a category, and --item names the items itself. Give one of them.")
 
 
 ANALYSES = (
@@ -75,8 +79,19 @@ ANALYSES = (
         tables=TABLES,
         headline="effects",
         action="people",
+        action_columns=("person_id", "item_id", "chance", "adopting_contacts", "contacts"),
         read="diffusion.read:read",
         compute="diffusion.compute:compute",
+        usage=(
+            (
+                "Ask whether one item spread, among people of the same age.",
+                "workbench diffusion --item board_game --network town --traits age",
+            ),
+            (
+                "Pool a category's items, month by month.",
+                "workbench diffusion --category home --network town --period month",
+            ),
+        ),
         example={"item": ["board_game"], "network": "town", "traits": ["age"]},
         counterexample={"item": ["rain_barrel"], "network": "town", "traits": ["age"]},
     ),

@@ -61,7 +61,7 @@ def verdict(effect: Effect, history: History, category: str | None) -> Verdict:
     advice = "Run a trial before you pay for word of mouth."
     if effect.conclusion == "helps":
         answer = f"It looks as if {subject} spread from person to person."
-        advice = "Plan with `workbench seed --diffusion-run`, but only a trial can prove it."
+        advice = "Give this run's number to `workbench seed --diffusion-run`, then prove it with a trial."
     elif effect.is_too_thin:
         answer = f"There is too little data to tell whether {subject} spread from person to person."
     else:
@@ -120,6 +120,8 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
         said.append("Friends may share a cause that others near them lack. No record of adoptions can rule that out.")
     elif effect.is_too_thin:
         said.append("The data is too thin to tell shared tastes from word of mouth: all of it may yet be real.")
+    if effect.conclusion != "helps":
+        said.append("`workbench seed --diffusion-run` still makes a list from this run, but it may not beat chance.")
     if "backtest" in tables:
         said += _backtest_notes(tables["backtest"])
         said += _shape_notes(tables["shapes"]) if effect.conclusion == "helps" else []
@@ -127,7 +129,7 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
         said.append("Too few adopted before or within the last --horizon periods to test the model's forecasts.")
     unbounded = [term for term, flag in zip(model.terms, model.fit.is_unbounded, strict=True) if flag]
     if traits := sorted({term[0] for term in unbounded if isinstance(term, tuple)}):
-        said.append(f"Some values of {words.listed(traits)} settle adoption alone, so those people add no evidence.")
+        said.append(f"At some values of {words.listed(traits)}, everyone or nobody adopted, so those tell us nothing.")
     if not model.panel.has_exact_likeness:
         said.append("The network is large, so similar people were found by the simpler of the two usual measures.")
     if outsiders := sum(history.outsiders):

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from workbench.analyses.declaration import Analysis, Need, Want
 from workbench.analyses.experiment.tables import ARMS, CHECKS, DESIGN, EFFECTS, PEOPLE, RANKINGS, SEEDS
-from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.analyses.parameters import ABSENT, FINE_TUNING, GIVEN, allow_holes_option, option, random_seed_option
 from workbench.data.periods import When
 from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError, describe_unknown
@@ -14,6 +14,7 @@ MOST_ARMS = 20
 # The chance of a false claim at a look that was planned, and at one of many. Pocock's boundary for a hundred looks
 # is near 0.004.
 ONE_LOOK, ANY_LOOK = 0.05, 0.003
+_OUTCOME, _WHO, _GROUPS = "Other outcomes", "Who takes part", "Balancing and assigning whole groups"
 _TRAITS = TRAIT_NAMES.format("people")
 
 
@@ -26,15 +27,21 @@ class _Outcome:
         "The outcome is buying in this category.",
         None,
         suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL",
+        group=_OUTCOME,
     )
-    spending: bool = option("The outcome is what people spent on those items, less returns.", False)
-    outcome: str | None = option("The outcome is this column of people.", None, metavar="COLUMN", suggestions=_TRAITS)
+    spending: bool = option(
+        "The outcome is what people spent on those items, less returns.",
+        False,
+        group=_OUTCOME,
+        applies={"outcome": ABSENT},
+    )
+    outcome: str | None = option(
+        "The outcome is this column of people.", None, metavar="COLUMN", suggestions=_TRAITS, group=_OUTCOME
+    )
 
     def __post_init__(self) -> None:
         if bool(self.item) + (self.category is not None) + (self.outcome is not None) > 1:
             raise UsageError("--item, --category and --outcome each choose the outcome. Give one of them.")
-        if self.spending and self.outcome is not None:
-            raise UsageError("--spending counts transactions, and --outcome reads a column. Give one of them.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,38 +52,69 @@ class _Design:
         "The day after its outcomes end. Fixing this now makes the trial more sensitive. Default: left open.", None
     )
     arms: tuple[str, ...] = option(
-        "Each arm with its share of people.", ("control=0.5", "treated=0.5"), metavar="ARM=SHARE"
+        "Each group of the trial (an arm), with its share of people.",
+        ("control=0.5", "treated=0.5"),
+        metavar="ARM=SHARE",
     )
     population: str | None = option(
-        "A view whose person_id column says who takes part. Default: everyone.", None, metavar="VIEW"
+        "A view whose person_id column says who takes part. Default: everyone.", None, metavar="VIEW", group=_WHO
     )
-    run: str | None = option("Take the people from this target, viral or seed run's list.", None, metavar="ID|LABEL")
-    top: int | None = option("With --run: only the first so many of the list.", None, minimum=2)
+    run: str | None = option(
+        "Take the people from this target, viral or seed run's list.", None, metavar="ID|LABEL", group=_WHO
+    )
+    top: int | None = option(
+        "Only the first so many of that list.", None, minimum=2, group=_WHO, applies={"run": GIVEN}
+    )
     blocks: tuple[str, ...] = option(
         "Balance the arms on these columns of people, or on score: the order of the list of --run.",
         (),
         metavar="COLUMN",
         suggestions=_TRAITS,
+        group=_GROUPS,
     )
     cluster: str | None = option(
-        "Assign whole groups: by a column of people, by network, or by community.", None, metavar="COLUMN"
+        "Assign whole groups: by a column of people, by network, or by community.",
+        None,
+        metavar="COLUMN",
+        group=_GROUPS,
     )
     network: str | None = option(
-        "For --cluster community. Default: the only one.", None, suggestions="SELECT network FROM networks"
+        "The network whose communities to assign. Default: the only one.",
+        None,
+        suggestions="SELECT network FROM networks",
+        group=_GROUPS,
+        applies={"cluster": ("community",)},
     )
     treated_shares: tuple[float, ...] = option(
-        "Give each cluster one of these shares at random, and treat that share of its people.", (), minimum=0, maximum=1
+        "Give each cluster one of these shares at random, and treat that share of its people.",
+        (),
+        minimum=0,
+        maximum=1,
+        group=_GROUPS,
+        applies={"cluster": GIVEN},
     )
     seeds: tuple[str, ...] = option(
-        "With --cluster network: the seed run, or RUN:POLICY, that lists whom an arm approaches.", (), metavar="ARM=RUN"
+        "The seed run, or RUN:POLICY, that lists whom an arm approaches.",
+        (),
+        metavar="ARM=RUN",
+        group=_GROUPS,
+        applies={"cluster": ("network",)},
     )
     rate: float | None = option(
         "The share who would adopt anyway, for the detectable effect. Default: as before the start.",
         None,
         minimum=1e-6,
         maximum=1 - 1e-6,
+        group=FINE_TUNING,
     )
-    icc: float = option("With --rate and clusters: how alike people in a cluster are.", 0.05, minimum=0, maximum=1)
+    icc: float = option(
+        "How alike people in a cluster are, from 0 to 1.",
+        0.05,
+        minimum=0,
+        maximum=1,
+        group=FINE_TUNING,
+        applies={"rate": GIVEN},
+    )
     dry_run: bool = option("Say what the trial could detect, and store nothing.", False)
     random_seed: int = random_seed_option()
 
@@ -96,10 +134,6 @@ class DesignOptions(_Outcome, _Design):
             raise UsageError(f"--seeds: {describe_unknown('arm', unknown[0], shares)}")
         for is_given, is_met, message in (
             (self.population, self.run is None, "--population and --run both say who takes part. Give one of them."),
-            (self.top, self.run, "--top cuts a run's list. Name the run with --run."),
-            (self.network, self.cluster == "community", "--network is for --cluster community. Add that, or drop it."),
-            (self.seeds, self.cluster == "network", "--seeds assigns whole networks. Add --cluster network."),
-            (self.treated_shares, self.cluster, "--treated-shares needs clusters. Add --cluster."),
             (self.treated_shares, len(self.treated_shares) > 1, "--treated-shares takes two or more shares."),
             (self.treated_shares, not (self.blocks or self.seeds), "--treated-shares takes no --blocks or --seeds."),
             (self.icc != 0.05, self.rate and self.cluster, "--icc is for --rate with --cluster. Add them, or drop it."),
@@ -150,24 +184,46 @@ class _Named:
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureOptions(_Outcome, _Named):
-    start: When | None = option("The day on which the campaign began, if the assignments do not say.", None)
-    until: When | None = option("The day after the outcomes end. Default: as designed, or the end of the data.", None)
-    control: str = option("The arm that the others are compared with.", "control", metavar="ARM")
+    start: When | None = option(
+        "The day on which the campaign began, if the assignments do not say.", None, group="The comparison"
+    )
+    until: When | None = option(
+        "The day after the outcomes end. Default: as designed, or the end of the data.",
+        None,
+        applies={"outcome": ABSENT},
+    )
+    control: str = option(
+        "The arm that the others are compared with.", "control", metavar="ARM", group="The comparison"
+    )
     traits: tuple[str, ...] = option(
         "Columns of people to adjust for, and to rank people by. Name only those known before the start.",
         (),
         suggestions=_TRAITS,
+        group="The comparison",
     )
-    past_purchases: bool = option("Also adjust for people's purchases in the year before the start.", False)
-    population: str | None = option("A view whose person_id column says whom to measure.", None, metavar="VIEW")
+    past_purchases: bool = option(
+        "Also adjust for people's purchases in the year before the start.", False, group="The comparison"
+    )
+    population: str | None = option(
+        "A view whose person_id column says whom to measure.", None, metavar="VIEW", group="The comparison"
+    )
     network: str | None = option(
-        "Also measure spillover to contacts in this network.", None, suggestions="SELECT network FROM networks"
+        "Also measure the effect on people's contacts in this network (spillover).",
+        None,
+        suggestions="SELECT network FROM networks",
     )
     revenue: float | None = option(
-        "What one unit of the outcome earns. With --spending, 1 unless given.", None, minimum=0
+        "What one unit of the outcome earns. With --spending, 1 unless given.", None, minimum=0, applies={"cost": GIVEN}
     )
     cost: float | None = option("What it costs to reach one person in an arm other than the control.", None, minimum=0)
-    redraws: int = option("How often the test of spillover redraws the arms.", 2000, minimum=1000, maximum=100_000)
+    redraws: int = option(
+        "How often the test of spillover redraws the arms.",
+        2000,
+        minimum=1000,
+        maximum=100_000,
+        group=FINE_TUNING,
+        applies={"network": GIVEN},
+    )
     allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
 
@@ -198,6 +254,18 @@ ANALYSES = (
         action="seeds",
         read="experiment.read:read_design",
         compute="experiment.design:compute",
+        usage=(
+            (
+                "See what a trial on everyone could detect, and store nothing.",
+                "workbench experiment design --name spring --item meal_kit --start 2025-01-01 --until 2025-03-01 "
+                "--dry-run",
+            ),
+            (
+                "Keep a fifth of people back as the control group.",
+                "workbench experiment design --name spring --item meal_kit --start 2025-01-01 --until 2025-03-01 "
+                "--arms control=0.2,mail=0.8",
+            ),
+        ),
     ),
     Analysis(
         command="experiment measure",
@@ -216,6 +284,17 @@ ANALYSES = (
         action="people",
         read="experiment.read:read_trial",
         compute="experiment.compute:compute",
+        usage=(
+            (
+                "Count the buyers that a campaign added.",
+                "workbench experiment measure --name autumn_leaflet --item veg_box --until 2025-01-01",
+            ),
+            (
+                "Add its profit, and its effect on people's contacts.",
+                "workbench experiment measure --name autumn_leaflet --item veg_box --until 2025-01-01 --revenue 40 "
+                "--cost 1 --network town",
+            ),
+        ),
         example={
             "name": "autumn_leaflet",
             "item": ["veg_box"],

@@ -47,6 +47,9 @@ def design_verdict(
     if is_rate and usual + effect > 1:
         reach, action = f"{trial} is too small to detect any rise reliably.", "Add people before you start."
     notes = [f"That assumes that {basis}."]
+    if not design["clusters"].has_nulls():
+        counts = [f"{count:,} to {arm}" for arm, count in design.select("arm", "clusters").rows()]
+        notes.append(f"People are assigned in whole clusters, by {options.cluster}: {words.listed(counts)}.")
     if not is_one_look:
         notes.append(
             "With no end fixed, the trial may be looked at every week, and so needs stronger evidence each time. "

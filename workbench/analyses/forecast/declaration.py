@@ -15,7 +15,7 @@ from workbench.analyses.forecast.tables import (
     TERMS,
     TIME_ORDER,
 )
-from workbench.analyses.parameters import option
+from workbench.analyses.parameters import FINE_TUNING, GIVEN, option
 from workbench.data.periods import When
 from workbench.data.series import SERIES_NAMES
 from workbench.data.traits import TRAIT_NAMES
@@ -25,6 +25,7 @@ _TERMS = (
     "SELECT query FROM query_logs WHERE query IS NOT NULL GROUP BY query ORDER BY sum(volume) DESC, query LIMIT 200"
 )
 _TRAITS = TRAIT_NAMES.format("items")
+_SEARCHES, _TEST, _MODEL = "Which searches", "The test on the past", "The model"
 _FURTHEST = 1000
 MOST_LAGS = 30
 MOST_REGRESSORS = 10
@@ -48,12 +49,14 @@ class Common:
         "Give searches to items by their top result: a regular expression with the item's id in brackets.",
         None,
         metavar="REGEX",
+        group=_SEARCHES,
     )
     title: str | None = option(
         "Give searches to items by finding this column of items, or item_id, in the query.",
         None,
         metavar="COLUMN",
         suggestions=_TRAITS,
+        group=_SEARCHES,
     )
     level: tuple[float, ...] = option(
         "The shares of outcomes that intervals should hold. The first is the one shown.",
@@ -61,7 +64,7 @@ class Common:
         minimum=0.01,
         maximum=0.99,
     )
-    as_of: When | None = option("Replay a past day: use only what was known when it began.", None)
+    as_of: When | None = option("Replay a past day: use only what was known when it began.", None, group=_TEST)
 
     def __post_init__(self) -> None:
         if not 0 < len(self.level) <= MOST_LEVELS:
@@ -73,9 +76,11 @@ class Rolling(Common):
     """The options of a test that rolls through time."""
 
     delay: int = option("The periods that pass before an outcome is reported.", 1, minimum=0, maximum=_FURTHEST)
-    train_from: When | None = option("The first period to fit on. Default: the first there is.", None)
-    test_from: When | None = option("The first period to test on. Default: the later half, at most 260 periods.", None)
-    until: When | None = option("The test stops before this date. Default: the end of the outcomes.", None)
+    train_from: When | None = option("The first period to fit on. Default: the first there is.", None, group=_TEST)
+    test_from: When | None = option(
+        "The first period to test on. Default: the later half, at most 260 periods.", None, group=_TEST
+    )
+    until: When | None = option("The test stops before this date. Default: the end of the outcomes.", None, group=_TEST)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,18 +95,26 @@ class SeriesOptions(Rolling):
         (),
         minimum=1,
         maximum=4 * _FURTHEST,
+        group=_MODEL,
     )
     regressors: tuple[str, ...] = option(
         "Series that are known in advance, such as price or holidays, for the models with and without search.",
         (),
         suggestions=SERIES_NAMES,
+        group=_MODEL,
     )
-    window: int | None = option("Fit on this many latest periods. Default: all.", None, minimum=3)
-    log: bool = option("Model the outcome's logarithm, and measure errors on it.", False)
-    log_shift: float = option("With --log, add this first. Use 1 where outcomes can be 0.", 0.0, minimum=0)
-    log_volume: bool = option("Use ln(1 + volume) in the search and combined models.", False)
-    skip_query: tuple[str, ...] = option("Search terms to leave out.", (), suggestions=_TERMS)
-    many_terms: bool = option("Add the model many_terms even with ten terms or fewer.", False)
+    window: int | None = option("Fit on this many latest periods. Default: all.", None, minimum=3, group=_MODEL)
+    log: bool = option("Model the outcome's logarithm, and measure errors on it.", False, group=_MODEL)
+    log_shift: float = option(
+        "Add this before the logarithm. Use 1 where outcomes can be 0.",
+        0.0,
+        minimum=0,
+        group=_MODEL,
+        applies={"log": GIVEN},
+    )
+    log_volume: bool = option("Use ln(1 + volume) in the search and combined models.", False, group=_MODEL)
+    skip_query: tuple[str, ...] = option("Search terms to leave out.", (), suggestions=_TERMS, group=_SEARCHES)
+    many_terms: bool = option("Add the model many_terms even with ten terms or fewer.", False, group=FINE_TUNING)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -116,8 +129,6 @@ class SeriesOptions(Rolling):
             )
         if len(self.lags) > MOST_LAGS:
             raise UsageError(f"--lags takes at most {MOST_LAGS} values, not {len(self.lags):,}.")
-        if self.log_shift and not self.log:
-            raise UsageError("--log-shift has no effect without --log. Add --log, or leave it out.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,9 +141,15 @@ class LaunchOptions(Common):
         "How many days before release the forecast is made.", (1, 7, 14, 28), minimum=1, maximum=_FURTHEST
     )
     by: str | None = option(
-        "Fit each value of this column of items apart, such as sequels.", None, metavar="COLUMN", suggestions=_TRAITS
+        "Fit each value of this column of items apart, such as sequels.",
+        None,
+        metavar="COLUMN",
+        suggestions=_TRAITS,
+        group=_MODEL,
     )
-    log_shift: float = option("Add this to outcomes before their logarithm. Use 1 where they can be 0.", 0.0, minimum=0)
+    log_shift: float = option(
+        "Add this to outcomes before their logarithm. Use 1 where they can be 0.", 0.0, minimum=0, group=_MODEL
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -145,7 +162,7 @@ class ChartOptions(Rolling):
     """The options of `forecast chart`."""
 
     horizon: tuple[int, ...] = option("How many periods ahead to forecast.", (1,), minimum=0, maximum=_FURTHEST)
-    window: int = option("Fit on this many latest charts.", 13, minimum=1)
+    window: int = option("Fit on this many latest charts.", 13, minimum=1, group=_MODEL)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -159,6 +176,7 @@ def _require_gap(delay: int, horizons: tuple[int, ...]) -> None:
         raise UsageError("With --delay 0 and --horizon 0 the outcome is already known. Raise one of them.")
 
 
+_AT_A_GLANCE = ("item_id", "period", "forecast", "lower", "upper", "model")
 _JUDGING = (
     " The verdict rests on squared error (Diebold-Mariano), and intervals on the backtest's errors. After Goel, "
     'Hofman, Lahaie, Pennock and Watts, "Predicting consumer behavior with Web search".'
@@ -181,8 +199,20 @@ ANALYSES = (
         tables=(MODELS, POINTS, NEXT, QUANTILES, COMPLETED, ITEMS, TERMS, MATCHES, RECORD),
         headline="models",
         action="next",
+        action_columns=_AT_A_GLANCE,
+        action_filter="is_recommended",
         read="forecast.series_read:read_series",
         compute="forecast.compute:compute_series",
+        usage=(
+            (
+                "Forecast the week that has just ended, before it is reported.",
+                "workbench forecast series --series bike_sales",
+            ),
+            (
+                "Forecast up to four weeks ahead, from one search term.",
+                "workbench forecast series --series bike_sales --horizon 1,2,3,4 --query 'bike shop'",
+            ),
+        ),
         example={"series": "bike_sales"},
     ),
     Analysis(
@@ -199,8 +229,20 @@ ANALYSES = (
         tables=(MODELS, TIME_ORDER, POINTS, NEXT, QUANTILES, MATCHES, RECORD),
         headline="models",
         action="next",
+        action_columns=_AT_A_GLANCE,
+        action_filter="is_recommended",
         read="forecast.read:read_launch",
         compute="forecast.compute:compute_launch",
+        usage=(
+            (
+                "Forecast openings from searches and the number of screens.",
+                "workbench forecast launch --series opening_revenue --log-traits screens",
+            ),
+            (
+                "Do so a week before release, with sequels apart.",
+                "workbench forecast launch --series opening_revenue --log-traits screens --lead 7 --by is_sequel",
+            ),
+        ),
         example={"series": "opening_revenue", "traits": ["screens"], "log_traits": ["screens"]},
     ),
     Analysis(
@@ -217,8 +259,14 @@ ANALYSES = (
         tables=(MODELS, POINTS, NEXT, QUANTILES, MATCHES, RECORD),
         headline="models",
         action="next",
+        action_columns=_AT_A_GLANCE,
+        action_filter="is_recommended",
         read="forecast.read:read_chart",
         compute="forecast.compute:compute_chart",
+        usage=(
+            ("Forecast next week's ranks.", "workbench forecast chart --series song_chart"),
+            ("Forecast the next two charts.", "workbench forecast chart --series song_chart --horizon 1,2"),
+        ),
         example={"series": "song_chart"},
     ),
 )

@@ -129,12 +129,12 @@ def _advice(backtest: Backtest, forecasts: pl.DataFrame, conclusion: Conclusion,
     elif recommended["lower"].is_nan().all():
         action = "Treat it as a rough guide"
     else:
-        action = "Plan for that whole range" if _coming(backtest, forecasts) else "Plan for each item's range"
+        action = "Plan for that range" if _coming(backtest, forecasts) else "Plan for each item's range"
     if not backtest.contenders:
         return f"{action}."
     if conclusion == "helps":
         return f"{action}, and keep the search data."
-    return f"{action}, and {'drop the search data' if conclusion == 'hurts' else 'do not pay for search data yet'}."
+    return f"{action}, and {'drop the search data' if conclusion == 'hurts' else 'skip search data for now'}."
 
 
 def _ratio(gain: Comparison) -> Estimate:

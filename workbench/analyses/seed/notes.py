@@ -21,6 +21,8 @@ def notes(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> 
     said = []
     if "top_degree" not in inputs.policies and options.is_about_real_people and len(inputs.policies) > 1:
         said.append("Only the policies that you named were compared. Simply seeding the best connected may do as well.")
+    if options.pin:
+        said.append(f"You pinned {words.people(len(options.pin))} in the plan, so the search did not choose them.")
     has_total = not map_caveat(inputs, options)
     if not has_total:
         said.append("Nobody can sway those who name nobody, so the tables' adopters hold for this map alone.")
@@ -33,25 +35,27 @@ def notes(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> 
 
 def _totals(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
     summary = tables["summary"].row(0, named=True)
+    # As in the verdict, a plan on a fit is told by what it adds.
+    verb, anyway = ("adds", summary["unseeded"]) if inputs.fitted else ("brings", 0)
     parts = [] if summary["policy"] in ("optimised", None) else [f"The plan is {_named(summary['policy'])}."]
     if summary["rival"] not in (None, summary["policy"]):
         spend = f" {price(summary['rival_spend'])}" if summary["rival_spend"] != summary["spend"] else ""
         rule = _named(summary["rival"])
-        parts.append(f"The best simple rule, {rule}, brings {whole(summary['rival_adopters'])}{spend}.")
+        parts.append(f"The best simple rule, {rule}, {verb} {whole(summary['rival_adopters'] - anyway)}{spend}.")
         if summary["lower"] < summary["upper"]:
             parts.append(f"The plan beats it in {words.share(summary['wins'])} of simulations.")
-    parts.append(f"With nobody approached, {whole(summary['unseeded'])} would adopt.")
+    parts.append(f"With nobody approached, {whole(summary['unseeded'])} would adopt{' anyway' * bool(inputs.fitted)}.")
     if matching := summary["random_seeds"]:
         parts.append(f"It would take {words.people(matching)} picked at random to match the plan.")
     yield " ".join(parts)
     # In each network and model the plan's row comes first.
     ours = tables["models"].unique(["network", "model"], keep="first")
     variants = [
-        f"{whole(float(rows['adopters'].sum()))} {case}"
+        f"{whole(float(rows['adopters'].sum()) - anyway)} {case}"
         for name, case in _VARIANTS.items()
         if (rows := ours.filter(model=name)).height
     ]
-    yield f"The plan brings {words.listed(variants)}."
+    yield f"The plan {verb} {words.listed(variants)}."
     if not inputs.has_one_plan:
         return
     others = tables["models"].filter(~pl.col("model").is_in([options.model, *_VARIANTS]), pl.col("lead").is_not_nan())

@@ -10,7 +10,7 @@ from workbench import words
 from workbench.analyses.findings import Estimate, Finding
 from workbench.analyses.seed.declaration import SEARCHED, Options
 from workbench.analyses.seed.read import Inputs
-from workbench.analyses.spreading_assumptions import NO_CONTAGION, advice_in_doubt, assumed, if_all_agree, partial_map
+from workbench.analyses.spreading_assumptions import NO_CONTAGION, advice_in_doubt, assumed, partial_map, provisos
 from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.words import amount, multiple, whole
 
@@ -21,7 +21,7 @@ IN_WORDS = {
     "optimised": "the optimised plan",
     "optimised_cluster": "the optimised cluster",
     "top_degree": "the best connected",
-    "degree_discount": "the best connected, spaced apart",
+    "degree_discount": "well-connected people who are far apart",
     "top_susceptibility": "those with the most easily swayed contacts",
     "top_pagerank": "the most central people",
     "nominated": "random people's contacts",
@@ -87,21 +87,23 @@ def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) ->
     fitted, lead = inputs.fitted, _lead(summary)
     has_price = inputs.costs[0] != "unit" or options.base_cost > 0
     where = words.named(inputs.parts[0].network.name) if len(inputs.parts) == 1 else f"{len(inputs.parts):,} networks"
-    opening = f"Approaching {words.people(summary['seeds'])} in {where}{_allowance(inputs, options)}"
-    opening += f" {price(summary['spend'])}" * has_price
+    plan = f"{words.people(summary['seeds'])} in {where}{_allowance(inputs, options)}"
+    plan += f" {price(summary['spend'])}" * has_price
     product, anyway = inputs.products[0], ""
     about = f" for {words.named(inputs.study.description(product))}" if inputs.study and product else ""
     if fitted:
         # Many would adopt anyway, so a plan on a fit is told by what it adds.
-        opening += (
-            f" should add {_adopters(_added(summary))} for {fitted.subject} in {fitted.duration}, themselves included"
+        added = _added(summary)
+        opening = (
+            f"Approaching {plan} should add {_adopters(added)} for {fitted.subject} in {fitted.duration}, "
+            f"themselves included{provisos(added, options)}."
         )
     elif has_total:
-        opening += f" should bring {_adopters(Estimate.of(summary, 'adopters', 'range of runs'))}{about}"
+        total = Estimate.of(summary, "adopters", "range of runs")
+        opening = f"Approaching {plan} should bring {_adopters(total)}{about}{provisos(total, options)}."
         anyway = f"Of those, {whole(summary['unseeded'])} would adopt anyway." * (summary["unseeded"] >= 0.5)
     else:
-        opening += f" was simulated{about}"
-    opening += f"{if_all_agree(options) * has_total}."
+        opening = f"The simulated plan{about} approaches {plan}."
 
     advice = f"Approach those in the plan, {_CONFIRM}"
     comparison: tuple[str, ...] = ()
@@ -156,7 +158,7 @@ def _choice(lead: Estimate, ours: str) -> str:
     """The advice, where `ours` is what to do if the leader is no worse than the rule."""
     if isnan(lead.value) or lead.against(1) == "helps":
         return f"{ours}, {_CONFIRM}"
-    return f"Use {'the simple rule' if lead.against(1) == 'hurts' else 'whichever is easier'}, {_CONFIRM}"
+    return f"Use {'that simpler rule instead' if lead.against(1) == 'hurts' else 'whichever is easier'}, {_CONFIRM}"
 
 
 def _added(summary: Row) -> Estimate:

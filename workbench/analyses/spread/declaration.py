@@ -4,8 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workbench.analyses.declaration import Analysis, Column, Need, Table
-from workbench.analyses.parameters import option
-from workbench.analyses.spreading_options import MODELS_NOTE, NETWORKS, PRODUCTS, STUDIES, ModelOptions
+from workbench.analyses.parameters import FINE_TUNING, GIVEN, option
+from workbench.analyses.spreading_options import (
+    ASSIGNMENTS,
+    ASSUMPTIONS,
+    MODELS_NOTE,
+    NETWORKS,
+    PRODUCTS,
+    STUDIES,
+    ModelOptions,
+)
 from workbench.errors import UsageError
 
 
@@ -24,11 +32,20 @@ class _Own:
         suggestions=STUDIES,
     )
     product: str | None = option(
-        "The study's product, or the diffusion run's item. Default: the only one.", None, suggestions=PRODUCTS
+        "The study's product, or the diffusion run's item. Default: the only one.",
+        None,
+        suggestions=PRODUCTS,
+        applies={"thresholds": GIVEN, "diffusion_run": GIVEN},
     )
-    assign: Literal["id", "random"] = option("Match respondents to people by id, or draw them at random.", "id")
+    assign: Literal["id", "random"] = option(
+        "Who answered the study.", "id", group=ASSUMPTIONS, applies={"thresholds": GIVEN}, meanings=ASSIGNMENTS
+    )
     runs: int | None = option(
-        "How many runs, where anything is left to chance. Default: up to 200.", None, minimum=1, maximum=100_000
+        "How many simulations, where anything is left to chance. Default: up to 200.",
+        None,
+        minimum=1,
+        maximum=100_000,
+        group=FINE_TUNING,
     )
 
 
@@ -44,12 +61,8 @@ class Options(ModelOptions, _Own):
             raise UsageError("Give one of --threshold, --threshold-count and --thresholds.")
         if has_study and not self.uses_thresholds():
             raise self.unused_thresholds()
-        if self.assign == "random" and not has_study:
-            raise UsageError("--assign places a study's respondents. Name the study with --thresholds.")
         if self.assign == "random" and self.reliability is not None:
             raise UsageError("With --assign random nobody has their own threshold. Leave out --reliability.")
-        if self.product is not None and self.thresholds is None and self.diffusion_run is None:
-            raise UsageError("--product picks from a study. Name the study with --thresholds.")
 
 
 CURVE = Table(
@@ -105,6 +118,17 @@ ANALYSES = (
         action="people",
         read="spread.read:read",
         compute="spread.compute:compute",
+        usage=(
+            (
+                "Try three people, if everyone needs a fifth of their contacts.",
+                "workbench spread --seeds p1301,p1302,p1303 --network town --threshold 0.2",
+            ),
+            (
+                "The same, with each person's threshold from a study.",
+                "workbench spread --seeds p1301,p1302,p1303 --network town --thresholds green_products --product "
+                "bike_share",
+            ),
+        ),
         example={
             "seeds": "p1301,p1302,p1303,p1304,p1305,p1306",
             "network": "town",

@@ -12,8 +12,8 @@ from workbench.analyses.spreading_assumptions import (
     advice_in_doubt,
     assumed,
     error_notes,
-    if_all_agree,
     partial_map,
+    provisos,
 )
 from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.stats.arrays import Integers
@@ -71,14 +71,14 @@ def _reach(ours: Estimate, inputs: Inputs, options: Options, *, has_total: bool)
         added = ours.spelled(whole, words.unit(ours.value, "adopter"), is_first=True)
         return (
             f"{start} should add {added} for {inputs.fitted.subject} in {inputs.fitted.duration}"
-            f", themselves included{if_all_agree(options)}."
+            f", themselves included{provisos(ours, options)}."
         )
     study, place = inputs.study, words.named(inputs.network.name)
     product = words.named(study.description(inputs.product)) if study and inputs.product else "the product"
     if not has_total:
-        return f"{start}, {product} was simulated on the part of {place} that is mapped."
+        return f"{start}, it is unknown how far {product} would spread in {place}."
     reached = ours.spelled(whole, f" of the {inputs.network.ties.size:,} in {place}", is_first=True)
-    return f"{start}, {product} should reach {reached}{if_all_agree(options)}."
+    return f"{start}, {product} should reach {reached}{provisos(ours, options)}."
 
 
 def notes(summary: pl.DataFrame, inputs: Inputs, options: Options) -> list[str]:
