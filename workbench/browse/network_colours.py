@@ -52,12 +52,13 @@ class Colouring:
         """Whether this is a cascade."""
         return self.seeds is not None
 
-    def classes_at(self, moment: int) -> tuple[tuple[str, ...], Integers]:
-        """The classes' names, and each person's class."""
+    def classes_at(self, moment: int, people: Integers) -> tuple[tuple[str, ...], Integers]:
+        """The classes' names, and the class of each of these people."""
+        codes = self.codes[people]
         if self.scale != "adoption":
-            return self.labels, self.codes
-        has_adopted = (self.codes != NONE) & (self.codes <= moment)
-        return ("adopted", "new"), np.where(has_adopted, self.codes == moment, NONE)
+            return self.labels, codes
+        has_adopted = (codes != NONE) & (codes <= moment)
+        return ("adopted", "new"), np.where(has_adopted, codes == moment, NONE)
 
 
 Reader = Callable[[Database, NetworkMap], Colouring | None]
@@ -173,7 +174,8 @@ def _read(name: str, select: str, bindings: Bindings, database: Database, networ
         cuts = ordered[[len(ordered) * part // _MOST_ORDERED for part in range(_MOST_ORDERED)]]
         lows = pl.concat([cuts, lows[1:2]] if cuts[0] == cuts[1] else [cuts]).unique().sort()
     ends = pairwise([*ordered.search_sorted(lows, "left"), len(ordered)])
-    labels = tuple("–".join(dict.fromkeys(map(spelled, (ordered[first], ordered[end - 1])))) for first, end in ends)
+    spans = [dict.fromkeys(map(spelled, (ordered[first], ordered[end - 1]))) for first, end in ends]
+    labels = tuple((" to " if {"-", "−"} & set("".join(span)) else "–").join(span) for span in spans)
     codes = np.where(values.is_null(), NONE, lows.search_sorted(values, "right").to_numpy().astype(np.int8) - 1)
     return Colouring(name, "ordered", codes, labels, values)
 

@@ -55,6 +55,7 @@ class Place:
     contacts: Rows | None = None
     # The first node is the person whom the others surround.
     is_neighbourhood: bool = False
+    is_ring: bool = False
     omitted: str = ""
 
     def members(self, node: int) -> Integers:
@@ -129,7 +130,7 @@ class NetworkMap:
             )
         others = np.concatenate([inward, np.setdiff1d(outward, inward)])
         kept = others[:MOST_PEOPLE]
-        people = np.append(person, kept[np.lexsort((kept, self.community[kept]))])
+        people = np.append(person, kept)
         place = self._of_people(self.ids[person], people, is_ring=len(kept) <= _MOST_ON_A_RING)
         omitted = f"the first {len(kept):,} of {len(others):,} contacts" * (len(kept) < len(others))
         return replace(place, is_neighbourhood=True, omitted=omitted)
@@ -142,7 +143,7 @@ class NetworkMap:
         positions = ring_positions(len(people) - 1) if is_ring else people_positions(len(people), *pairs.T)
         nodes = tuple(Node(id_, x, y) for id_, (x, y) in zip(self.ids[people], positions.tolist(), strict=True))
         graph = Graph(nodes, tuple((one, other, 1) for one, other in pairs.tolist()), is_of_people=True)
-        return Place(name, graph, people, np.arange(len(people)), ties=ties, contacts=contacts)
+        return Place(name, graph, people, np.arange(len(people)), ties=ties, contacts=contacts, is_ring=is_ring)
 
     @cached_property
     def _number_of_key(self) -> Integers:

@@ -10,6 +10,8 @@ from workbench.analyses.charts import Graph
 # The share of the frame that discs cover, and of its shorter side that the widest may span.
 _COVERED, _WIDEST = 0.26, 0.62
 _ROUNDS = 80
+# How far the middle of a link may stray, as a share of its length, and the straight pieces that it is drawn in.
+_BENDS, _PIECES = (0, 0.08, -0.08, 0.16, -0.16, 0.26, -0.26), 16
 # A link is drawn if it is among this many of the strongest of either end, or has this share of the strongest's ties.
 _LINKS_EACH, _STRONG = 2, 0.5
 
@@ -38,6 +40,21 @@ def main_links(graph: Graph) -> list[tuple[int, int, float]]:
         seen[one] += 1
         seen[other] += 1
     return kept[::-1]
+
+
+@lru_cache(maxsize=256)
+def route(placed: tuple[Disc, ...], one: int, other: int, width: float, height: float) -> tuple[complex, ...]:
+    """Points along a link, which bends as little as keeps it clear of other discs, lest it seem to join those."""
+    start, end = (complex(placed[each].x, placed[each].y) for each in (one, other))
+    others = [(complex(x, y), radius) for place, (x, y, radius) in enumerate(placed) if place not in (one, other)]
+    shares = [step / _PIECES for step in range(_PIECES + 1)]
+    arcs = (tuple(start + (end - start) * (t + 4j * bend * t * (1 - t)) for t in shares) for bend in _BENDS)
+
+    def trouble(arc: tuple[complex, ...]) -> int:
+        outside = sum(not (0 <= point.real < width and 0 <= point.imag < height) for point in arc)
+        return _PIECES * outside + sum(abs(point - middle) < 1.1 * radius for middle, radius in others for point in arc)
+
+    return min(arcs, key=trouble)
 
 
 @lru_cache(maxsize=16)

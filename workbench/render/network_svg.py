@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 
 from workbench.analyses.charts import Chart, Node
-from workbench.render.network_discs import Disc, discs, main_links
+from workbench.render.network_discs import Disc, discs, main_links, route
 from workbench.words import people, printable
 
 _WIDTH, _HEIGHT, _CAPTION = 360, 216, 16
@@ -18,9 +18,9 @@ def network_svg(chart: Chart) -> str:
     """One `<svg>` element, without the chart's title. It has no ids, so a page can hold several."""
     graph = chart.graph
     assert graph is not None
-    placed = discs(graph, _WIDTH, _HEIGHT, least=7, gap=12)
+    placed = discs(graph, _WIDTH, _HEIGHT, least=7, gap=16)
     lines = (
-        f'<path d="M{placed[one].x:.1f} {placed[one].y:.1f}L{placed[other].x:.1f} {placed[other].y:.1f}" '
+        f'<polyline points="{_points(route(placed, one, other, _WIDTH, _HEIGHT))}" fill="none" '
         f'stroke="{_LINK}" stroke-width="{0.3 + 4 * strength:.1f}"/>'
         for one, other, strength in main_links(graph)
     )
@@ -35,6 +35,10 @@ def network_svg(chart: Chart) -> str:
             "</svg>\n",
         ]
     )
+
+
+def _points(points: tuple[complex, ...]) -> str:
+    return " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in points)
 
 
 def _disc(node: Node, disc: Disc) -> Iterator[str]:

@@ -10,21 +10,22 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.timer import Timer
-from textual.widgets import Static
 
+from workbench.browse.network_captions import caption
 from workbench.browse.network_colours import Colouring, Reader, colourings_on_offer
 from workbench.browse.network_places import NOBODY, NetworkMap, NoCommunitiesError, Place, open_map
 from workbench.browse.network_scene import Scene
 from workbench.render.network_text import SEED, SEED_MARK, person_mark
 from workbench.stats.arrays import Integers
 from workbench.tui.dialogs import Choice, Prompt
-from workbench.tui.network.picture import Chosen, MapView, Timeline, inked
+from workbench.tui.network.picture import Caption, Chosen, MapView, Timeline, inked
 from workbench.tui.network.rows import Rows
 from workbench.tui.panes import Notice, Pane
 from workbench.tui.text import line
 
 _NO_NETWORK = "This file has no network yet. Import one as edges, or run `workbench import edges FILE`."
 _PLAIN = "(nothing)"
+_PLURALS = {"person": "People", "community": "Communities", "part": "Parts"}
 FRAME_SECONDS = 0.6
 
 
@@ -48,7 +49,7 @@ class Explorer(Pane):
         self.network: NetworkMap | None = None
         self.scene: Scene | None = None
         self.map, self.nodes, self._timeline = MapView(), Rows("nodes"), Timeline()
-        self._about = Static(id="about")
+        self._about = Caption()
         # The places zoomed through, and the node chosen in each.
         self.path: list[tuple[Place, int]] = []
         self.colouring: Colouring | None = None
@@ -121,7 +122,7 @@ class Explorer(Pane):
 
     def on_chosen(self, event: Chosen) -> None:
         if self.scene and event.sender in (self.map, self.nodes):
-            node = event.place if event.sender is self.map else self.scene.listing.nodes[event.place]
+            node = event.place if event.sender is self.map else self.scene.order[event.place]
             self.path[-1] = self.path[-1][0], node
             self._zoom_in() if event.is_entered else self.draw()
 
@@ -229,32 +230,32 @@ class Explorer(Pane):
         is_same = scene and scene.place is place and scene.colouring is self.colouring and scene.moment == self.moment
         if not (scene and is_same and np.array_equal(scene.seeds, seeds)):
             scene = self.scene = Scene(self.network, place, self.colouring, self.moment, seeds)
-        graph, listing, in_colour = scene.graph, scene.listing, not self.app.no_color
+        graph, in_colour = scene.graph, not self.app.no_color
         self.set_class(graph.is_of_people, "-people")
         self.set_class(place.is_neighbourhood, "-neighbourhood")
         self.map.border_title = self._trail()
-        self.map.show(graph, node, self.colouring.name if self.colouring else "")
+        self.map.show(graph, node)
         marks = [
             person_mark(graph, each, in_colour=in_colour)
             if graph.is_of_people
             else (SEED_MARK if each.seeds else " ", SEED)
-            for each in map(graph.nodes.__getitem__, listing.nodes)
+            for each in map(graph.nodes.__getitem__, scene.order)
         ]
         inks = [inked(mark, graph, self.app.current_theme) for mark in marks]
-        self.nodes.show(listing.headings, listing.rows, inks, listing.nodes.index(node))
-        self.nodes.border_title = "Contacts" if place.is_neighbourhood else "People" if graph.is_of_people else "Groups"
+        self.nodes.show(*scene.table, inks, scene.order.index(node))
+        self.nodes.border_title = "Contacts" if place.is_neighbourhood else _PLURALS[place.noun]
         self._timeline.show(scene.new_adopters, self.moment, scene.progress, is_playing=self._player is not None)
-        self._about.update(line(self.about(scene, node)))
+        self._about.show(self.about(scene, node))
 
-    def about(self, scene: Scene, node: int) -> str:
+    def about(self, scene: Scene, node: int) -> list[str]:
         """What to say of whatever is under the cursor."""
-        return scene.about(node)
+        return caption(scene, node)
 
     def _trail(self) -> Content:
         names = [place.name for place, _ in self.path]
         shown = names if len(names) <= 3 else [names[0], "…", *names[-2:]]
-        omitted = self.path[-1][0].omitted
-        return line(" › ".join(shown)) + line(f" ({omitted})" if omitted else "", "not bold")
+        remarks = filter(None, (self.path[-1][0].omitted, self.colouring and self.colouring.name))
+        return line(" › ".join(shown)) + line("".join(f" · {remark}" for remark in remarks), "not bold")
 
     def _found(self, found: tuple[list[str], NetworkMap | None] | NoCommunitiesError) -> None:
         self._lacks_communities = isinstance(found, NoCommunitiesError)
@@ -308,7 +309,7 @@ class Explorer(Pane):
     def _arrive(self, network: NetworkMap, place: Place) -> None:
         """With the cursor on the first of its list."""
         if network is self.network:
-            self.path.append((place, Scene(network, place, self.colouring, self.moment, self.seeds).listing.nodes[0]))
+            self.path.append((place, Scene(network, place, self.colouring, self.moment, self.seeds).order[0]))
             self.draw()
 
     def _go_to(self, moment: int) -> None:

@@ -71,11 +71,10 @@ class MapView(Widget, can_focus=True):
         super().__init__(classes="panel")
         self.graph: Graph | None = None
         self.chosen: int | None = None
-        self._colouring = ""
 
-    def show(self, graph: Graph, chosen: int | None, colouring: str) -> None:
-        """Draw this graph, whose classes come from the named colouring."""
-        self.graph, self.chosen, self._colouring = graph, chosen, colouring
+    def show(self, graph: Graph, chosen: int | None) -> None:
+        """Draw this graph, with its legend."""
+        self.graph, self.chosen = graph, chosen
         self.on_resize()
         self.refresh()
 
@@ -124,14 +123,33 @@ class MapView(Widget, can_focus=True):
         keys: list[tuple[Span, str]] = [((marks[place], place), name) for place, name in enumerate(graph.classes)]
         if any(node.seeds for node in graph.nodes):
             keys.insert(0, ((SEED_MARK, network_text.SEED), "seed"))
-        if graph.classes and graph.is_of_people and not all(any(node.parts) for node in graph.nodes):
+        has_others = any(sum(node.parts) < node.people for node in graph.nodes)
+        if graph.classes and has_others and (graph.is_of_people or graph.scale != "adoption"):
             keys.append(((EMPTY_MARK, network_text.EMPTY), "not yet" if graph.scale == "adoption" else "unknown"))
         parts = [
-            Content.assemble(inked(span, graph, theme), " ", line(name).truncate(16, ellipsis=True))
+            Content.assemble(inked(span, graph, theme), " ", line(name).truncate(24, ellipsis=True))
             for span, name in keys
         ]
-        named = Content("  ").join([line(self._colouring, "bold"), *parts] if self._colouring else parts)
-        return named if named.cell_length <= self.size.width - 4 else Content(" ").join(parts)
+        spaced = Content("  ").join(parts)
+        return spaced if spaced.cell_length <= self.size.width - 4 else Content(" ").join(parts)
+
+
+class Caption(Widget):
+    """As many whole sentences as fit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._sentences: list[str] = []
+
+    def show(self, sentences: list[str]) -> None:
+        """The weightiest first."""
+        self._sentences = sentences
+        self.refresh()
+
+    def render(self) -> Content:
+        texts = (line(" ".join(self._sentences[:count])) for count in range(len(self._sentences), 1, -1))
+        fitting = (text for text in texts if text.get_height({}, max(self.size.width, 1)) <= self.size.height)
+        return next(fitting, line("".join(self._sentences[:1])))
 
 
 class Timeline(Widget):

@@ -49,7 +49,7 @@ class Rows(Widget, can_focus=True):
 
     def render(self) -> Content:
         room = max(self.size.height - 1, 1)
-        self._first = max(min(self._first, self.cursor, len(self.rows) - room), self.cursor - room + 1, 0)
+        self._first = max(min(self.cursor - 2 * room // 3, len(self.rows) - room), 0)
         shown = [tuple(map(printable, row)) for row in (self._headings, *self.rows[self._first : self._first + room])]
         widths = [min(max(map(cell_len, column)), _WIDEST_FIGURE) for column in zip(*shown, strict=True)][1:]
         # The first figures give way to the name.

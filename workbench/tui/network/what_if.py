@@ -241,12 +241,12 @@ class Network(Explorer):
             self.seed_list.border_title = words.counted(len(seeds), "seed")
             self._figures.update(self._headline(self.plan))
 
-    def about(self, scene: Scene, node: int) -> str:
-        person, said = self.person, scene.about(node)
-        if person is None or person not in self.worth:
-            return said
+    def about(self, scene: Scene, node: int) -> list[str]:
+        person, (first, *rest) = self.person, super().about(scene, node)
+        if person not in self.worth:
+            return [first, *rest]
         worth = f"Dropping {person} would lose {_figure(self.worth[person])} adopters."
-        return f"{said} {worth}" if person == super().person else f"{worth} {said}"
+        return [first, worth, *rest] if person == super().person else [worth, first, *rest]
 
     def _headline(self, plan: Plan) -> Content:
         outcome = self.outcome
