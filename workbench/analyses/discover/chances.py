@@ -24,6 +24,8 @@ _LEAST_ROWS = 20
 _DISPERSION = 0.5
 # Ridge penalties for the intercept, the five terms of sales and the two of buyers.
 _PENALTIES = (0.01, 1, 1, 1, 1, 1, 16, 16)
+# That for the market's growth, in the logarithm of new customers per year. It keeps a few months from setting a trend.
+_TREND_PENALTY = 100
 # In days. The younger an item, the further its outcome strays from what was expected.
 _AGE_BANDS = (10, 30)
 _LEAST_IN_BAND, _LEAST_ANALOGUES = 30, 60
@@ -53,9 +55,12 @@ def prospects(past: Sequence[Snapshot], now: Snapshot, coding: TraitCoding, opti
     centre, spread = terms.mean(axis=0), terms.std(axis=0)
     scale = np.where(spread > 1e-9, spread, np.inf)
     scale[TRAITS] = 1
-    design = np.column_stack([np.ones(len(terms)), (terms - centre) / scale])
-    beta = fit_negative_binomial(design, gains.astype(float), _DISPERSION, np.array([*_PENALTIES, *coding.penalties]))
-    parts = (now.terms - centre) / scale * beta[1:]
+    # Time runs to 0 at the cut-off, so the trend carries on to it.
+    years = np.concatenate([np.full(len(each.rows), (each.cut_off - now.cut_off).days / 365.25) for each in past])
+    design = np.column_stack([np.ones(len(terms)), (terms - centre) / scale, years])
+    penalties = np.array([*_PENALTIES, *coding.penalties, _TREND_PENALTY])
+    beta = fit_negative_binomial(design, gains.astype(float), _DISPERSION, penalties)
+    parts = (now.terms - centre) / scale * beta[1:-1]
     fitted, expected = (round_for_ranking(np.exp(logs)) for logs in (design @ beta, beta[0] + parts.sum(axis=1)))
     analogues, first, count = _analogues(ages, fitted, now.age, expected)
     multiples = (gains / fitted)[analogues]
