@@ -14,6 +14,8 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 START, SPLIT, UNTIL = datetime(2024, 1, 1), datetime(2024, 7, 1), datetime(2025, 1, 1)
 SHARE = 0.1
@@ -59,12 +61,14 @@ def features(people: pl.DataFrame, contacts: pl.DataFrame, log: pl.DataFrame, st
     history = (
         log.lazy()
         .filter(pl.col("occurred_at") < end)
-        .select("key", days=(end.date() - pl.col("occurred_at").dt.date()).dt.total_days())
-        .unique()
+        .group_by("key", days=(end.date() - pl.col("occurred_at").dt.date()).dt.total_days())
+        .agg(pl.len(), pl.sum("amount"))
         .group_by("key")
         .agg(
             *((days <= window).sum().alias(f"trips_{window}") for window in (30, 91, 365)),
             trips=pl.len(),
+            total_purchases=pl.sum("len"),
+            total_spending=pl.sum("amount"),
             since_trip=days.min(),
             since_first=days.max(),
         )
@@ -72,7 +76,8 @@ def features(people: pl.DataFrame, contacts: pl.DataFrame, log: pl.DataFrame, st
     rows = people.lazy()
     for part in (own.drop("last"), first, second, history):
         rows = rows.join(part, on="key", how="left", maintain_order="left")
-    return rows.fill_null(0).collect()
+    # Totals are scaled to the length of the log at the split.
+    return rows.fill_null(0).with_columns(scale=(SPLIT - START) / (end - START)).collect()
 
 
 def ladder(people: pl.DataFrame) -> dict[tuple[str, str], list[pl.Expr]]:
@@ -104,6 +109,15 @@ def ladder(people: pl.DataFrame) -> dict[tuple[str, str], list[pl.Expr]]:
     return models
 
 
+def for_list(terms: list[pl.Expr]) -> list[pl.Expr]:
+    """A model's traits and network terms, with a history that means the same in a longer log."""
+    days, kept = (SPLIT - START).days, {"age", "gender", "social", "degree", "recency"}
+    totals = [(pl.col(name) * pl.col("scale")).log1p() for name in ("trips", "total_purchases", "total_spending")]
+    waits = [pl.col(name).replace(0, days).clip(0, days).log1p() for name in ("since_trip", "since_first")]
+    others = [term for term in terms if (names := set(term.meta.root_names())) <= kept or "paths" in names]
+    return [*others, *totals, *waits, pl.col("trips_30").log1p(), pl.col("trips_91").log1p()]
+
+
 def design(rows: pl.DataFrame, terms: list[pl.Expr]) -> np.ndarray:
     return rows.select(term.cast(pl.Float64).alias(str(index)) for index, term in enumerate(terms)).to_numpy(order="c")
 
@@ -121,10 +135,13 @@ def main(folder: Path) -> None:
     rows = features(people, contacts, log, START, SPLIT)
     adopted = rows["key"].is_in(log.filter(pl.col("occurred_at") >= SPLIT)["key"].implode()).to_numpy()
     tests = [rows["fold"].to_numpy() == fold for fold in range(5)]
-    models, fitted, figures = ladder(people), {}, []
-    for name, terms in models.items():
+    models, figures = ladder(people), []
+
+    def shrunk():
+        return make_pipeline(StandardScaler(), LogisticRegression(C=0.3**2, solver="newton-cholesky", warm_start=True))
+
+    def cross_validate(name: tuple[str, str], terms: list[pl.Expr], model) -> None:
         matrix, scores = design(rows, terms), np.empty(rows.height)
-        fitted[name] = model = LogisticRegression(C=np.inf, solver="newton-cholesky", warm_start=True)
         for test in tests:
             scores[test] = model.fit(matrix[~test], adopted[~test]).predict_proba(matrix[test])[:, 1]
         # With no baseline to add to, a count ranks by itself.
@@ -134,6 +151,11 @@ def main(folder: Path) -> None:
         figures.append(
             (*name, lift, np.mean(misses**2) ** 0.5, roc_auc_score(adopted, scores), -np.log1p(-misses).mean())
         )
+
+    for name, terms in models.items():
+        cross_validate(name, terms, LogisticRegression(C=np.inf, solver="newton-cholesky", warm_start=True))
+    best = min(figures, key=lambda row: row[-1])[1]
+    cross_validate(("list", best), for_list(models["history", best]), model := shrunk())
     table = pl.DataFrame(figures, ["baseline", "model", "lift", "rmse", "auc", "log_loss"], orient="row")
     table.write_parquet(folder / "peer_models.parquet")
 
@@ -141,10 +163,12 @@ def main(folder: Path) -> None:
     for key in rows.select("trips", "trips_365", latest=latest).cast(pl.Float64):
         print(key.name, sum(adopters_on_top(key.to_numpy()[test], adopted[test]) for test in tests))
 
-    best = table.sort("log_loss").row(0)[:2]
-    model = fitted[best].fit(design(rows, models[best]), adopted)
     newest = features(people, contacts, log, SPLIT, UNTIL)
-    scored = newest.select("person_id", score=pl.Series(model.predict_proba(design(newest, models[best]))[:, 1]))
+    scored = newest.select("person_id")
+    for column, name, each in (("score", best, model), ("own_score", "baseline", shrunk())):
+        terms = for_list(models["history", name])
+        scores = each.fit(design(rows, terms), adopted).predict_proba(design(newest, terms))[:, 1]
+        scored = scored.with_columns(pl.Series(column, scores))
     scored.sort("score", descending=True).with_row_index("rank", 1).write_parquet(folder / "peer_people.parquet")
 
 

@@ -63,7 +63,7 @@ def test_history_beats_one_period_and_is_judged_against_the_best_sort(file):
     models = {row["baseline"]: row for row in run.table("models").iter_rows(named=True)}
     assert models["history"]["log_loss"] < 0.95 * models["past_spending"]["log_loss"]
     [headline] = run.findings.filter("is_headline").iter_rows(named=True)
-    assert headline["estimate"] == pytest.approx(models["history"]["lift"] - models["sort"]["lift"])
+    assert headline["estimate"] == pytest.approx(models["list"]["lift"] - models["sort"]["lift"])
     assert headline["baseline"] in run.verdict and len(run.verdict.split()) <= 50
     assert "5 earlier cut-offs" in run.notes[-1]
     assert "earlier cut-off" not in file.run("target", split="2024-11-01", cut_offs=1).notes[-1]
@@ -159,4 +159,5 @@ def test_a_gain_below_the_top_is_found_by_the_whole_list(shell):
         ("whole_list_gain", "helps"),
         ("network_gain", "not_shown"),
     ]
-    assert run.verdict.startswith("Network data helps predict x over the whole list")
+    assert run.verdict.startswith("Network data helps predict who buys x, though not clearly in the top 10%")
+    assert "prediction, and no proof of influence" in run.verdict

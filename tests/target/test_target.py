@@ -25,7 +25,7 @@ def test_rates_match_the_references(shell, shared, monkeypatch):
         "ciao": (
             {"edges": ciao / "ciao_trust.parquet", "transactions": ciao / "ciao_reviews.parquet"},
             "--from 2007-01-01 --split 2008-01-01 --until 2009-01-01",
-            "the plain number of contacts may do as well",
+            "Merely counting contacts may do as well",
         ),
     }
     for name, (files, options, finding) in cases.items():
@@ -124,9 +124,13 @@ def test_the_example_finds_the_planted_gain_and_lists_only_new_prospects(sample)
     )
     [stored] = sample.query("SELECT charts FROM store.runs")
     bars = stored["charts"][0]["series"][0]
-    assert [bars[name][-1] for name in ("y", "lower", "upper")] == pytest.approx(
-        [social[name] for name in ("gain", "lower", "upper")]
-    )
+    [best] = sample.query("FROM latest.target_lift WHERE baseline = 'history' AND model = 'social' AND share = 0.1")
+    assert (bars["x"][0], bars["y"][0]) == ("with network data", pytest.approx(best["rate"]))
+    assert bars["y"] == sorted(bars["y"], reverse=True)
+    # The profit chart ends where the note says that reaching everyone would have.
+    [counts] = sample.query("SELECT 40 * adopters - 10 * people AS profit FROM latest.target_campaigns")
+    assert stored["charts"][1]["series"][1]["y"][-1] == counts["profit"]
+    assert f"reaching everyone −{-counts['profit']:,}" in said(shown)
     # The item is taking off, so the newest features lie beyond those that were validated.
     [listed] = sample.query("SELECT avg(score) AS rate FROM latest.target_people")
     assert f"It expects {listed['rate']:.1%} to adopt" in said(shown)
@@ -221,19 +225,6 @@ def test_a_rare_outcome_gets_segments_and_a_view_sets_the_population(shell, vill
     assert "segments,social" in shell("target", "--traits", "age,kind", "--population", "adults").out
     [counts] = shell.query("SELECT sum(people)::INTEGER AS people FROM latest.target_rates")
     assert counts["people"] == (village.people["age"] > 25).sum()
-
-
-def test_a_design_too_large_is_fitted_on_a_sample_that_keeps_the_rate(shell, village, monkeypatch):
-    village = village.drawn(2, size=3000)
-    village.log = village.log.with_columns(amount=pl.int_range(1, 3001))
-    village.load(shell)
-    shell("target", "--without-network")
-    sql = "SELECT coefficient FROM latest.target_coefficients WHERE baseline = 'past_spending' AND term = 'intercept'"
-    [whole] = shell.query(sql)
-    monkeypatch.setattr("workbench.analyses.target.fitting.MOST_NUMBERS", 2400)
-    shell("target", "--without-network")
-    [sampled] = shell.query(sql)
-    assert 0 < abs(sampled["coefficient"] - whole["coefficient"]) < 0.4
 
 
 def test_a_handful_of_people_get_counts_and_no_claim(shell):

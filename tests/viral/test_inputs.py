@@ -72,11 +72,27 @@ def test_the_newest_target_run_gives_the_chances(sample):
     run_analysis(sample.database, target, target.example)
     assert "target run 1" in sample("viral", "--network", "town").err
     rows = sample.query(
-        """SELECT intrinsic, score, person_id IN (SELECT person_id FROM adoptions WHERE item_id = 'meal_kit') AS has_it
+        """SELECT intrinsic, own_score AS score,
+            person_id IN (SELECT person_id FROM adoptions WHERE item_id = 'meal_kit') AS has_it
         FROM latest.viral_people LEFT JOIN latest.target_people USING (person_id)"""
     )
     assert [row["intrinsic"] for row in rows] == [1 if row["has_it"] else row["score"] or 0 for row in rows]
     assert any(row["score"] for row in rows) and any(row["has_it"] for row in rows)
+
+
+def test_the_chances_know_nothing_of_contacts_so_influence_counts_once(sample):
+    target = find_analysis("target")
+    run_analysis(sample.database, target, target.example)
+    sample("viral", "--network", "town")
+    [ties] = sample.query(
+        """SELECT corr(intrinsic, adopting_contacts) AS own, corr(score, adopting_contacts) AS listed
+        FROM adopting_contacts('2024-07-01', '2025-01-01', items := ['meal_kit'], network := 'town')
+        JOIN latest.viral_people USING (person_id) JOIN latest.target_people USING (person_id)"""
+    )
+    assert abs(ties["own"]) < 0.2 and ties["listed"] > 0.6
+    with sample.database.write() as session:
+        session.execute("UPDATE results.target_people SET own_score = NULL")
+    assert "runs rerun 1" in sample.fails("viral", "--network", "town")
 
 
 def test_adopters_raise_their_friends_chances_and_are_no_longer_in_the_market(sample):

@@ -64,3 +64,11 @@ def has_undated_ties(session: Session, network_key: int) -> bool:
     """Whether any of a network's edges lacks a `formed_at`."""
     undated = f"FROM store.edges WHERE network_key = {network_key:d} AND formed_at IS NULL"
     return bool(session.rows(f"SELECT 1 {undated} LIMIT 1"))
+
+
+def own_scores(session: Session, run_id: int) -> pl.DataFrame:
+    """The person_key and score of a `target` run's list, from its model without the network. Null in 0.1.0's runs."""
+    return session.frame(
+        f"""SELECT person_key, own_score AS score FROM results.target_people JOIN store.people USING (person_id)
+        WHERE run_id = {run_id:d}"""
+    )

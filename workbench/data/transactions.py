@@ -95,14 +95,6 @@ def category_history(session: Session, category: str, most_others: int) -> pl.Da
     )
 
 
-def target_scores(session: Session, run_id: int) -> pl.DataFrame:
-    """The person_key and score of a `target` run's list."""
-    return session.frame(
-        f"""SELECT person_key, score FROM results.target_people JOIN store.people USING (person_id)
-        WHERE run_id = {run_id:d} AND score IS NOT NULL"""
-    )
-
-
 def count_adoptions(session: Session, start: date, until: date) -> int:
     """First purchases of any item in a period."""
     sql = "SELECT count(*) FROM store.adoptions WHERE adopted_at >= ? AND adopted_at < ?"

@@ -8,6 +8,7 @@ import polars as pl
 from workbench import words
 from workbench.analyses.findings import Estimate, Finding
 from workbench.analyses.target.declaration import Options
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.data import Session
 from workbench.data.transactions import Outcome
 from workbench.data.trial_results import TrialResult, read_personal_effects, read_trial_result
@@ -54,7 +55,7 @@ def read_uplift(session: Session, reference: str, outcome: Outcome) -> Uplift:
     return Uplift(trial, read_personal_effects(session, trial))
 
 
-def conclude(uplift: Uplift, people: pl.DataFrame, options: Options) -> tuple[str, Finding, list[str]]:
+def conclude(uplift: Uplift, people: pl.DataFrame, options: Options) -> tuple[Verdict, Finding, list[str]]:
     """The verdict on the ranked list, its finding, and notes."""
     trial, revenue, cost = uplift.trial, options.revenue, options.cost
     if revenue is None or cost is None:
@@ -64,14 +65,21 @@ def conclude(uplift: Uplift, people: pl.DataFrame, options: Options) -> tuple[st
         top = people.filter(pl.col("added") * revenue > cost)
         gain = uplift.added_by(top).mapped(lambda added: added * revenue - top.height * cost)
         name, outcome = "added_profit", "earn"
+    source = f"By the trial {words.named(trial.name)}"
     if top.is_empty():
-        verdict = f"By the effect of {trial.name}, reaching nobody adds enough to repay the cost."
+        answer, advice = f"{source}, reaching nobody adds enough to repay the cost.", "Do not run this campaign."
     else:
-        spelled = gain.spelled(words.amount, " adopters" * (outcome == "add"), null=0)
-        verdict = (
-            f"By the effect of {trial.name}, reaching the first {words.people(top.height)} should {outcome} {spelled}"
-            + (", beyond what they would buy anyway." if gain.lower > 0 else ", so it is not shown to be worth it.")
+        spelled = gain.spelled(
+            words.amount, words.unit(gain.value, "buyer") * (outcome == "add"), is_first=True, null=0
         )
+        answer = f"{source}, reaching the first {words.people(top.height)} should {outcome} {spelled}"
+        if gain.lower > 0:
+            answer, advice = f"{answer}, beyond what they would buy anyway.", "Reach those people, from the list's top."
+        else:
+            answer, advice = (
+                f"{answer}, so it is not shown to be worth it.",
+                "Run a larger trial before you spend more.",
+            )
     notes = [
         "The list is in the order of each person's estimated effect, which beat treating everyone in the trial."
         if uplift.is_personal
@@ -79,4 +87,4 @@ def conclude(uplift: Uplift, people: pl.DataFrame, options: Options) -> tuple[st
     ]
     if outside := top.join(uplift.effects, "person_id", "anti").height:
         notes.append(f"Of those reached, {outside:,} were not in the trial, and may respond differently.")
-    return verdict, gain.finding(name, "predicted", "reaching nobody", gain.against(0)), notes
+    return within_limit([answer], advice), gain.finding(name, "predicted", "reaching nobody", gain.against(0)), notes

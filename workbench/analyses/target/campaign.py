@@ -16,6 +16,7 @@ from workbench.analyses.target.comparison import Comparison, compare_models
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.fitting import Model
 from workbench.analyses.target.ladder import build_ladder
+from workbench.analyses.target.list_model import list_terms
 from workbench.analyses.target.population import Population, Training, eligible, line_up
 from workbench.analyses.target.rates import rates_by_contacts, rates_by_trait
 from workbench.analyses.target.read import Campaign, Inputs
@@ -23,7 +24,7 @@ from workbench.analyses.target.sorts import Sort
 from workbench.analyses.target.two_stage import replay
 from workbench.data.transactions import Outcome
 from workbench.errors import DataError
-from workbench.stats.arrays import Flags, Floats
+from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.intervals import normal_margin
 
 # With fewer adopters, or fewer others, the intervals cannot be trusted to make a claim.
@@ -43,6 +44,8 @@ class Profit:
     # What the same rule would have earned on the held-out folds, and what reaching all would have.
     replayed: Estimate
     of_everyone: float
+    # The people and the profit of each length of the held-out list.
+    replayed_by_length: tuple[Integers, Floats]
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,9 @@ def run_campaign(inputs: Inputs, campaign: Campaign, options: Options) -> Campai
             cut_offs.append((then, outcomes))
             earlier[history.snapshot.periods.split] = count
     ladder = build_ladder(inputs, population, events, earlier)
-    comparison = compare_models(population, Training.of(cut_offs), ladder, list(inputs.traits), options.share)
+    days = [inputs.periods.split, *earlier]
+    for_list = list_terms(ladder, population, inputs.span.first_day, days, campaign.newest.snapshot.periods)
+    comparison = compare_models(population, Training.of(cut_offs), ladder, for_list, list(inputs.traits), options.share)
     leader, sort, baselines = comparison.leaders["all"], comparison.sort, list(ladder.rungs)
     lifts, gains, whole_list = comparison.lifts(), comparison.gains(), comparison.whole_list()
     summary = {"people": len(population), "adopters": int(adopted.sum()), "rival": sort and sort.name}
@@ -123,12 +128,12 @@ def run_campaign(inputs: Inputs, campaign: Campaign, options: Options) -> Campai
         "coefficients": comparison.coefficients(),
         "two_stage": replay(population, campaign, comparison.leaders["baselines"].held_out, options),
     }
-    model = comparison.models[leader.name]
+    model, without_network = (comparison.models[leader.name[0], name] for name in (leader.name[1], "baseline"))
     is_separated = events >= FEWEST_EVENTS and _saw_the_outcome(comparison, baselines)
     caveats = [*(each.note for each in inputs.late_joiners if not keeps_all), *ladder.notes]
     del comparison, population, cut_offs
     newest = line_up(inputs, campaign.newest, with_late_joiners=keeps_all, by_fold=False)
-    people = list_people(newest, model)
+    people = list_people(newest, model, without_network)
     people = tables["people"] = inputs.uplift.ranked(people) if inputs.uplift else people
     tables |= _promise(campaign, newest, people, sort, options)
     profit = None
@@ -229,9 +234,11 @@ def _claim(gains: pl.DataFrame, whole_list: pl.DataFrame, baselines: list[str], 
     return claim
 
 
-def list_people(newest: Population, model: Model) -> pl.DataFrame:
+def list_people(newest: Population, model: Model, without_network: Model) -> pl.DataFrame:
     """Everyone with their score and rank, the likeliest first."""
-    scored = newest.frame.select("person_id", score=pl.Series(model.predict(newest.frame)))
+    scores = pl.Series(model.predict(newest.frame))
+    own = scores if without_network is model else pl.Series(without_network.predict(newest.frame))
+    scored = newest.frame.select("person_id", score=scores, own_score=own)
     return scored.sort("score", descending=True, maintain_order=True).with_row_index("rank", 1)
 
 
@@ -252,4 +259,6 @@ def replay_profit(table: pl.DataFrame, held_out: Floats, adopted: Flags, revenue
     margin = normal_margin() * float(earned.std()) * len(earned) ** 0.5
     total = float(earned.sum())
     replayed = Estimate(total, total - margin, total + margin)
-    return Profit(best, expected, replayed, float(returns.sum()))
+    lengths = np.linspace(0, len(returns), 51).round().astype(int)
+    profits = np.concatenate([[0], returns[np.argsort(-held_out, kind="stable")].cumsum()])[lengths]
+    return Profit(best, expected, replayed, float(returns.sum()), (lengths, profits))

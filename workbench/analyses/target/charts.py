@@ -1,77 +1,111 @@
-"""The charts of a `target` run. The first shows the verdict, and the top-k charts follow the paper's figures."""
+"""The charts of a `target` run. The first shows the verdict, and the last follows the paper's top-k figures."""
 
 import polars as pl
 
+from workbench import words
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.target.campaign import CampaignResult, campaign_name
 from workbench.analyses.target.verdict import BASELINES
-from workbench.words import percent
+from workbench.words import amount, percent, whole_percent
 
-_MODELS = {"baseline": "baseline", "social": "+ adopting contacts", "degree": "+ all contacts", "richer": "+ richer"}
+_MODELS = {"baseline": "without the network", "social": "with adopting contacts", "degree": "with all contacts"}
+_BUYING = "share who bought"
+_MOST_CAMPAIGNS = 12
 
 
 def campaign_charts(result: CampaignResult) -> list[Chart]:
-    """The gains or the lifts, the rates, the profit, and a top-k chart for each baseline."""
-    summary, tables = result.summary, result.tables
-    average = summary["adopters"] / summary["people"]
-    charts = [_gains(result) if result.is_network_tested else _lifts(result)]
-    if "rates" in tables:
-        rates = tables["rates"]
-        series = Series("adoption rate", ["0", "1", "2", "3", "4+"], rates["rate"], rates["lower"], rates["upper"])
-        title = "Adoption by adopting contacts"
-        charts.append(Chart(title, "bar", "adopting contacts", "adoption rate", (series,), average, "everyone"))
-    if "profit" in tables:
-        series = Series("expected", tables["profit"]["people"], tables["profit"]["profit"])
-        title = "Profit by length of the list"
-        charts.append(Chart(title, "line", "people reached", "profit", (series,), 0, "break-even"))
-    baselines = tables["lift"]["baseline"].unique(maintain_order=True).reverse()
-    return charts + [_top_k(tables["lift"], baseline) for baseline in baselines if baseline != "sort"]
+    """The top of each list, then the profit, the rates by contacts, and the lists at every length."""
+    charts = [_tops(result)]
+    if "profit" in result.tables:
+        charts.append(_profit(result))
+    if "rates" in result.tables:
+        charts.append(_by_contacts(result))
+    return [*charts, _by_length(result)]
 
 
 def overall_charts(studied: list[CampaignResult], noun: str) -> list[Chart]:
-    """The network's gain in each campaign, where it was tested."""
-    tested = [each for each in studied if each.is_network_tested]
-    if not tested:
-        return []
-    gains = pl.DataFrame(
-        [each.at_share("gains", baseline=each.baselines[-1], model="social", against="baseline") for each in tested]
+    """How much more often the top of each campaign's list bought than everyone, the best campaigns first."""
+    rows = pl.DataFrame(
+        [_of_list(each) | {"name": campaign_name(each.outcome)} for each in studied], infer_schema_length=None
     )
-    series = Series(
-        "adopting contacts", [campaign_name(each.outcome) for each in tested], *gains["gain", "lower", "upper"]
-    )
-    return [Chart("Gain over each campaign's strongest baseline", "bar", noun, "gain in lift", (series,), 0, "no gain")]
+    rows = rows.sort("lift", "name", descending=[True, False]).head(_MOST_CAMPAIGNS)
+    top, best = f"top {percent(studied[0].share)}", rows.row(0, named=True)
+    title = f"The list is sharpest for {words.named(best['name'])}: {best['lift']:.1f} times the average rate"
+    series = Series(top, *rows["name", "lift", "lower", "upper"])
+    return [Chart(title, "bar", noun, f"how often the {top} bought", (series,), 1, "everyone", y_unit="times")]
 
 
-def _gains(result: CampaignResult) -> Chart:
-    gains = result.tables["gains"].filter(pl.col("baseline") != "segments", share=result.share, against="baseline")
-    series = tuple(_by_baseline(_MODELS[model], gains.filter(model=model), "gain") for model in ("social", "degree"))
-    title = f"What the network adds to the top {percent(result.share)}"
-    return Chart(title, "bar", "baseline", "gain in lift", series, 0, "no gain")
+def _of_list(result: CampaignResult) -> dict[str, float]:
+    summary = result.summary
+    row = result.at_share("lift", baseline=summary["list_baseline"], model=summary["list_model"])
+    return {name: row[name] for name in ("lift", "lower", "upper")}
 
 
-def _lifts(result: CampaignResult) -> Chart:
-    series = _by_baseline("lift", result.tables["lift"].filter(share=result.share, model="baseline"), "lift")
-    return Chart(f"The lift of the top {percent(result.share)}", "bar", "baseline", "lift", (series,), 1, "everyone")
+def _average(result: CampaignResult) -> float:
+    return float(result.summary["adopters"] / result.summary["people"])
 
 
-def _by_baseline(name: str, rows: pl.DataFrame, column: str) -> Series:
-    return Series(name, [BASELINES[each] for each in rows["baseline"]], rows[column], rows["lower"], rows["upper"])
+def _tops(result: CampaignResult) -> Chart:
+    average, strongest, top = _average(result), result.baselines[-1], f"top {percent(result.share)}"
+    if result.is_network_tested:
+        ours, rival = "with network data", "without it"
+        rows = {ours: result.at_share("lift", baseline=strongest, model="social")}
+        rows[rival] = result.at_share("lift", baseline=strongest, model="baseline")
+    else:
+        ours, rival = "the list", "by a plain sort" if result.summary["rival"] else "at random"
+        rows = {ours: _of_list(result)}
+    if result.summary["rival"]:
+        rows["by a plain sort"] = result.at_share("lift", baseline="sort")
+    rows["at random"] = {"lift": 1, "lower": 1, "upper": 1}
+    names = sorted(rows, key=lambda name: -rows[name]["lift"])
+    rates = ([rows[name][column] * average for name in names] for column in ("lift", "lower", "upper"))
+    first, second = (_rate(rows[name]["lift"] * average) for name in (ours, rival))
+    title = f"{'With network data, ' * result.is_network_tested}{first} of the {top} bought, against {second} {rival}"
+    series = (Series(_BUYING, names, *rates),)
+    return Chart(title, "bar", f"how the {top} were picked", _BUYING, series, y_unit="share", highlight=ours)
 
 
-def _top_k(lift: pl.DataFrame, baseline: str) -> Chart:
+def _rate(share: float) -> str:
+    return whole_percent(share) if share >= 0.095 else percent(share, -1)
+
+
+def _profit(result: CampaignResult) -> Chart:
+    table = result.tables["profit"]
+    best, expected = table.filter("is_best").select("people", "profit").row(0)
+    series = [Series("expected next period", table["people"], table["profit"])]
+    if result.profit:
+        series.append(Series("would have earned last period", *result.profit.replayed_by_length, style="baseline"))
+    title = f"Reaching the first {words.people(best)} should earn most: {amount(expected)}"
+    return Chart(title if best else "Reaching nobody pays best", "line", "people reached", "profit", tuple(series), 0)
+
+
+def _by_contacts(result: CampaignResult) -> Chart:
+    rates = result.tables["rates"]
+    series = Series(_BUYING, ["0", "1", "2", "3", "4+"], rates["rate"], rates["lower"], rates["upper"])
+    groups = {"with a contact who had": rates[1:], "without": rates[:1]}
+    parts = [
+        f"{_rate(float(rows['adopters'].sum()) / float(rows['people'].sum()))} bought {name}"
+        for name, rows in groups.items()
+        if rows["people"].sum()
+    ]
+    title = ", and ".join(parts) if len(parts) == 2 else "Everyone is alike in having a contact who bought, or none"
+    return Chart(title, "bar", "contacts who had bought", _BUYING, (series,), y_unit="share")
+
+
+def _by_length(result: CampaignResult) -> Chart:
     """Only the model that the verdict judges gets a band, since more would hide each other."""
-    series = []
-    banded = "social" if "social" in lift["model"] else "baseline"
-    for model, label in _MODELS.items():
+    lift, strongest, summary = result.tables["lift"], result.baselines[-1], result.summary
+    if result.is_network_tested:
+        names = {(strongest, model): _MODELS[model] for model in ("social", "baseline", "degree")}
+    else:
+        names = {(summary["list_baseline"], summary["list_model"]): "the list"}
+    names["sort", "baseline"] = BASELINES["sort"]
+    series: list[Series] = []
+    for (baseline, model), label in names.items():
         if (rows := lift.filter(baseline=baseline, model=model)).height:
-            band = {end: rows[end] for end in ("lower", "upper") if model == banded}
-            is_reference = model == "baseline" != banded
-            series.append(
-                Series(label, rows["share"], rows["lift"], style="baseline" if is_reference else None, **band)
-            )
-    if baseline != "constant" and (alone := lift.filter(baseline="constant", model="social")).height:
-        series.append(Series("adopting contacts alone", alone["share"], alone["lift"]))
-    if baseline == "history" and (sort := lift.filter(baseline="sort")).height:
-        series.append(Series(BASELINES["sort"], sort["share"], sort["lift"]))
-    title = f"The top of the list, over {BASELINES[baseline]}"
-    return Chart(title, "line", "share of people", "lift", tuple(series), 1, "everyone", log_x=True)
+            band = () if series else (rows["lower"], rows["upper"])
+            series.append(Series(label, rows["share"], rows["lift"], *band))
+    share, best = max(zip(series[0].x, series[0].y, strict=True), key=lambda point: point[1])
+    title = f"At best, the top {percent(share)} bought {best:.1f} times as often as everyone"
+    labels = "share of people reached", "how often they bought"
+    return Chart(title, "line", *labels, tuple(series), 1, "everyone", log_x=True, x_unit="share", y_unit="times")

@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from workbench import progress
-from workbench.analyses.target.fitting import Grouping, Model, cross_validate
+from workbench.analyses.target.fitting import Grouping, Model, Regression
 from workbench.analyses.target.ladder import Ladder
 from workbench.analyses.target.population import Population, Training, feature
 from workbench.analyses.target.segments import RARE, segment_models
 from workbench.analyses.target.sorts import SORTS, Sort
+from workbench.analyses.target.terms import Term
 from workbench.stats.arrays import Flags, Floats
 from workbench.stats.intervals import LEVEL, normal_margin
 from workbench.stats.ranking import Ranking, gain, rank
@@ -25,6 +26,8 @@ _RIVALS = {"social": ["degree"], "social_and_degree": ["degree"], "richer": ["so
 
 Name = tuple[str, str]
 SORT = ("sort", "baseline")
+# The baseline of the model that is made for the list.
+LIST = "list"
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,8 @@ class Comparison:
     rankings: dict[Name, Ranking] = field(default_factory=dict)
     errors: dict[Name, dict[str, float]] = field(default_factory=dict)
     models: dict[Name, Model] = field(default_factory=dict)
-    # The logistic models with the least held-out log loss: of "all", and of the "baselines".
+    # The logistic models with the least held-out log loss: of "all", and of the "baselines". In the end, that of "all"
+    # is the one that scores the list.
     leaders: dict[str, Leader] = field(default_factory=dict)
     # The mean fall in log loss from a rival on the same baseline, with its standard error.
     loss_gains: dict[tuple[Name, str], tuple[float, float]] = field(default_factory=dict)
@@ -54,6 +58,16 @@ class Comparison:
     sort: Sort | None = None
     # Each person's log loss under the models of the baseline in hand.
     _losses: dict[str, Floats] = field(default_factory=dict)
+
+    def fit(self, name: Name, regression: Regression) -> Model:
+        """Fit a model on everyone, starting from the best of those that it holds."""
+        nested = [each for each in self.models.values() if set(each.terms) <= set(regression.terms)]
+        self.models[name] = regression.fit(max(nested, key=lambda each: each.fit.log_likelihood, default=None))
+        return self.models[name]
+
+    def cross_validate(self, name: Name, regression: Regression) -> Floats:
+        """Fit a model, and give each person's held-out probability."""
+        return regression.held_out(self.fit(name, regression))
 
     def enter(self, name: Name, held_out: Floats, scores: Floats) -> None:
         """Add a model, after those on its baseline that it is compared with. It ranks by `scores`."""
@@ -65,13 +79,13 @@ class Comparison:
         if name[1] == "baseline":
             self._losses.clear()
         for rival in ["baseline", *_RIVALS.get(name[1], [])]:
-            if rival in self._losses:
+            if rival in self._losses and name[0] != LIST:
                 falls = self._losses[rival] - losses
                 self.loss_gains[name, rival] = float(falls.mean()), float(falls.std()) / len(falls) ** 0.5
         self._losses[name[1]] = losses
         for group in ("all", "baselines") if name[1] == "baseline" else ("all",):
             is_better = group not in self.leaders or log_loss < self.leaders[group].log_loss - 1e-9
-            if is_better and name in self.models:
+            if (group == "all" if name[0] == LIST else is_better) and name in self.models:
                 self.leaders[group] = Leader(name, held_out, log_loss)
 
     def enter_best_sort(self, share: float) -> None:
@@ -120,7 +134,7 @@ class Comparison:
 
     def _joint_margin(self) -> float:
         """Any baseline could give the verdict a claim, so intervals are widened to hold for all (Bonferroni)."""
-        return normal_margin(1 - (1 - LEVEL) / len({name[0] for name in self.rankings if name != SORT}))
+        return normal_margin(1 - (1 - LEVEL) / len({name[0] for name in self.rankings} - {SORT[0], LIST}))
 
     def coefficients(self) -> pl.DataFrame:
         """The table `coefficients`."""
@@ -145,22 +159,37 @@ class Comparison:
 
 
 def compare_models(
-    population: Population, training: Training, ladder: Ladder, traits: list[str], share: float
+    population: Population,
+    training: Training,
+    ladder: Ladder,
+    for_list: dict[str, list[Term]],
+    traits: list[str],
+    share: float,
 ) -> Comparison:
-    """Fit the ladder on `training`, and judge it on `population`, the people at the split."""
+    """Fit the ladder on `training`, and judge it on `population`, the people at the split.
+
+    Where a person's own past helps, the list gets a model of its own: that one of `for_list` which has the network
+    terms of the ladder's best.
+    """
     adopted = training.adopted[: len(population)]
     shares = {share, 1.0, *(each for each in _SHARES if each * len(population) >= _SHORTEST_LIST)}
     comparison, grouping = Comparison(population, adopted, np.array(sorted(shares))), Grouping(training.frame)
-    with progress.task("Fitting", sum(map(len, ladder.rungs.values()))) as advance:
+    with progress.task("Fitting", sum(map(len, ladder.rungs.values())) + 1) as advance:
         for baseline, models in ladder.rungs.items():
             for model, terms in models.items():
                 name = baseline, model
-                nested = [each for each in comparison.models.values() if set(each.terms) <= set(terms)]
-                simpler = max(nested, key=lambda each: each.fit.log_likelihood, default=None)
-                comparison.models[name], held_out = cross_validate(training, grouping, terms, simpler)
+                held_out = comparison.cross_validate(name, Regression(training, grouping, terms))
                 count = population.frame[feature(_COUNTS[name])].cast(float).to_numpy() if name in _COUNTS else None
                 comparison.enter(name, held_out, held_out if count is None else count)
                 advance(1)
+        baseline, model = comparison.leaders["all"].name
+        if baseline not in ("constant", "traits"):
+            if model != "baseline":
+                comparison.fit((LIST, "baseline"), Regression(training, grouping, for_list["baseline"], is_shrunk=True))
+            name = LIST, model
+            held_out = comparison.cross_validate(name, Regression(training, grouping, for_list[model], is_shrunk=True))
+            comparison.enter(name, held_out, held_out)
+        advance(1)
     traits = [trait for trait in traits if population.varies(trait)]
     if traits and adopted.mean() < RARE:
         has_social = ("constant", "social") in comparison.models

@@ -25,19 +25,20 @@ def compute(inputs: Inputs, options: Options) -> Result:
         return _compute_each(inputs, options)
     result = run_campaign(inputs, inputs.campaigns[0], options)
     verdict, findings = campaign_verdict(result, inputs), list(campaign_findings(result))
-    notes = campaign_notes(result, inputs)
+    notes = [*verdict.left_over, *campaign_notes(result, inputs)]
     if inputs.uplift:
-        of_scores = verdict
+        of_scores = verdict.answer
         verdict, added, on_trial = conclude(inputs.uplift, result.tables["people"], options)
         findings, notes = [added, *findings], [*on_trial, f"On the scores: {of_scores}", *notes]
     return Result(
-        verdict,
+        verdict.answer,
         findings,
         result.tables,
         campaign_charts(result),
         subject=inputs.network,
         notes=notes,
         warnings=[SEPARATED] if result.is_separated else [],
+        advice=verdict.advice,
     )
 
 
@@ -60,10 +61,13 @@ def _compute_each(inputs: Inputs, options: Options) -> Result:
     tables["best_next"] = _best_next(tables["people"], column)
     verdict, notes = overall_verdict(studied), overall_notes(studied, inputs)
     findings = overall_findings(studied)
-    return Result(verdict, findings, tables, overall_charts(studied, noun), inputs.network, notes, headline="campaigns")
+    charts = overall_charts(studied, noun)
+    return Result(
+        verdict.answer, findings, tables, charts, inputs.network, notes, headline="campaigns", advice=verdict.advice
+    )
 
 
 def _best_next(people: pl.DataFrame, column: str) -> pl.DataFrame:
     """Each person's likeliest campaign, the likeliest people first."""
-    ordered = people.drop("rank").sort("score", "person_id", column, descending=[True, False, False])
+    ordered = people.drop("rank", "own_score").sort("score", "person_id", column, descending=[True, False, False])
     return ordered.unique("person_id", keep="first", maintain_order=True).with_row_index("rank", 1)

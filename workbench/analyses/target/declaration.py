@@ -3,78 +3,96 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Need
-from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.analyses.parameters import FINE_TUNING, allow_holes_option, option, random_seed_option
 from workbench.analyses.target.tables import TABLES
 from workbench.data.periods import When
 from workbench.data.traits import TRAIT_NAMES
 from workbench.data.trial_results import EXPERIMENTS
 from workbench.errors import UsageError
 
+_DATES, _SEVERAL, _DATA = "Dates", "Several campaigns at once", "Who counts, and what is known of them"
 _CATEGORIES = "SELECT DISTINCT category FROM items WHERE category IS NOT NULL"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `workbench target`."""
+
     item: tuple[str, ...] = option(
-        "Adoption is a transaction of any of these items. Default: of any item.",
-        (),
-        suggestions="SELECT item_id FROM items",
+        "Predict who buys any of these items. Default: any item at all.", (), suggestions="SELECT item_id FROM items"
     )
-    category: str | None = option(
-        "Adoption is a transaction of any item in this category.",
-        None,
-        suggestions=_CATEGORIES,
-    )
-    each: bool = option("Run one campaign for each of the chosen items.", False)
+    category: str | None = option("Predict who buys anything in this category.", None, suggestions=_CATEGORIES)
+    each: bool = option("Make a list for each of the chosen items.", False, group=_SEVERAL)
     categories: tuple[str, ...] = option(
-        "Run one campaign for each of these categories, or with '*' for all, and give each person's likeliest.",
+        "Make a list for each of these categories, or with '*' for all, and give each person's likeliest.",
         (),
         suggestions=_CATEGORIES,
+        group=_SEVERAL,
     )
     from_: When | None = option(
-        "The start of period 1, which gives the features. Default: so that it is as long as period 2.", None
+        "Purchases from this day until --split count as recent. Default: as long before --split as --until is "
+        "after it.",
+        None,
+        group=_DATES,
     )
     split: When | None = option(
-        "The start of period 2, which gives the outcome. Default: six months before --until, or else a yearly "
-        "log's last year.",
+        "The day from which the test's purchases count. What came before must predict them. Default: six months "
+        "before --until, or a year in a yearly log.",
         None,
+        group=_DATES,
     )
     until: When | None = option(
-        "The day after period 2, and the list's date. Default: the end of the last complete month, with a list "
-        "from all the data.",
+        "The day after the test ends, and the list's date. Default: the end of the last complete month, with a "
+        "list from all the data.",
         None,
+        group=_DATES,
     )
     cut_offs: int = option(
-        "Learn from up to this many cut-offs: the split, and earlier ones a period 2 apart.", 6, minimum=1, maximum=24
+        "Learn from up to this many dates: --split, and earlier ones a test's length apart.",
+        6,
+        minimum=1,
+        maximum=24,
+        group=FINE_TUNING,
     )
-    first_time: bool = option("Leave out those who have adopted before.", False)
+    first_time: bool = option("List only those who have never bought it.", False)
     traits: tuple[str, ...] = option(
-        "Columns of `people` for the baselines. Name only those that were known before the split.",
+        "Columns of people that may tell who buys, such as age. Name only those that were known before --split.",
         (),
         suggestions=TRAIT_NAMES.format("people"),
     )
     features: str | None = option(
-        "A table macro of (from, until) that gives person_id and your own columns, for one more baseline.",
+        "A table macro of (from, until) that gives person_id and your own columns to predict from.",
         None,
         metavar="MACRO",
+        group=_DATA,
     )
     population: str | None = option(
-        "A view whose person_id column says who can be targeted, read as of each cut-off. Default: all known by then.",
+        "A view whose person_id column says who can be reached, read as of each date. Default: everyone known by then.",
         None,
         metavar="VIEW",
+        group=_DATA,
     )
     network: str | None = option(
         "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
     )
-    without_network: bool = option("Run the baselines alone.", False)
-    share: float = option("The top of the list that the verdict judges, as a share.", 0.1, minimum=0.0001, maximum=0.9)
-    revenue: float | None = option("What an adoption by someone on the list earns.", None, minimum=0)
+    without_network: bool = option("Use no network, even if the file has one.", False, group=_DATA)
+    share: float = option(
+        "The top of the list that the verdict judges: 0.1 is the top tenth.",
+        0.1,
+        minimum=0.0001,
+        maximum=0.9,
+        group=FINE_TUNING,
+    )
+    revenue: float | None = option(
+        "What a sale brings. With --cost, it gives the most profitable length of the list.", None, minimum=0
+    )
     cost: float | None = option("What it costs to reach one person.", None, minimum=0)
     experiment: str | None = option(
         "Rank people by what this measured trial says that reaching them adds, and count only that as profit.",
         None,
         metavar="NAME[:ARM]",
         suggestions=EXPERIMENTS,
+        group=_DATA,
     )
     allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
@@ -101,13 +119,14 @@ ANALYSES = (
     Analysis(
         command="target",
         question="Who is most likely to adopt next?",
-        summary="List who will adopt, and tell whether network data helps.",
+        summary="List who is likely to buy next, and tell whether network data helps.",
         method=(
             "What was known at a cut-off predicts adoption after it. Each baseline, from a constant to traits, past "
             "adoption, past spending and the whole purchase history, is fitted by logistic regression with and "
             "without the count of adopting contacts, and with the plain number of contacts as a control. Models are "
             "compared on five held-out folds, by the adoption rate at the top of their lists and by log loss, and "
-            "the best with the best plain sort. After Goel and Goldstein, Predicting "
+            "the list with the best plain sort. The list's own model is shrunk, to hold at a later date. A gain in "
+            "prediction is no proof of influence. After Goel and Goldstein, Predicting "
             "Individual Behavior with Social Networks."
         ),
         options=Options,

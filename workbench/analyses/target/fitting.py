@@ -1,20 +1,23 @@
 """Fits one logistic model on everyone and on each set of training folds, grouping people whom it cannot tell apart."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from workbench.analyses.target.population import Training
+from workbench.analyses.target.population import CUT_OFF, Training
 from workbench.analyses.target.terms import Term
 from workbench.data.people import FOLDS
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, Integers, round_for_ranking
-from workbench.stats.logistic import LogisticFit, expit, fit_logistic
+from workbench.stats.logistic import LogisticFit, expit, fisher_information, fit_logistic
 
 # A design with more numbers than this is fitted on a weighted sample. Everyone is still scored.
-MOST_NUMBERS = 64_000_000
+MOST_NUMBERS = 100_000_000
+# The prior standard deviation, in log odds, of the effect of one standard deviation of a term in a shrunk model.
+_PRIOR_EFFECT = 0.3
 _BLOCK_ROWS = 200_000
 
 
@@ -99,57 +102,83 @@ class Model:
         return round_for_ranking(np.concatenate([np.zeros(0), *blocks]))
 
 
-def cross_validate(
-    training: Training, grouping: Grouping, terms: list[Term], simpler: Model | None
-) -> tuple[Model, Floats]:
-    """The model, and each person's probability at the split, from the fit that left their fold out.
+class Regression:
+    """One model's design, with a row for each cell. With `is_shrunk`, its coefficients have a ridge penalty."""
 
-    Fits start from `simpler` and from each other. That saves steps, and cannot move the maximum that they reach.
-    """
-    columns = list(dict.fromkeys(name for term in terms for name in term.expression.meta.root_names()))
-    cells = grouping.by(columns)
-    is_sampled = cells.count * len(terms) > MOST_NUMBERS
-    frame, adopted = training.frame, training.adopted
-    weights = _sample(training, MOST_NUMBERS // len(terms)) if is_sampled else np.ones(frame.height)
+    def __init__(self, training: Training, grouping: Grouping, terms: list[Term], *, is_shrunk: bool = False) -> None:
+        columns = list(dict.fromkeys(name for term in terms for name in term.columns))
+        self._training, self.terms, self._cells = training, terms, grouping.by(columns)
+        self._is_sampled = self._cells.count * len(terms) > MOST_NUMBERS
+        self._weights = _sample(training, MOST_NUMBERS // len(terms)) if self._is_sampled else None
+        self._used: slice | Integers = slice(None)
+        if self._is_sampled:
+            self._used = np.flatnonzero(self._totals([slice(None)])[1])
+        self._by_fold = [self._totals(fold) for fold in training.folds]
+        self._everyone: Floats = np.sum(self._by_fold, axis=0)
+        self._design = _design(training.frame.select("lottery", *columns)[self._cells.members()[self._used]], terms)
+        self._ridge = self._shrinkage() if is_shrunk else None
 
-    def totals(rows: slice) -> Floats:
-        """Adopters and people per cell."""
-        each = (weights[rows] * adopted[rows], weights[rows])
-        return np.stack([np.bincount(cells.of_person[rows], values, cells.count) for values in each])
+    def fit(self, simpler: Model | None) -> Model:
+        """The model of everyone. Starting from `simpler` saves steps, and cannot move the maximum that is reached."""
+        known = dict(zip(simpler.terms, simpler.fit.coefficients, strict=True)) if simpler else {}
+        return self._fit(self._everyone, np.array([known.get(term, 0.0) for term in self.terms]))
 
-    everyone = totals(slice(None))
-    used = np.flatnonzero(everyone[1]) if is_sampled else slice(None)
-    everyone = everyone[:, used]
-    design = _design(frame.select("lottery", *columns)[cells.members()[used]], terms)
-    known = dict(zip(simpler.terms, simpler.fit.coefficients, strict=True)) if simpler else {}
-    whole = _fit(terms, design, everyone, np.array([known.get(term, 0.0) for term in terms]), None)
+    def held_out(self, whole: Model) -> Floats:
+        """Each person's probability at the split, from the fit that left their fold out."""
+        design, fitted = self._design, whole.fit.predict(self._design)
 
-    def hold_out(fold: list[slice]) -> Floats:
-        others = everyone - sum(totals(rows)[:, used] for rows in fold)
-        model = _fit(terms, design, others, whole.fit.coefficients, whole)
-        if is_sampled:
-            return model.predict(frame[fold[0]])
-        return round_for_ranking(expit((design @ model.fit.coefficients)[cells.of_person[fold[0]]]))
+        def information(fold: int) -> Floats:
+            rows = np.flatnonzero(people := self._by_fold[fold][1])
+            return fisher_information(design.T.take(rows, axis=1).T, fitted[rows], people[rows])
 
-    # Threads only slow small fits.
-    folds = training.folds
-    return whole, np.concatenate(map_tasks(hold_out, folds) if len(design) > 5000 else list(map(hold_out, folds)))
+        def hold_out(fold: int) -> Floats:
+            of_others = np.delete(informations, fold, axis=0).sum(axis=0)
+            model = self._fit(self._everyone - self._by_fold[fold], whole.fit.coefficients, whole, of_others)
+            rows = self._training.folds[fold][0]
+            if self._is_sampled:
+                return model.predict(self._training.frame[rows])
+            return round_for_ranking(expit((design @ model.fit.coefficients)[self._cells.of_person[rows]]))
 
+        def for_each_fold(work: Callable[[int], Floats]) -> list[Floats]:
+            # Threads only slow small fits.
+            return map_tasks(work, range(FOLDS)) if len(design) > 5000 else list(map(work, range(FOLDS)))
 
-def _fit(terms: list[Term], design: Floats, totals: Floats, start: Floats, whole: Model | None) -> Model:
-    """`whole` is the fit on all folds, where this is one on some of them."""
-    adopters, people = totals
-    # What separates everyone separates any part of them.
-    if whole is None or not whole.is_penalised:
-        fit = fit_logistic(design, adopters, people, start=start, with_covariance=whole is None)
-        if not fit.is_separated:
-            return Model(terms, fit, False)
-    # No maximum exists, so take the mode under normal priors: a standard deviation of 2.5 for the effect of a
-    # term's whole range, and of 10 for the intercept.
-    ridge = np.ptp(design, axis=0) ** 2 / 2.5**2
-    ridge[0] = 1 / 10**2
-    fit = fit_logistic(design, adopters, people, ridge=ridge, start=start if whole and whole.is_penalised else None)
-    return Model(terms, fit, True)
+        informations = np.array(for_each_fold(information))
+        return np.concatenate(for_each_fold(hold_out))
+
+    def _totals(self, parts: list[slice]) -> Floats:
+        """Adopters and people per cell, among these rows."""
+        cells = np.concatenate([self._cells.of_person[rows] for rows in parts])
+        adopted = np.concatenate([self._training.adopted[rows] for rows in parts])
+        people = np.ones(len(cells)) if self._weights is None else np.concatenate([self._weights[r] for r in parts])
+        totals = [np.bincount(cells, each, self._cells.count)[self._used] for each in (people * adopted, people)]
+        return np.array(totals, dtype=float)
+
+    def _shrinkage(self) -> Floats:
+        shares = self._everyone[1] / self._everyone[1].sum()
+        variances = np.array([shares @ (column - shares @ column) ** 2 for column in self._design.T])
+        # Each cut-off's level is left to the data.
+        is_level = [set(term.columns) <= {CUT_OFF} for term in self.terms]
+        return np.where(is_level, 1 / 10**2, np.maximum(variances / _PRIOR_EFFECT**2, 1e-6))
+
+    def _fit(
+        self, totals: Floats, start: Floats, whole: Model | None = None, information: Floats | None = None
+    ) -> Model:
+        """`whole` is the fit on all folds, where this is one on some of them."""
+        design, (adopters, people) = self._design, totals
+        fit_with = partial(fit_logistic, design, adopters, people, with_covariance=whole is None)
+        if self._ridge is not None:
+            return Model(self.terms, fit_with(ridge=self._ridge, start=start, start_information=information), True)
+        # What separates everyone separates any part of them.
+        if whole is None or not whole.is_penalised:
+            fit = fit_with(start=start, start_information=information)
+            if not fit.is_separated:
+                return Model(self.terms, fit, False)
+        # No maximum exists, so take the mode under normal priors: a standard deviation of 2.5 for the effect of a
+        # term's whole range, and of 10 for the intercept.
+        ridge = np.ptp(design, axis=0) ** 2 / 2.5**2
+        ridge[0] = 1 / 10**2
+        return Model(self.terms, fit_with(ridge=ridge, start=start if whole and whole.is_penalised else None), True)
 
 
 def _sample(training: Training, most: int) -> Floats:

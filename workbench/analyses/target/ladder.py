@@ -12,11 +12,11 @@ from workbench.analyses.target.terms import (
     INTERCEPT,
     Encoding,
     Term,
+    above,
     earlier_cut_off,
     encode,
     logged,
     plain,
-    positive,
     ratio,
 )
 from workbench.errors import DataError
@@ -36,6 +36,8 @@ class Ladder:
     # The terms of each model on each baseline, from the weakest baseline up.
     rungs: dict[str, dict[str, list[Term]]]
     notes: list[str]
+    # Whether there are adopters enough for more of the history than recency and frequency.
+    is_full: bool
 
     @property
     def widest(self) -> int:
@@ -72,7 +74,7 @@ def build_ladder(inputs: Inputs, population: Population, events: int, earlier: d
     has_last_year = (min([inputs.periods.split, *earlier]) - inputs.span.first_day).days >= 365
     steps["history"] = _history(population, is_full=is_full, has_last_year=has_last_year)
     steps["own_features"] = steps.pop("own_features")
-    ladder = Ladder(_rungs(population, steps, room + len(earlier)), notes)
+    ladder = Ladder(_rungs(population, steps, room + len(earlier)), notes, is_full)
     if ladder.widest > MOST_TERMS:
         raise DataError(
             f"The traits and features make {ladder.widest:,} terms, and the limit is {MOST_TERMS}. "
@@ -93,13 +95,13 @@ def _steps(
     frame = population.frame
     trait_terms = [term for each in traits for term in each.main]
     trait_pairs = [term for one, other in combinations(traits, 2) for term in crossed(one.main, other.main)]
-    adopted = [positive("adoptions")] if 0 < (frame[feature("adoptions")] > 0).sum() < len(population) else []
-    volume = _varying(population, "purchases", "spending")
+    adopted = [above("adoptions")] if 0 < (frame[feature("adoptions")] > 0).sum() < len(population) else []
+    volume = varying(population, "purchases", "spending")
     if not frame[feature("adoptions")].equals(frame[feature("purchases")]) and (frame[feature("adoptions")] > 1).any():
-        volume += _varying(population, "adoptions")
+        volume += varying(population, "adoptions")
     elif adopted and not (frame[feature("purchases")] != (frame[feature("adoptions")] > 0)).any():
         # One transaction each says no more than past adoption does.
-        volume = _varying(population, "spending")
+        volume = varying(population, "spending")
     return {
         "constant": _Step([INTERCEPT], []),
         "traits": _Step(flat(traits) + trait_pairs, trait_terms),
@@ -114,30 +116,30 @@ def _history(population: Population, *, is_full: bool, has_last_year: bool) -> _
     frame, terms, interacting = population.frame, list[Term](), list[Term]()
 
     def unless_same(name: str, other: str) -> list[Term]:
-        return [] if frame[feature(name)].equals(frame[feature(other)]) else _varying(population, name)
+        return [] if frame[feature(name)].equals(frame[feature(other)]) else varying(population, name)
 
     for trips, days in (("trips", "days_since_trip"), ("adoption_trips", "days_since_adoption")):
         counts = frame[feature(trips)]
         if not counts.sum() or (trips != "trips" and counts.equals(frame[feature("trips")])):
             continue
-        recency, frequency = _varying(population, days), _varying(population, trips)
-        terms += [positive(trips)] * bool((counts == 0).any()) + recency + frequency
+        recency, frequency = varying(population, days), varying(population, trips)
+        terms += [above(trips)] * bool((counts == 0).any()) + recency + frequency
         if not is_full:
             continue
         last_year = unless_same(f"{trips}_365", trips)
         terms += unless_same(f"{trips}_30", trips) + unless_same(f"{trips}_91", trips) + last_year
-        terms += _crossed(recency, frequency) + _varying(population, f"{trips}_in_season") * has_last_year
+        terms += _crossed(recency, frequency) + varying(population, f"{trips}_in_season") * has_last_year
         if trips == "trips":
-            tenure = _varying(population, "days_since_first")
+            tenure = varying(population, "days_since_first")
             terms += tenure + _crossed(recency, tenure) + [term**2 for term in recency + frequency + last_year]
             terms += unless_same("total_purchases", "purchases") + unless_same("total_spending", "spending")
             interacting = recency
-    terms += _varying(population, "other_items") + [plain("affinity")] * population.varies(feature("affinity"))
+    terms += varying(population, "other_items") + [plain("affinity")] * population.varies(feature("affinity"))
     return _Step(terms, interacting)
 
 
 def _rungs(population: Population, steps: dict[str, _Step], room: float) -> dict[str, dict[str, list[Term]]]:
-    count, contacts = _varying(population, "adopting_contacts"), _varying(population, "contacts")
+    count, contacts = varying(population, "adopting_contacts"), varying(population, "contacts")
     rungs, terms, partners = {}, list[Term](), list[Term]()
     for baseline, (added, interacting) in steps.items():
         if added:
@@ -157,7 +159,8 @@ def _crossed(ones: list[Term], others: list[Term]) -> list[Term]:
     return [one * other for one, other in product(ones, others)]
 
 
-def _varying(population: Population, *names: str) -> list[Term]:
+def varying(population: Population, *names: str) -> list[Term]:
+    """The logarithms of those of these features that differ between people."""
     return [logged(name) for name in names if population.varies(feature(name))]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from workbench import words
 from workbench.analyses.findings import Estimate
 from workbench.analyses.target.campaign import CampaignResult
+from workbench.analyses.target.comparison import LIST
 from workbench.analyses.target.read import Inputs
 from workbench.analyses.target.verdict import BASELINES, SEPARATED, against_sort, estimate, has_too_few, loss_estimate
 from workbench.words import amount, percent
@@ -15,7 +16,7 @@ _ADDITIONS = {
     "social": ["adopting contacts"],
     "degree": ["the number of contacts"],
     "social_and_degree": ["adopting contacts", "the number of contacts"],
-    "richer": ["the richer network model"],
+    "richer": ["what their contacts bought, and when"],
 }
 
 
@@ -36,31 +37,32 @@ def overall_notes(studied: list[CampaignResult], inputs: Inputs) -> list[str]:
     if 0 < (untested := sum(not each.is_network_tested for each in studied)) < len(studied):
         notes.append(f"{words.counted(untested, 'other campaign')} had too few adopters or adopting contacts to test.")
     if skipped := len(inputs.campaigns) - len(studied):
-        notes.append(f"{words.counted(skipped, 'campaign')} had nothing to predict. The table campaigns says why.")
+        notes.append(f"{words.counted(skipped, 'campaign')} had nothing to predict. `--show campaigns` says why.")
     caveats = dict.fromkeys(caveat for each in studied for caveat in each.caveats)
-    notes.append("The table best_next gives each person's likeliest choice, and the table people every list.")
+    notes.append("`--show best_next` gives each person's likeliest choice, and `--show people` every list.")
     return [*notes, *caveats, *_setting(inputs, "Adoption is counted", max(len(each.earlier) for each in studied))]
 
 
 def _the_list(result: CampaignResult) -> Iterator[str]:
     baseline, profit = result.summary["list_baseline"], result.profit
+    baseline = result.baselines[-1] if baseline == LIST else baseline
     basis = [BASELINES[baseline]] * (baseline != "constant") + _ADDITIONS[result.summary["list_model"]]
     listed = words.people(result.tables["people"].height)
     if "added" in result.tables["people"]:
         yield f"The scores come from {words.listed(basis) if basis else 'the average rate'}."
     elif basis:
-        yield f"The table people ranks {listed} by {words.listed(basis)}, which predicted best.{_shift(result)}"
+        yield f"The list ranks {listed} by {words.listed(basis)}.{_shift(result)}"
     else:
-        yield f"The table people gives all {listed} the average rate, so its order is random."
+        yield f"The list gives all {listed} the average rate, so its order is random."
     if result.is_network_tested and result.summary["rival"] and not has_too_few(result):
-        yield f"Its top {percent(result.share)} adopt at {against_sort(result)}."
+        yield f"Its top {percent(result.share)} buy {against_sort(result)}."
     if profit and not profit.best_length:
         yield "Nobody is likely enough to adopt to repay the cost."
     elif profit:
         yield (
-            f"Reaching the first {profit.best_length:,} pays best, and should earn {amount(profit.expected)}, counting "
-            f"sales that would have happened anyway. Replayed, that rule earned {profit.replayed.spelled(amount)}, "
-            f"against {amount(profit.of_everyone)} for reaching everyone."
+            f"Next period, reaching the first {profit.best_length:,} should earn most: {amount(profit.expected)}, "
+            "counting sales that would have happened anyway. Last period, a list cut by the same rule would have "
+            f"earned {profit.replayed.spelled(amount)}, and reaching everyone {amount(profit.of_everyone)}."
         )
 
 
@@ -82,8 +84,8 @@ def _network_findings(result: CampaignResult) -> Iterator[str]:
         shown = result.tables["whole_list"].filter(model="social", against="baseline")
         for row in shown.filter(shown["lower"] > 0, shown["baseline"] != "segments").tail(1).iter_rows(named=True):
             yield (
-                f"Over the whole list, adopting contacts cut the log loss of {BASELINES[row['baseline']]} by "
-                f"{loss_estimate(row)}, but are not shown to cut that of {BASELINES[result.baselines[-1]]}."
+                f"Over the whole list, adopting contacts cut the errors (log loss) of {BASELINES[row['baseline']]} by "
+                f"{loss_estimate(row)}, but are not shown to cut those of {BASELINES[result.baselines[-1]]}."
             )
     if result.helps_top:
         beyond = result.at_share("gains", baseline=result.baselines[-1], model="social_and_degree", against="degree")

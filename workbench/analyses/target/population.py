@@ -13,8 +13,8 @@ from workbench.data.people import FOLDS, RowIndex, folds_of
 from workbench.data.targeting import DATED, LISTED, MEMBER
 from workbench.stats.arrays import Flags, round_for_ranking
 
-# The column that tells the rows of earlier cut-offs from the others, where it is 0.
-CUT_OFF = "cut_off"
+# The column that gives a row's cut-off: 0 for the split, from 1 for earlier ones, and AT_LIST for the list's.
+CUT_OFF, AT_LIST = "cut_off", 255
 
 
 def feature(name: str) -> str:
@@ -85,7 +85,7 @@ def eligible(inputs: Inputs, history: History, *, with_late_joiners: bool) -> Fl
 
 
 def line_up(inputs: Inputs, history: History, *, with_late_joiners: bool, by_fold: bool) -> Population:
-    """People stay in the order of the lottery, within each fold if `by_fold`."""
+    """People stay in the order of the lottery, within each fold if `by_fold`. Otherwise they are the list."""
     keys, snapshot = inputs.people["person_key"].to_numpy(), history.snapshot
     is_in = eligible(inputs, history, with_late_joiners=with_late_joiners)
     order = np.flatnonzero(is_in[keys])
@@ -93,10 +93,11 @@ def line_up(inputs: Inputs, history: History, *, with_late_joiners: bool, by_fol
         order = order[np.argsort(folds_of(inputs.people["lottery"])[order], kind="stable")]
     index = RowIndex(keys[order])
     frame = inputs.people.drop("person_key", *(["person_id"] if by_fold else []))[order]
-    frame = frame.with_columns(pl.lit(0, pl.UInt8).alias(CUT_OFF))
+    frame = frame.with_columns(pl.lit(0 if by_fold else AT_LIST, pl.UInt8).alias(CUT_OFF))
     for sparse in (*snapshot.features, *history.features):
         for column in sparse.drop("person_key"):
-            values = column.to_numpy() if column.dtype.is_float() else column.fill_null(0).cast(pl.UInt32).to_numpy()
+            # Spending is null where a log has no amounts.
+            values = (column if column.dtype.is_float() else column.cast(pl.UInt32)).fill_null(0).to_numpy()
             # These sums' last digits depend on the order of the rows.
             values = round_for_ranking(values.round(12)) if column.name.endswith(("weight", "affinity")) else values
             frame = frame.with_columns(pl.Series(feature(column.name), index.spread(sparse["person_key"], values, 0)))

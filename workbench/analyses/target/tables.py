@@ -8,6 +8,10 @@ def _numbers(**helps: str) -> tuple[Column, ...]:
     return tuple(Column(name, "DOUBLE", help) for name, help in helps.items())
 
 
+def _shares(**helps: str) -> tuple[Column, ...]:
+    return tuple(Column(name, "DOUBLE", help, is_share=True) for name, help in helps.items())
+
+
 def _counts(**helps: str) -> tuple[Column, ...]:
     return tuple(Column(name, "BIGINT", help) for name, help in helps.items())
 
@@ -22,8 +26,8 @@ _MODEL = (
     Column(
         "baseline",
         "VARCHAR",
-        "constant, traits, past_adoption, past_spending, history, own_features, segments, or sort for the best "
-        "plain sort.",
+        "constant, traits, past_adoption, past_spending, history, own_features, segments, list for the model "
+        "that is made for the list, or sort for the best plain sort.",
     ),
     Column(
         "model",
@@ -33,8 +37,10 @@ _MODEL = (
     ),
 )
 _PERSON = Column("person_id", "VARCHAR", "The person.", names="person")
-_SCORE = Column("score", "DOUBLE", "The probability that they adopt within a period as long as period 2.")
-_SHARE = Column("share", "DOUBLE", "The top of the list, as a share of the population.")
+_SCORE = Column(
+    "score", "DOUBLE", "The probability that they adopt within a period as long as period 2.", is_share=True
+)
+_SHARE = Column("share", "DOUBLE", "The top of the list, as a share of the population.", is_share=True)
 _BOUNDS = _numbers(lower="The lower end of its 95% interval.", upper="The upper end.")
 _GAIN_BOUNDS = _numbers(lower="The lower end of a 95% interval that holds for all baselines.", upper="The upper end.")
 
@@ -56,7 +62,7 @@ TABLES = (
         "Adoption in period 2, by adopting contacts in period 1. It counts everyone known, with any late joiners.",
         Column("adopting_contacts", "INTEGER", "The count. 4 means 4 or more."),
         *_counts(people="How many had it.", adopters="How many of them adopted."),
-        *_numbers(rate="Their adoption rate."),
+        *_shares(rate="Their adoption rate."),
         *_BOUNDS,
     ),
     _table(
@@ -66,7 +72,7 @@ TABLES = (
         Column("level", "VARCHAR", "Its value or band. Null for those who lack one.", quotes_traits=True),
         Column("has_adopting_contact", "BOOLEAN", "Whether a contact adopted in period 1. Null without a network."),
         *_counts(people="How many there were.", adopters="How many of them adopted."),
-        *_numbers(rate="Their adoption rate."),
+        *_shares(rate="Their adoption rate."),
         *_BOUNDS,
     ),
     _table(
@@ -74,7 +80,8 @@ TABLES = (
         "The top of each model's held-out list, at each length.",
         *_MODEL,
         _SHARE,
-        *_numbers(rate="Its adoption rate.", lift="That rate over everyone's."),
+        *_shares(rate="Its adoption rate."),
+        *_numbers(lift="That rate over everyone's."),
         *_BOUNDS,
     ),
     _table(
@@ -100,7 +107,15 @@ TABLES = (
         _PERSON,
         _SCORE,
         Column("rank", "INTEGER", "Their place, from 1. Ties are in an order drawn from their ids."),
-        Column("added", "DOUBLE", "With --experiment: what reaching them adds to their chance. It sets the rank."),
+        Column(
+            "added",
+            "DOUBLE",
+            "With --experiment: what reaching them adds to their chance. It sets the rank.",
+            is_share=True,
+        ),
+        Column(
+            "own_score", "DOUBLE", "Their score without the network's terms, which `viral` starts from.", is_share=True
+        ),
     ),
     _table(
         "best_next",
@@ -130,7 +145,7 @@ TABLES = (
             second_people="Those newly reached in the second half, for having such an adopter as a contact.",
             second_adopters="Those of them who adopted in that half.",
         ),
-        *_numbers(rate="Adopters per person reached, over both stages."),
+        *_shares(rate="Adopters per person reached, over both stages."),
         *_BOUNDS,
         *_numbers(
             predicted_rate="The rate by Theorem 2, from p, k and p_social.",
@@ -149,7 +164,7 @@ TABLES = (
             coefficient="Its effect on the log odds. Null where other terms explain it.",
             standard_error="The coefficient's standard error.",
         ),
-        Column("is_penalised", "BOOLEAN", "Whether the data separated the outcomes, so that a ridge was needed."),
+        Column("is_penalised", "BOOLEAN", "Whether it has a ridge: it is the list's, or the outcomes separated."),
         Column(
             "sql",
             "VARCHAR",
@@ -164,7 +179,7 @@ TABLES = (
         Column("helps_over", "VARCHAR", "The strongest baseline that adopting contacts clearly improve, if any."),
         *_numbers(gain="The gain in lift over that baseline, or else over the strongest."),
         *_GAIN_BOUNDS,
-        *_numbers(up_to_share="The longest list that the gain is clear for."),
+        *_shares(up_to_share="The longest list that the gain is clear for."),
         Column("beats_degree", "BOOLEAN", "Whether a clear gain remains once the number of contacts is known."),
         Column("list_baseline", "VARCHAR", "The baseline of the model that scores the list."),
         Column("list_model", "VARCHAR", "That model."),

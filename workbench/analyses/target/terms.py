@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from workbench.analyses.target.population import CUT_OFF, feature
+from workbench.analyses.target.population import AT_LIST, CUT_OFF, feature
 from workbench.data.traits import Levels
 from workbench.errors import DataError
 from workbench.store.quoting import literal
@@ -24,6 +24,11 @@ class Term:
     name: str
     sql: str
     expression: pl.Expr = field(compare=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it is computed from."""
+        return self.expression.meta.root_names()
 
     def __mul__(self, other: "Term") -> "Term":
         return Term(f"{self.name} × {other.name}", f"{self.sql} * {other.sql}", self.expression * other.expression)
@@ -45,9 +50,11 @@ class Encoding:
 INTERCEPT = Term("intercept", "1", pl.repeat(1.0, pl.len()))
 
 
-def earlier_cut_off(place: int, day: date) -> Term:
-    """Gives an earlier cut-off its own level, so that the list takes that of the split. It is 0 for anyone scored."""
-    return Term(f"cut-off {day}", "0", (pl.col(CUT_OFF) == place).cast(pl.Float64))
+def earlier_cut_off(place: int, day: date, in_list: float = 0) -> Term:
+    """Gives an earlier cut-off its own level, against the split's. The list takes the part `in_list` of it."""
+    cut_off = pl.col(CUT_OFF)
+    value = pl.when(cut_off == AT_LIST).then(float(in_list)).otherwise((cut_off == place).cast(pl.Float64))
+    return Term(f"cut-off {day}", f"{in_list:g}", value)
 
 
 def plain(name: str) -> Term:
@@ -61,9 +68,24 @@ def logged(name: str) -> Term:
     return Term(f"ln(1 + {name})", f"ln(1 + greatest({column}, 0))", pl.col(column).clip(0).cast(float).log1p())
 
 
-def positive(name: str) -> Term:
-    """Whether a feature is above 0."""
-    return _indicator(f"{name} > 0", f"{feature(name)} > 0", pl.col(feature(name)) > 0)
+def above(name: str, level: int = 0) -> Term:
+    """Whether a feature is above a level."""
+    return _indicator(f"{name} > {level}", f"coalesce({feature(name)}, 0) > {level}", pl.col(feature(name)) > level)
+
+
+def logged_rate(name: str, days: int, list_days: int) -> Term:
+    """ln(1 + a total over the log). The list's log has `list_days`, so its totals are scaled to the split's `days`."""
+    total = pl.col(feature(name)).clip(0).cast(float)
+    rate = pl.when(pl.col(CUT_OFF) == AT_LIST).then(total * days / list_days).otherwise(total)
+    sql = f"ln(1 + greatest({feature(name)}, 0)::DOUBLE * {days} / {list_days})"
+    return Term(f"ln(1 + {name} per {days} days)", sql, rate.log1p())
+
+
+def logged_wait(name: str, most: int) -> Term:
+    """ln(1 + days since something), where never, or longer ago than `most` days, counts as `most`."""
+    days = pl.col(feature(name))
+    wait = pl.when(days > 0).then(days.clip(upper_bound=most)).otherwise(most).cast(float)
+    return Term(f"ln(1 + {name}, up to {most})", f"ln(1 + least({feature(name)}, {most}))", wait.log1p())
 
 
 def ratio(part: str, whole: str) -> Term:

@@ -1,12 +1,14 @@
 """The verdict and findings: whether network data improves the strongest baseline, and how good the list is."""
 
 from collections.abc import Iterator, Mapping
+from math import ceil
 from typing import Any
 
 from workbench import words
 from workbench.analyses.findings import Conclusion, Estimate, Finding
 from workbench.analyses.target.campaign import FEWEST_EVENTS, CampaignResult
 from workbench.analyses.target.read import Inputs
+from workbench.analyses.verdicts import Sentence, Verdict, within_limit
 from workbench.words import multiple, percent
 
 BASELINES = {
@@ -16,40 +18,61 @@ BASELINES = {
     "past_spending": "past purchases",
     "history": "purchase history",
     "own_features": "your own features",
+    "list": "all that is known of people",
     "segments": "segments",
     "sort": "a plain sort",
 }
-SEPARATED = "Something tells adopters from the rest perfectly, so check that no trait or feature records the outcome."
+_PERFECT = "Something tells adopters from the rest perfectly."
+_CHECK = "Check that no trait or feature records the outcome."
+SEPARATED = f"{_PERFECT} {_CHECK}"
+NOT_INFLUENCE = "That is prediction, and no proof of influence."
 
 
-def campaign_verdict(result: CampaignResult, inputs: Inputs) -> str:
-    """Whether the network helps, or without one whether the list beats a plain sort."""
+def campaign_verdict(result: CampaignResult, inputs: Inputs) -> Verdict:
+    """Whether the network helps, or without one whether the list beats a plain sort, and whom to reach."""
     adopters, people = result.summary["adopters"], result.summary["people"]
     if has_too_few(result):
-        return (
-            f"There is too little to judge the list by: {adopters:,} of {words.people(people)} adopted, and "
-            f"comparing models takes {FEWEST_EVENTS} who did and {FEWEST_EVENTS} who did not."
+        answer = (
+            f"There is too little to tell who buys {subject(result)}: {adopters:,} of {words.people(people)} "
+            f"adopted, and comparing lists takes {FEWEST_EVENTS} who did and {FEWEST_EVENTS} who did not."
         )
-    answer, rider = _with_network(result) if result.is_network_tested else _without_network(result, inputs)
-    return f"{answer} {SEPARATED if result.is_separated else rider}".strip()
+        return within_limit([answer], "Choose other dates or items, or import more data.")
+    answer, *riders = _with_network(result) if result.is_network_tested else _without_network(result, inputs)
+    if result.is_separated:
+        return within_limit([answer, _PERFECT], _CHECK)
+    return within_limit([answer, *riders], _advice(result))
 
 
-def overall_verdict(studied: list[CampaignResult]) -> str:
+def overall_verdict(studied: list[CampaignResult]) -> Verdict:
     """In how many campaigns the network helps, or without one in how many the list beats a plain sort."""
-    tested = [each for each in studied if each.is_network_tested]
+    tested, advice = [each for each in studied if each.is_network_tested], "Offer each person their likeliest choice."
     if not tested:
-        return (
+        answer = (
             f"The top {percent(studied[0].share)} of the list clearly beats a plain sort in "
-            f"{sum(map(_beats_sort, studied))} of {words.counted(len(studied), 'campaign')}. "
-            "No campaign could test network data."
+            f"{sum(map(_beats_sort, studied))} of {words.counted(len(studied), 'campaign')}."
         )
+        return within_limit([answer, "No campaign could test network data."], advice)
     helped = [each for each in tested if each.helps]
-    return (
-        f"Adopting contacts clearly improve the strongest baseline's list in "
+    answer = (
+        f"Knowing whose contacts bought clearly helps predict who buys next in "
         f"{len(helped)} of {words.counted(len(tested), 'campaign')}"
-        + (f", and beat the plain number of contacts in {sum(map(_beats_degree, helped))} of those" if helped else "")
-        + ". Chance alone would show a gain in up to 1 campaign in 20."
+        + (f", and beats merely counting contacts in {sum(map(_beats_degree, helped))} of those." if helped else ".")
     )
+    return within_limit([answer, "Chance alone would show a gain in up to 1 campaign in 20."], advice)
+
+
+def _advice(result: CampaignResult) -> str:
+    summary = result.summary
+    if summary["rival"] and not has_too_few(result) and result.at_share("gains", against="sort")["upper"] < 0:
+        return f"Use {summary['rival']} instead."
+    if result.profit and not result.profit.best_length:
+        return "Reach nobody, since nobody repays the cost."
+    if _list_lift(result).lower <= 1:
+        return "Add traits or history before trusting the list."
+    if not (listed := result.tables["people"].height):
+        return "Import new prospects, since none is left."
+    reached = result.profit.best_length if result.profit else ceil(round(result.share * listed, 6))
+    return f"Reach the list's first {words.people(reached)}."
 
 
 def estimate(row: Mapping[str, Any], *, is_first: bool = False) -> str:
@@ -66,7 +89,7 @@ def against_sort(result: CampaignResult, *, is_first: bool = False) -> str:
     """The list's lift beside the best plain sort's."""
     gain, theirs = result.at_share("gains", against="sort"), result.at_share("lift", baseline="sort")
     return (
-        f"{_list_lift(result).value:.2f}× the average rate, against {theirs['lift']:.2f}× for "
+        f"{_list_lift(result).value:.2f} times as often as average, against {theirs['lift']:.2f} for "
         f"{result.summary['rival']}, a gain of {estimate(gain, is_first=is_first)}"
     )
 
@@ -127,52 +150,58 @@ def _beats_degree(result: CampaignResult) -> bool:
     return bool(result.whole_list(**where)["lower"] > 0)
 
 
-def _subject(result: CampaignResult) -> str:
+def subject(result: CampaignResult) -> str:
+    """What people are predicted to buy."""
     items, category = result.outcome.items, result.outcome.category
-    if len(items) > 2:
-        return f"the {len(items)} items"
-    return category or words.listed(items, "or") if items or category else "any purchase"
+    if len(items) > 2 or len(" ".join(items).split()) > len(items) > 1:
+        return f"the {len(items)} chosen items"
+    names = [category] if category else items
+    return words.listed([words.named(name) for name in names], "or") if names else "anything"
 
 
-def _with_network(result: CampaignResult) -> tuple[str, str]:
-    summary, strongest = result.summary, result.baselines[-1]
+def _with_network(result: CampaignResult) -> list[Sentence]:
+    summary, strongest, top = result.summary, result.baselines[-1], f"top {percent(result.share)}"
+    opening = f"Network data {'helps' if result.helps else 'is not shown to help'} predict who buys {subject(result)}"
     if result.helps and not result.helps_top:
         fall = loss_estimate(result.whole_list(baseline=strongest, model="social"), is_first=True)
-        return (
-            f"Network data helps predict {_subject(result)} over the whole list: adopting contacts cut the log loss "
-            f"of {BASELINES[strongest]} by {fall}, with no clear gain in the top {percent(result.share)}."
-        ), "" if _beats_degree(result) else "But the plain number of contacts may do as well."
-    alone, social, degree = (
-        result.at_share("lift", baseline=strongest, model=model)["lift"] for model in ("baseline", "social", "degree")
-    )
-    gain = result.at_share("gains", baseline=strongest, model="social", against="baseline")
+        return [
+            f"{opening}, though not clearly in the {top}: errors are {fall} smaller than from {BASELINES[strongest]}.",
+            (NOT_INFLUENCE, "This need not be influence."),
+            "" if _beats_degree(result) else "Merely counting contacts may do as well.",
+        ]
+    alone, social = (result.at_share("lift", baseline=strongest, model=name)["lift"] for name in ("baseline", "social"))
+    gain = estimate(result.at_share("gains", baseline=strongest, model="social", against="baseline"), is_first=True)
     answer = (
-        f"Network data {'helps' if result.helps else 'is not shown to help'} predict {_subject(result)}: the top "
-        f"{percent(result.share)} adopt at {social:.2f}× the average rate, against {alone:.2f}× from "
-        f"{BASELINES[strongest]}, a gain of {estimate(gain, is_first=True)}."
+        f"{opening}: the {top} buy {social:.2f} times as often as average, against {alone:.2f} from "
+        f"{BASELINES[strongest]}, a gain of {gain}.",
+        f"{opening}: the {top} gain {gain} times the average rate over {BASELINES[strongest]}.",
     )
     if not result.helps:
         weaker = summary["helps_over"]
-        return answer, f"It does improve on {BASELINES[weaker]}, by {estimate(summary)}." if weaker else ""
+        return [answer, f"It does improve on {BASELINES[weaker]}, by {estimate(summary)}." if weaker else ""]
     if summary["beats_degree"]:
-        return answer, f"The plain number of contacts is no substitute ({degree:.2f}×)."
+        return [answer, NOT_INFLUENCE]
     helps = result.at_share("gains", baseline=strongest, model="degree", against="baseline")["lower"] > 0
-    return answer, f"But the plain number of contacts {'does about' if helps else 'may do'} as well ({degree:.2f}×)."
+    return [answer, f"Merely counting contacts {'does about' if helps else 'may do'} as well.", NOT_INFLUENCE]
 
 
-def _without_network(result: CampaignResult, inputs: Inputs) -> tuple[str, str]:
+def _without_network(result: CampaignResult, inputs: Inputs) -> list[Sentence]:
     rider = "No network was used." if inputs.network is None else "Adopting contacts did not vary, so went untested."
     baseline, top = result.summary["list_baseline"], f"top {percent(result.share)}"
     if result.summary["rival"]:
-        outcome = Estimate.of(result.at_share("gains", against="sort"), "gain").against(0)
-        verb = {"helps": "beats", "not_shown": "is not shown to beat", "hurts": "loses to"}[outcome]
-        comparison = against_sort(result, is_first=True)
-        return f"The list for {_subject(result)} {verb} a plain sort: its {top} adopt at {comparison}.", rider
+        gain = result.at_share("gains", against="sort")
+        verb = {"helps": "beats", "not_shown": "is not shown to beat", "hurts": "loses to"}
+        opening = f"The list of who buys {subject(result)} {verb[Estimate.of(gain, 'gain').against(0)]}"
+        ours, theirs = _list_lift(result).value, result.at_share("lift", baseline="sort")["lift"]
+        rival, lead = result.summary["rival"], estimate(gain, is_first=True)
+        full = f"its {top} buy {ours:.2f} times as often as average, against {theirs:.2f}, a gain of {lead}"
+        return [(f"{opening} {rival}: {full}.", f"{opening} a plain sort: its {top} gain {lead}."), rider]
     if baseline == "constant":
-        return f"Nothing that is known of people predicts {_subject(result)} better than a random list.", rider
+        return [f"Nothing that is known of people predicts who buys {subject(result)} better than chance.", rider]
     lift = _list_lift(result)
-    return (
-        f"Ranked by {BASELINES[baseline]}, the {top} for {_subject(result)} adopt at "
-        f"{lift.spelled(multiple, '× the average rate', is_first=True, null=1)}"
-        f"{'' if lift.lower > 1 else ', which is not shown to beat a random list'}."
-    ), rider
+    return [
+        f"The list's {top} buy {subject(result)} "
+        f"{lift.spelled(multiple, ' times as often as average', is_first=True, null=1)}"
+        f"{'' if lift.lower > 1 else ', which is not shown to beat chance'}.",
+        rider,
+    ]

@@ -16,8 +16,9 @@ from workbench.data.diffusion_fits import DiffusionFit, read_fit
 from workbench.data.networks import choose_network, network_key, read_network, require_trust_weights
 from workbench.data.people import RowIndex, read_customers, read_lottery
 from workbench.data.runs import named_parent, newest_parent
+from workbench.data.targeting import own_scores
 from workbench.data.traits import choose_traits, read_keyed_trait
-from workbench.data.transactions import Outcome, category_history, category_names, period_adopters, target_scores
+from workbench.data.transactions import Outcome, category_history, category_names, period_adopters
 from workbench.data.trial_results import TrialResult, read_trial_result
 from workbench.errors import DataError, UsageError
 from workbench.graph.ties import Rows
@@ -105,7 +106,7 @@ def _intrinsic(session: Session, people: pl.DataFrame, options: Options) -> tupl
 
 
 def _from_target(session: Session, people: pl.DataFrame, reference: str | None) -> tuple[Chances, Integers]:
-    """A run's scores, and the adopters whom its --first-time left off the list."""
+    """A run's scores without the network, since the model adds influence itself, and the adopters whom it left out."""
     run = named_parent(session, "--target-run", reference, "target") if reference else newest_parent(session, "target")
     if run is None:
         raise UsageError(
@@ -117,11 +118,17 @@ def _from_target(session: Session, people: pl.DataFrame, reference: str | None) 
             f"Target run {run.run_id} scores each item or category apart. Run target with one --item or --category, "
             "or name another run with --target-run."
         )
-    index, scores = RowIndex(people["person_key"]), target_scores(session, run.run_id)
+    index, scores = RowIndex(people["person_key"]), own_scores(session, run.run_id)
+    if scores["score"].null_count():
+        raise DataError(
+            f"Target run {run.run_id} is from an older release, and has no scores without the network, so influence "
+            f"would count twice. Run `workbench runs rerun {run.run_id}` first."
+        )
     values = index.spread(scores["person_key"], scores["score"].to_numpy(), np.nan)
     if np.isnan(values).all():
         raise DataError(f"Target run {run.run_id} scored nobody in this network. Give --intrinsic or --category.")
-    account, adopters = f"Chances of buying are the scores of target run {run.run_id}.", np.empty(0, np.intp)
+    account = f"Chances of buying are the scores of target run {run.run_id}, without what contacts add to them."
+    adopters = np.empty(0, np.intp)
     if run.parameters["first_time"]:
         session.depend_on("items", "transactions")
         outcome = Outcome(tuple(run.parameters["item"]), run.parameters["category"])
