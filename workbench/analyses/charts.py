@@ -10,6 +10,7 @@ is the best, so they show a gain and never an error or a rank.
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 
 MOST_POINTS = 1000
@@ -28,6 +29,12 @@ class Series:
     upper: Any = None
     # Draw this series as a line or as points, whatever the chart's kind, or grey as a baseline. Bars can be grey too.
     style: Literal["line", "points", "baseline"] | None = None
+
+    @classmethod
+    def of_estimates(cls, name: str, x: Any, estimates: Iterable[tuple[float, float, float]]) -> "Series":
+        """From each point's value, lower bound and upper bound."""
+        y, lower, upper = zip(*estimates, strict=True)
+        return cls(name, x, y, lower, upper)
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,12 @@ class Chart:
         """The chart that `to_json` stored."""
         graph = Graph.from_json(stored["graph"]) if stored.get("graph") else None
         return cls(**{**stored, "series": tuple(Series(**each) for each in stored["series"]), "graph": graph})
+
+
+def period_name(start: date, unit: str) -> str:
+    """For a title: `March 2024`, `the week from 4 March 2024`."""
+    day = f"{start.day} {start:%B %Y}"
+    return {"day": day, "month": f"{start:%B %Y}"}.get(unit, f"the {unit} from {day}")
 
 
 def _thinned(series: Series) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def compute(study: Study, options: Options) -> Result:
         said.answer,
         [*verdict.findings(holdout), *(each.finding for each in (first, *further) if each.finding)],
         tables,
-        draw_charts(tables),
+        draw_charts(tables, has_thresholds=not verdict.lacks_social_effect(design, tables)),
         subject=study.name,
         advice=said.advice,
         notes=notes,

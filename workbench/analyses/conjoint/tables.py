@@ -3,8 +3,8 @@
 from workbench.analyses.declaration import Column, Table
 
 
-def _number(name: str, help: str) -> Column:
-    return Column(name, "DOUBLE", help)
+def _number(name: str, help: str, *, is_share: bool = False) -> Column:
+    return Column(name, "DOUBLE", help, is_share=is_share)
 
 
 _RESPONDENT = Column("respondent_id", "VARCHAR", "The respondent.", names="person")
@@ -38,7 +38,11 @@ TABLES = (
         "How much each attribute sways choices, the most first.",
         (
             Column("attribute", "VARCHAR", "The attribute, or signal."),
-            _number("importance", "Its range of utility as a share of all attributes', averaged over respondents."),
+            _number(
+                "importance",
+                "Its range of utility as a share of all attributes', averaged over respondents.",
+                is_share=True,
+            ),
             *_INTERVAL,
         ),
     ),
@@ -50,8 +54,8 @@ TABLES = (
             Column("tasks", "INTEGER", "The tasks that they answered."),
             _number("root_likelihood", "The geometric mean of the fitted probabilities of their choices."),
             _number("chance", "The same for guessing. Careless answers come out little above it."),
-            _number("none_share", "The share of tasks in which they chose none."),
-            _number("repeat_agreement", "The share of repeated tasks that they answered as before."),
+            _number("none_share", "The share of tasks in which they chose none.", is_share=True),
+            _number("repeat_agreement", "The share of repeated tasks that they answered as before.", is_share=True),
             _number("signal_weight", "γ, their partworth for the signal, on average over products."),
             Column("has_threshold", "BOOLEAN", "Whether γ is above zero. Null in a study without thresholds."),
             _number("weight", "How much they count in shares. The mean is 1."),
@@ -76,12 +80,12 @@ TABLES = (
         "The products, the easiest to adopt first. Thresholds and kinds are among those who have a threshold.",
         (
             _PRODUCT,
-            _number("mean_threshold", "The mean of thresholds clipped to between 0 and 1."),
+            _number("mean_threshold", "The mean of thresholds clipped to between 0 and 1.", is_share=True),
             _number("lower", "The low end of the mean threshold's 95% interval."),
             _number("upper", "The high end."),
-            _number("innovators", "The share who adopt with no signal."),
-            _number("susceptible", "The share who adopt once enough friends have."),
-            _number("never", "The share who do not adopt even when all have."),
+            _number("innovators", "The share who adopt with no signal.", is_share=True),
+            _number("susceptible", "The share who adopt once enough friends have.", is_share=True),
+            _number("never", "The share who do not adopt even when all have.", is_share=True),
             _number("mean_utility", "The mean utility with no signal, less that of none if the study has it."),
             _DESCRIPTION,
         ),
@@ -117,7 +121,7 @@ TABLES = (
         (
             _PRODUCT,
             _number("signal", "The share of friends who have it."),
-            _number("share", "Its share."),
+            _number("share", "Its share.", is_share=True),
             *_INTERVAL,
             _DESCRIPTION,
         ),

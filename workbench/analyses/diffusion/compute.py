@@ -48,7 +48,7 @@ def compute(history: History, options: Options) -> Result:
         said.answer,
         verdict.findings(effect, _self_reliance(model, hazards, horizon), tables),
         tables,
-        charts(tables, history.periods.length),
+        charts(tables, effect, history.periods.length),
         subject=options.category or ", ".join(history.item_ids[:3]) + ", …" * (len(history.item_ids) > 3),
         advice=said.advice,
         notes=[*said.left_over, *verdict.notes(effect, model, tables)],

@@ -27,9 +27,9 @@ RATES = Table(
         Column("exposure", "VARCHAR", "That share or count."),
         Column("person_periods", "BIGINT", "The periods that people spent at it, before they adopted."),
         Column("adoptions", "BIGINT", "Those that ended in adoption."),
-        Column("rate", "DOUBLE", "Their share."),
+        Column("rate", "DOUBLE", "Their share.", is_share=True),
         *_BOUNDS,
-        Column("expected_rate", "DOUBLE", "The rate if only the item and the period mattered."),
+        Column("expected_rate", "DOUBLE", "The rate if only the item and the period mattered.", is_share=True),
     ),
 )
 SHAPES = Table(
@@ -53,14 +53,14 @@ PEOPLE = Table(
     (
         Column("person_id", "VARCHAR", "The person.", names="person"),
         _ITEM,
-        Column("chance", "DOUBLE", "Their chance of adopting in the next period. Null for adopters."),
+        Column("chance", "DOUBLE", "Their chance of adopting in the next period. Null for adopters.", is_share=True),
         Column("adopted_on", "DATE", "The day on which they adopted."),
         Column(
             "category", "VARCHAR", "innovator, early_adopter, early_majority, late_majority, laggard or non_adopter."
         ),
         Column("contacts", "INTEGER", "Their contacts when the period of their adoption began, or else at the end."),
         Column("adopting_contacts", "INTEGER", "Those who had adopted by then. Null if that was before --from."),
-        Column("exposure", "DOUBLE", "Their share. For an adopter, this is Valente's threshold."),
+        Column("exposure", "DOUBLE", "Their share. For an adopter, this is Valente's threshold.", is_share=True),
         Column("propensity", "DOUBLE", "What all but exposure adds to their log odds at the end."),
     ),
 )
@@ -72,7 +72,7 @@ CURVE = Table(
         Column("period", "DATE", "The period's first day."),
         Column("adopters", "INTEGER", "The new adopters. Null in the forecast."),
         Column("cumulative", "INTEGER", "The adopters by the period's end."),
-        Column("hazard", "DOUBLE", "The new adopters, as a share of those yet to adopt."),
+        Column("hazard", "DOUBLE", "The new adopters, as a share of those yet to adopt.", is_share=True),
         Column("bass", "DOUBLE", "The new adopters on Bass's curve. Null with fewer than four periods."),
         Column("is_forecast", "BOOLEAN", "Whether the period lies after those fitted."),
     ),

@@ -8,6 +8,7 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.declaration import Result
+from workbench.analyses.experiment.charts import result_charts
 from workbench.analyses.experiment.checks import check_trial
 from workbench.analyses.experiment.declaration import MOST_ARMS, MeasureOptions
 from workbench.analyses.experiment.read import Records
@@ -85,7 +86,7 @@ def compute(records: Records, options: MeasureOptions) -> Result:
         said.answer,
         list(reading.findings()),
         tables,
-        [reading.chart()],
+        result_charts(tables, is_rate=is_rate),
         subject=records.name,
         advice=said.advice,
         notes=[*said.left_over, *reading.notes(left_out, has_chances=records.rows["probability"].count() > 0)],

@@ -8,6 +8,7 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.declaration import Result
+from workbench.analyses.experiment.charts import design_chart
 from workbench.analyses.experiment.declaration import ANY_LOOK, ONE_LOOK, DesignOptions
 from workbench.analyses.experiment.read import Candidates
 from workbench.analyses.experiment.verdict import design_verdict
@@ -57,6 +58,7 @@ def compute(candidates: Candidates, options: DesignOptions) -> Result:
         verdict.answer,
         [Estimate(max(effects)).finding("detectable_effect", "simulated", names[0])],
         tables,
+        [design_chart(names[0], usual, max(effects), is_rate=is_rate)],
         subject=options.name,
         advice=verdict.advice,
         notes=[*verdict.left_over, *notes],

@@ -9,7 +9,16 @@ from workbench import words
 from workbench.analyses.declaration import Result
 from workbench.analyses.forecast.backtest import SIMPLE_MODELS, Backtest, Scale
 from workbench.analyses.forecast.chart_backtest import backtest_chart
-from workbench.analyses.forecast.charts import actual_and_predicted, actual_by_predicted, error_by_lead, error_over_time
+from workbench.analyses.forecast.charts import (
+    actual_and_predicted,
+    actual_by_predicted,
+    climbers,
+    error_avoided,
+    error_over_time,
+    gain_by_lead,
+    item_forecasts,
+    series_forecast,
+)
 from workbench.analyses.forecast.declaration import ChartOptions, LaunchOptions, SeriesOptions
 from workbench.analyses.forecast.launch_backtest import SPARE_ROWS, backtest_launches
 from workbench.analyses.forecast.read import HOW_TO_MATCH, Entries, Launches, Study
@@ -63,9 +72,10 @@ def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Resul
             details.append(_leading_terms(tables["terms"].filter(lead=first.lead)))
     known = "past figures and known factors" if options.regressors else "past figures"
     wording = Wording(study.series, tested, unit, known, "repeating the last figure")
-    charts = [actual_and_predicted(first, scale, study.series), error_over_time(first, scale)]
+    charts = [*series_forecast(panel, first, tables["next"], study.series), error_avoided(first, wording)]
+    charts += [actual_and_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:
-        charts.append(error_by_lead(backtests, scale, unit))
+        charts.append(gain_by_lead(backtests, unit))
     caveats = [*_what_was_tested(panel, first, span, options), *study.caveats, revision_caveat(panel, span)]
     said = conclude(backtests, tables, wording, has_few_revisions=revisions.are_too_few)
     return Result(
@@ -165,9 +175,10 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
         said.insert(
             0, f"The baseline knows nothing of the items. Traits such as {unused} may leave search less to add."
         )
-    charts = [actual_by_predicted(first, scale, study.series), error_over_time(first, scale)]
+    charts = [*item_forecasts(tables["next"], study.series), error_avoided(first, wording)]
+    charts += [actual_by_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:
-        charts.insert(0, error_by_lead(backtests, scale, "day"))
+        charts.append(gain_by_lead(backtests, "day"))
     return Result(
         concluded.verdict,
         concluded.findings,
@@ -205,9 +216,14 @@ def compute_chart(entries: Entries, options: ChartOptions) -> Result:
         said.insert(0, f"No searches belong to the chart's items. {HOW_TO_MATCH}")
     elif untested:
         said.append(f"{words.counted(untested, 'rank')} went untested, for want of earlier charts or searches.")
-    charts = [actual_by_predicted(backtest, scale, "rank"), error_over_time(backtest, scale)]
+    charts = [
+        *climbers(tables["next"], unit),
+        error_avoided(backtest, wording),
+        actual_by_predicted(backtest, scale, "rank"),
+        error_over_time(backtest, scale),
+    ]
     if len(backtests) > 1:
-        charts.append(error_by_lead(backtests, scale, unit))
+        charts.append(gain_by_lead(backtests, unit))
     said += study.caveats
     return Result(
         concluded.verdict,

@@ -37,7 +37,9 @@ MODELS = Table(
         _RELATIVE,
         Column("p_value", "DOUBLE", "Diebold-Mariano, one-sided: small where it beats the baseline."),
         Column("relative_to_naive", "DOUBLE", "Its RMSE over the naive model's, on the same rows."),
-        Column("coverage", "DOUBLE", "The share of outcomes inside the interval made from earlier errors."),
+        Column(
+            "coverage", "DOUBLE", "The share of outcomes inside the interval made from earlier errors.", is_share=True
+        ),
         Column("segment", "VARCHAR", "The value of --by. Null for all items together."),
         Column("wis", "DOUBLE", "The mean weighted interval score over the values of --level. Less is better."),
     ),
@@ -97,7 +99,12 @@ COMPLETED = Table(
         Column("estimate", "DOUBLE", "Its expected final value, which the forecasts start from."),
         Column("lower", "DOUBLE", "The lower end of that estimate's interval."),
         Column("upper", "DOUBLE", "The upper end."),
-        Column("share_reported", "DOUBLE", "The share of its final value that a figure of this age usually has."),
+        Column(
+            "share_reported",
+            "DOUBLE",
+            "The share of its final value that a figure of this age usually has.",
+            is_share=True,
+        ),
         Column("is_mature", "BOOLEAN", "Whether that share is 95% or more, so that forecasts are scored against it."),
     ),
 )
@@ -120,7 +127,7 @@ TERMS = Table(
     (
         Column("query", "VARCHAR", "The search term."),
         _LEAD,
-        Column("share", "DOUBLE", "Its share of all the terms' movement."),
+        Column("share", "DOUBLE", "Its share of all the terms' movement.", is_share=True),
         Column("mean_move", "DOUBLE", "How far it moved the regression's forecast, up or down, on average."),
     ),
 )

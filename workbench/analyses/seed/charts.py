@@ -1,37 +1,104 @@
 """The charts of `workbench seed`."""
 
+from math import isnan
+from typing import Any
+
 import polars as pl
 
-from workbench.analyses.charts import Chart, Series
+from workbench.analyses.charts import Chart, Series, Unit
+from workbench.analyses.findings import Estimate
 from workbench.analyses.seed.declaration import Options
 from workbench.analyses.seed.read import Inputs
+from workbench.analyses.seed.verdict import IN_WORDS, is_about_a_plan, map_caveat
+from workbench.words import amount, counted, multiple, whole, whole_percent
+
+_PLAN = "the plan"
+_MOST_POLICIES = 8
+_MODELS = {
+    "threshold": "if people follow their thresholds",
+    "logit": "if their thresholds are blurred",
+    "cascade": "if each contact has one chance to persuade",
+    "bass": "if some also adopt unprompted",
+    "hazard": "as fitted to past adoption",
+    "half_refuse": "if half of the seeds refuse",
+    "everyone_hears": "if everyone hears of it",
+}
 
 
 def draw_charts(tables: dict[str, pl.DataFrame], inputs: Inputs, options: Options) -> list[Chart]:
-    """The ranks under each cost, and a single plan's curve and models."""
-    ranks = [
-        Chart(
-            f"Mean rank under the {cost} cost (lower is better)",
-            "bar",
-            "policy",
-            "mean rank",
-            (Series("mean rank", rows["policy"], rows["mean_rank"]),),
-            baseline=(len(inputs.policies) + 1) / 2,
-            baseline_label="average",
-        )
-        for (cost,), rows in tables["policies"].group_by("cost", maintain_order=True)
-    ]
-    if not inputs.has_one_plan:
-        return ranks
-    plan = [
-        Chart("Adopters against spend", "line", "spend", "adopters", _by_policy(tables["budget"], "spend")),
-        Chart("The plan under each model", "bar", "model", "adopters", _by_policy(tables["models"], "model")),
-    ]
-    return plan + ranks if options.is_sized else ranks + plan
+    """The plan against its rival, the policies under each cost, and a single plan's curve and models."""
+    charts = [_policies(rows, options) for _, rows in tables["policies"].group_by("cost", maintain_order=True)]
+    if is_about_a_plan(inputs):
+        charts.insert(0, _plan(tables["summary"].row(0, named=True), inputs, options))
+    if inputs.has_one_plan:
+        charts += [_budget(tables["budget"], tables["summary"]["seeds"][0]), _models(tables["models"])]
+    return charts
+
+
+def _plan(summary: dict[str, Any], inputs: Inputs, options: Options) -> Chart:
+    lead, rule = Estimate.of(summary, "lead", prefix="lead_"), IN_WORDS.get(summary["rival"])
+    per_spend = not options.is_by_adopters(inputs.costs[0]) and summary["spend"] != summary["rival_spend"]
+    if rule and not isnan(lead.value) and (per_spend or map_caveat(inputs, options)):
+        what = "adopters" + " per unit spent" * per_spend
+        title = f"The plan brings {multiple(lead.value)} times as many {what} as the best simple rule"
+        bars = {_PLAN: lead, f"seeding {rule}": Estimate(1)}
+        return _bars(title, f"{what}, against that rule", bars, _PLAN, "times")
+    # On a fit, many would adopt anyway.
+    anyway = summary["unseeded"] if inputs.fitted else 0
+    ours = Estimate.of(summary, "added", prefix="added_") if inputs.fitted else Estimate.of(summary, "adopters")
+    bars = {_PLAN: ours}
+    title = f"The plan {'adds' if inputs.fitted else 'brings'} {counted(round(ours.value), 'adopter')}"
+    if rule:
+        bars[f"seeding {rule}"] = Estimate(summary["rival_adopters"] - anyway)
+        title += f", and the best simple rule {whole(summary['rival_adopters'] - anyway)}"
+    if not inputs.fitted and summary["unseeded"]:
+        bars["seeding nobody"] = Estimate(summary["unseeded"])
+    return _bars(title, f"adopters{' added' * bool(inputs.fitted)}, seeds included", bars, _PLAN)
+
+
+def _policies(rows: pl.DataFrame, options: Options) -> Chart:
+    cost, leader = rows.select("cost", "policy").row(0)
+    best = rows.head(_MOST_POLICIES).sort("ratio_to_best", descending=True, nulls_last=True, maintain_order=True)
+    bars = {IN_WORDS[policy]: Estimate(ratio) for policy, ratio in best.select("policy", "ratio_to_best").rows()}
+    title = f"First of {counted(rows.height, 'way')} to choose seeds: {IN_WORDS[leader]}"
+    if rows.height > 1:
+        title += f". The next gets {whole_percent(rows['ratio_to_best'][1])} of the best result"
+    what = "adopters" if options.is_by_adopters(cost) else "adopters per unit spent"
+    priced = "" if cost == "unit" else f", with seeds priced by {cost}"
+    return _bars(title, f"{what}, as a share of the best in each trial{priced}", bars, IN_WORDS[leader], "share")
+
+
+def _bars(title: str, label: str, bars: dict[str, Estimate], highlight: str, unit: Unit = None) -> Chart:
+    series = Series.of_estimates(label, list(bars), (each.numbers for each in bars.values()))
+    return Chart(title, "bar", "", label, (series,), y_unit=unit, highlight=highlight)
+
+
+def _budget(rows: pl.DataFrame, seeds: int) -> Chart:
+    """The curve runs on past the plan's seeds, to its reserves."""
+    own = rows.filter(pl.col("policy") == rows["policy"][0], pl.col("seeds") <= max(seeds, rows["seeds"][0]))
+    half, last = own.row((own.height - 1) // 2, named=True), own.row(-1, named=True)
+    title = f"A spend of {amount(last['spend'])} brings {counted(round(last['adopters']), 'adopter')}"
+    title += f", and one of {amount(half['spend'])} brings {whole(half['adopters'])}" * (half["spend"] < last["spend"])
+    return Chart(title, "line", "spend", "adopters, seeds included", _by_policy(rows, "spend"))
+
+
+def _models(rows: pl.DataFrame) -> Chart:
+    own = rows.filter(policy=rows["policy"][0])["adopters"].to_numpy()
+    title = f"Under other assumptions, the plan brings from {whole(own.min())} to {whole(own.max())} adopters"
+    series = _by_policy(rows.with_columns(pl.col("model").replace(_MODELS)), "model")
+    return Chart(title, "bar", "", "adopters, seeds included", series)
 
 
 def _by_policy(rows: pl.DataFrame, x: str) -> tuple[Series, ...]:
+    """The first policy is the plan's."""
     return tuple(
-        Series(str(policy), group[x], group["adopters"], group["lower"], group["upper"])
-        for (policy,), group in rows.group_by("policy", maintain_order=True)
+        Series(
+            IN_WORDS[policy] if number else _PLAN,
+            group[x],
+            group["adopters"],
+            group["lower"],
+            group["upper"],
+            style="baseline" if number else None,
+        )
+        for number, ((policy,), group) in enumerate(rows.group_by("policy", maintain_order=True))
     )

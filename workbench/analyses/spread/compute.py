@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Result
+from workbench.analyses.spread.charts import adopters_by_step
 from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spread.read import Inputs
 from workbench.analyses.spread.verdict import notes, verdict
-from workbench.analyses.spreading_assumptions import settings_of
+from workbench.analyses.spreading_assumptions import partial_map, settings_of
 from workbench.parallel import map_tasks
 from workbench.spreading.cascade import NEVER, adoption_curves
 from workbench.spreading.cascade_shape import depth_and_breadth
@@ -86,19 +86,5 @@ def compute(inputs: Inputs, options: Options) -> Result:
     }
     said, findings = verdict(ours, theirs, inputs, options)
     further = [*said.left_over, *notes(tables["summary"], inputs, options)]
-    return Result(said.answer, findings, tables, [_chart(tables)], network.name, further, advice=said.advice)
-
-
-def _chart(tables: dict[str, pl.DataFrame]) -> Chart:
-    curve, summary = tables["curve"], tables["summary"].row(0, named=True)
-    band = (curve["lower"], curve["upper"]) if summary["runs"] > 1 else (None, None)
-    series = Series("these seeds", curve["step"], curve["adopters"], *band)
-    return Chart(
-        "Adopters by step",
-        "line",
-        "step",
-        "adopters",
-        (series,),
-        baseline=summary["random_adopters"],
-        baseline_label="random seeds, in the end",
-    )
+    chart = adopters_by_step(tables, has_total=bool(hazard) or not partial_map([ties]))
+    return Result(said.answer, findings, tables, [chart], network.name, further, advice=said.advice)

@@ -82,7 +82,7 @@ PEOPLE = Table(
     (
         Column("person_id", "VARCHAR", "The person.", names="person"),
         Column("step", "INTEGER", "When they adopt in the median run. Null if they do not."),
-        Column("chance", "DOUBLE", "The share of runs in which they adopt."),
+        Column("chance", "DOUBLE", "The share of runs in which they adopt.", is_share=True),
     ),
 )
 SUMMARY = Table(
@@ -98,7 +98,7 @@ SUMMARY = Table(
         Column("breadth", "INTEGER", "The most adopters at one depth."),
         Column("random_adopters", "DOUBLE", "The mean adopters from as many random seeds."),
         Column("added", "DOUBLE", "With --diffusion-run: the mean adopters over those with no seeds."),
-        Column("coverage", "DOUBLE", "The share of people with a threshold of their own."),
+        Column("coverage", "DOUBLE", "The share of people with a threshold of their own.", is_share=True),
     ),
 )
 
