@@ -52,7 +52,8 @@ def test_a_list_is_scored_once_the_data_covers_it_and_a_backtest_never(cut, samp
     assert sum(line in note for note in backtest.notes) == 1
     assert len(sample("query", "track_record", "--param", "command=target").out.splitlines()) == 2
     sample("report", "--output", "report.md")
-    assert line in (sample.folder / "report.md").read_text().partition("## 2. Track record")[2]
+    answer = (sample.folder / "report.md").read_text().partition("## 2. Did earlier promises come true?")[2]
+    assert line in answer and f"delivered {delivered / row['promised']:.0%} of what it promised" in answer
 
 
 def test_a_watchlist_is_scored_by_the_cohorts_when_it_falls_due(cut):

@@ -184,7 +184,7 @@ class Workbench:
         rows: int | None = None,
         title: str | None = None,
     ) -> Path:
-        """As `workbench report --output PATH`, by default of each analysis's newest run. Returns the path."""
+        """As `workbench report --output PATH`, by default of the newest run on each subject. Returns the path."""
         from workbench.report.writing import DEFAULT_TITLE, write_report
 
         with _calling():

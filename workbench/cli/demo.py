@@ -32,7 +32,7 @@ def demo(database: Database) -> None:
         say_paragraphs(run.verdict)
     output = _unused_name()
     write_report(database, output, title="A synthetic town")
-    say(f"\nWrote {output}: open it in a browser for the charts. Then try:\n")
+    say(f"\nWrote {output}: open it in a browser for the answers. Then try:\n")
     place = "" if database.path == open_database().path else f" --db {shlex.quote(str(database.path))}"
     commands = {f"workbench {command}{place}": purpose for command, purpose in _NEXT}
     commands["workbench import edges FILE --db mine.duckdb"] = "start on your own data"

@@ -15,32 +15,49 @@ from workbench.store.database import Database
 
 app = new_app()
 
+_OWN, _PEOPLE = "Your own tables", "People and rows"
+
 
 @app.command()
 @with_database
 def report(
     database: Database,
     runs: Annotated[
-        Names, typer.Argument(metavar="[RUN]...", help="Ids or labels. Default: the newest run of each analysis.")
+        Names, typer.Argument(metavar="[RUN]...", help="Ids or labels. Default: the newest run on each subject.")
     ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="An .html, .md or .xlsx file.", show_default="report.html"),
     ] = None,
-    view: Annotated[Names, typer.Option(metavar="NAME,…", help="Add a view or table of your own.")] = None,
-    query: Annotated[Names, typer.Option(metavar="NAME,…", help="Add a named query.")] = None,
-    param: Annotated[Names, typer.Option(metavar="NAME=VALUE", help="A value for the named queries.")] = None,
-    include_people: Annotated[bool, typer.Option("--include-people", help="Keep tables that name people.")] = False,
+    view: Annotated[
+        Names, typer.Option(metavar="NAME,…", help="Add a view or table of your own.", rich_help_panel=_OWN)
+    ] = None,
+    query: Annotated[Names, typer.Option(metavar="NAME,…", help="Add a named query.", rich_help_panel=_OWN)] = None,
+    param: Annotated[
+        Names, typer.Option(metavar="NAME=VALUE", help="A value for the named queries.", rich_help_panel=_OWN)
+    ] = None,
+    include_people: Annotated[
+        bool, typer.Option("--include-people", help="Keep tables that name people.", rich_help_panel=_PEOPLE)
+    ] = False,
     keep: Annotated[
         Names,
-        typer.Option("--keep", "--not-people", metavar="PLACE,…", help="Columns, tables or runs to show all the same."),
+        typer.Option(
+            "--keep",
+            "--not-people",
+            metavar="PLACE,…",
+            help="Columns, tables or runs to show all the same.",
+            rich_help_panel=_PEOPLE,
+        ),
     ] = None,
     rows: Annotated[
-        int | None, typer.Option(metavar="N", help="The most rows per table. Default: 30, or 1,000 in xlsx.")
+        int | None,
+        typer.Option(
+            metavar="N", help="The most rows per table. Default: 30, or 1,000 in xlsx.", rich_help_panel=_PEOPLE
+        ),
     ] = None,
     title: Annotated[str, typer.Option(metavar="TEXT", help="The report's title.")] = DEFAULT_TITLE,
 ) -> None:
-    """Write a report that you can send on: verdicts, charts, tables and how they were made."""
+    """Write a report that you can send on: each answer, what to do and a chart, and then the evidence."""
     if output is None:
         output = Path("report.html")
         if output.exists() and not is_report(output):
@@ -66,6 +83,8 @@ def report(
         say_paragraphs(
             "To show people, add --include-people. If a column or run identifies nobody, name it with --keep."
         )
+    if written.remark:
+        say_paragraphs(written.remark)
     say_paragraphs(f"Wrote {words.counted(len(written.sections), 'section')} to {output}.")
 
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from rich.cells import cell_len, set_cell_size
 
-from workbench.analyses.charts import Chart
-from workbench.render.chart_points import Plot, Trace, day_label, shortened, tick_label, to_plot
+from workbench.analyses.charts import Chart, Unit
+from workbench.render.chart_axes import Scale
+from workbench.render.chart_points import Plot, Trace, bar_label, shortened, to_plot
+from workbench.render.network_text import network_lines
 from workbench.words import printable
 
 # A piece of text, and the number of the series that colours it.
@@ -24,38 +25,10 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 
 
-@dataclass(frozen=True)
-class Scale:
-    """An axis."""
-
-    low: float
-    high: float
-    is_log: bool
-
-    def share(self, value: float) -> float:
-        """How far along the axis a value lies, from 0 to 1."""
-        low, high, value = (math.log(each) if self.is_log else each for each in (self.low, self.high, value))
-        return (value - low) / (high - low) if high > low else 0.5
-
-    def ticks(self, most: int) -> list[float]:
-        """At most so many round values within the axis, or else its ends."""
-        if self.high <= self.low:
-            return [self.low]
-        if self.is_log:
-            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
-            choices = [[digit * 10.0**power for power in powers for digit in digits] for digits in ((1, 2, 5), (1,))]
-        else:
-            unit = 10.0 ** math.floor(math.log10((self.high - self.low) / most))
-            choices = [
-                [round(count * step, 12) for count in range(int(self.low // step), int(self.high // step) + 2)]
-                for step in (unit, 2 * unit, 5 * unit, 10 * unit)
-            ]
-        inside = ([tick for tick in ticks if self.low <= tick <= self.high] for ticks in choices)
-        return next((ticks for ticks in inside if 2 <= len(ticks) <= most), [self.low, self.high])
-
-
 def chart_lines(chart: Chart, width: int, height: int = 16, *, in_colour: bool, most_bars: int = 21) -> list[Line]:
     """The chart below its title. Curves take `height` lines, and bars one each. Without colour, marks differ."""
+    if chart.graph:
+        return network_lines(chart, width, height, in_colour=in_colour)
     plot = to_plot(chart, most_series=len(MARKS), most_bars=most_bars)
     if not plot.drawn:
         return []
@@ -69,13 +42,17 @@ def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[Line]:
     rows = []
     for place, label in enumerate(plot.labels):
         for number, trace in enumerate(plot.traces):
-            for _, y, lower, upper in (point for point in trace.points if point.x == place and point.y == point.y):
-                interval = "" if math.isnan(lower + upper) else f" ({tick_label(lower, 3)} to {tick_label(upper, 3)})"
-                rows.append((label, trace.name if len(plot.traces) > 1 else "", y, tick_label(y, 3) + interval, number))
+            for point in (point for point in trace.points if point.x == place and point.y == point.y):
+                text, lower, upper = (bar_label(each, chart.y_unit, plot.largest) for each in point[1:])
+                text += "" if math.isnan(point.lower + point.upper) else f" ({lower} to {upper})"
+                colour = GREY if plot.is_grey(trace, point) else number
+                rows.append((label, trace.name if len(plot.traces) > 1 else "", point.y, text, colour))
                 label = ""
     if chart.baseline is not None and chart.baseline_label:
-        rows.append((printable(chart.baseline_label), "", chart.baseline, tick_label(chart.baseline, 3), GREY))
-    sizes = [min(max(cell_len(str(row[part])) for row in rows), width // 4) for part in (0, 1)]
+        text = bar_label(chart.baseline, chart.y_unit, abs(chart.baseline))
+        rows.append((printable(chart.baseline_label), "", chart.baseline, text, GREY))
+    most = width // 4 if len(plot.traces) > 1 else width * 2 // 5
+    sizes = [min(max(cell_len(str(row[part])) for row in rows), most) for part in (0, 1)]
     if sum(sizes) + max(len(row[3]) for row in rows) > width - 15:
         rows = [(*row[:3], row[3].split()[0], row[4]) for row in rows]
     room = max(width - sum(sizes) - max(len(row[3]) for row in rows) - 5, 2)
@@ -100,7 +77,8 @@ def _curves(chart: Chart, plot: Plot, width: int, height: int, in_colour: bool) 
     across = Scale(min(places), max(places), chart.log_x and not plot.labels)
     legend = list(_flowed(_canvas(chart, plot, across, up, (width, 3), in_colour)[1], width))
     rows = max(height - 3 - len(legend), 3)
-    ticks = {round((1 - up.share(tick)) * (4 * rows - 1)) // 4: tick_label(tick, 4) for tick in up.ticks(rows // 2 + 1)}
+    labelled = up.labelled(rows // 2 + 1, levels, chart.y_unit)
+    ticks = {round((1 - up.share(tick)) * (4 * rows - 1)) // 4: label for tick, label in labelled.items()}
     margin = max(map(len, ticks.values()))
     columns = max(width - margin - 2, 2)
     cells, _ = _canvas(chart, plot, across, up, (columns, rows), in_colour)
@@ -113,7 +91,7 @@ def _curves(chart: Chart, plot: Plot, width: int, height: int, in_colour: bool) 
     for row in range(rows):
         edge = f"{ticks.get(row, ''):>{margin}} {'┤' if row in ticks else '│'}"
         yield [(edge, None), *(cells.get((row, column), (" ", None)) for column in range(columns))]
-    for text in _x_axis(plot, across, columns):
+    for text in _x_axis(plot, across, columns, chart.x_unit):
         yield [(" " * (margin + 1) + text, None)]
     yield from legend
 
@@ -175,14 +153,14 @@ def _dots(spots: list[tuple[float, float]], *, is_joined: bool) -> Iterator[tupl
                 yield round(x + (next_x - x) * step / steps), round(y + (next_y - y) * step / steps)
 
 
-def _x_axis(plot: Plot, across: Scale, columns: int) -> tuple[str, str]:
+def _x_axis(plot: Plot, across: Scale, columns: int, unit: Unit) -> tuple[str, str]:
     """The axis's line, and the labels of as many ticks as fit under it."""
     if plot.labels:
         ticks = {float(place): shortened(label, 12) for place, label in enumerate(plot.labels)}
     elif plot.has_dates:
-        ticks = _date_ticks(across, max(columns // 12, 2))
+        ticks = across.dated(max(columns // 12, 2))
     else:
-        ticks = {tick: tick_label(tick, 4) for tick in across.ticks(max(columns // 10, 2))}
+        ticks = across.labelled(max(columns // 10, 2), [point.x for point in plot.drawn], unit)
     line, labels = ["└", *"─" * columns], ""
     for tick, label in ticks.items():
         column = 1 + round(across.share(tick) * (2 * columns - 1)) // 2
@@ -190,16 +168,6 @@ def _x_axis(plot: Plot, across: Scale, columns: int) -> tuple[str, str]:
         if 0 < column <= columns and (start > cell_len(labels) or not labels):
             line[column], labels = "┬", labels + " " * (start - cell_len(labels)) + label
     return "".join(line), fitted(labels, columns + 1).rstrip()
-
-
-def _date_ticks(across: Scale, most: int) -> dict[float, str]:
-    """The starts of years or else of months, where the axis has two or more, and otherwise days."""
-    days = {float(day): day_label(day) for day in range(math.ceil(across.low), int(across.high) + 1)}
-    for ending in ("-01-01", "-01", ""):
-        starts = [(day, label.removesuffix(ending)) for day, label in days.items() if label.endswith(ending)]
-        if len(starts) > 1:
-            return dict(starts[:: math.ceil(len(starts) / most)])
-    return {across.low: day_label(across.low)}
 
 
 def _flowed(keys: Line, width: int) -> Iterator[Line]:

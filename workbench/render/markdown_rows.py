@@ -13,6 +13,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def write_markdown(session: Session, sql: str, bindings: Bindings, stream: BinaryIO) -> int:
+    """Write the table, and return its count of rows."""
     headings = headings_of(session, sql, bindings)
     rule = "|" + "|".join(" ---: " if heading.is_number else " --- " for heading in headings) + "|\n"
     stream.write((_line(heading.name for heading in headings) + rule).encode())

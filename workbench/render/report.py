@@ -5,6 +5,12 @@ from dataclasses import dataclass, field
 from workbench.analyses.charts import Chart
 from workbench.render.cells import Cell, Heading
 
+_EVIDENCE = {
+    "measured": "Counted in what really happened. Only a trial can show what caused it.",
+    "predicted": "From a model that was tested on cases it had not seen.",
+    "simulated": "Played out on assumptions, and only as good as they are.",
+}
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -23,6 +29,10 @@ class Excerpt:
     remark: str = ""
     # What each column means, where that is known.
     meanings: dict[str, str] = field(default_factory=dict)
+    # The columns to show as percentages.
+    shares: frozenset[str] = frozenset()
+    # Whether it is a run's list to act on.
+    is_action: bool = False
 
     @property
     def aside(self) -> str:
@@ -33,16 +43,30 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Section:
+    """A question with its answer and evidence, or else one of an analyst's own tables."""
+
+    # What the command line calls it.
     title: str
     summary: str
     # The shell command that made it.
     command: str
-    verdict: str = ""
+    question: str = ""
+    # The product, series, network or trial that the answer is about.
+    subject: str = ""
+    answer: str = ""
+    advice: str = ""
+    # measured, predicted or simulated. Runs of the first release did not say.
+    evidence: str = ""
+    # Reasons to distrust the answer, which stand beside it.
+    cautions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The first stands beside the answer.
     charts: list[Chart] = field(default_factory=list)
     tables: list[Excerpt] = field(default_factory=list)
     # What was left out and why, each as a phrase.
     left_out: list[str] = field(default_factory=list)
+    # Whether that includes the list to act on.
+    is_list_left_out: bool = False
     method: str = ""
     data: str = ""
     origin: str = ""
@@ -50,28 +74,50 @@ class Section:
     is_stale: bool = False
 
     @property
-    def finding(self) -> str:
-        return self.verdict or self.summary
+    def heading(self) -> str:
+        """The question, or a table's name."""
+        return self.question or self.title
 
     @property
     def omissions(self) -> str:
+        """A sentence on what was left out, if anything was."""
         return f"Left out so that this report can be forwarded: {'; '.join(self.left_out)}." if self.left_out else ""
 
 
 @dataclass(frozen=True)
 class Report:
+    """The sections with a question come first."""
+
     title: str
     sections: list[Section]
     version: str
     includes_people: bool
+    # Says which runs had no room.
+    remark: str = ""
+
+    @property
+    def answers(self) -> list[Section]:
+        """The sections of the first page."""
+        return [each for each in self.sections if each.question]
+
+    @property
+    def is_all_synthetic(self) -> bool:
+        """If so, one warning says it, and no section is marked."""
+        return all(each.is_synthetic for each in self.sections)
+
+    @property
+    def key(self) -> dict[str, str]:
+        """What each mark of evidence in this report means."""
+        return {name: text for name, text in _EVIDENCE.items() if any(each.evidence == name for each in self.sections)}
 
     @property
     def warnings(self) -> list[str]:
         """What a reader must know before anything else."""
+        which = "This report describes" if self.is_all_synthetic else "The sections marked so describe"
         each_warning = (
             (
                 any(each.is_synthetic for each in self.sections),
-                "Synthetic data. The sections marked so describe a generated world, not real people.",
+                f"Synthetic data. {which} a generated world, not real people.",
             ),
             (
                 any(each.is_stale for each in self.sections),

@@ -10,15 +10,21 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from workbench.analyses.charts import Chart
-from workbench.render.cells import Cell, Heading, readable
+from workbench.render.cells import Cell
 from workbench.render.chart_points import shortened
 from workbench.render.chart_svg import chart_svg
 from workbench.render.report import Excerpt, Report
+from workbench.render.report_numbers import NumberFormat, number_formats
 from workbench.words import printable
 
 _LONGEST_CELL = 300
-# Whole numbers in these columns are names, which take no thousands separator.
-_LABEL_COLUMN = re.compile(r"(^|_)(id|year|code|zip)$", re.IGNORECASE)
+_FLAGS = {"true": "yes", "false": "no", None: ""}
+_INTERVALS = (
+    "A range in brackets is where the true figure, or the outcome, probably lies: the wider it is, the less sure the "
+    "answer. On the charts, thin lines and bands show it."
+)
+# A command or an option that one of our sentences quotes.
+_CODE = re.compile(r"`((?:workbench |--)[^`\n]*)`")
 # What opens a tag, a link, emphasis, code, a formula, an entity or a cell, and what makes a bare link or a list.
 _MARKDOWN = re.compile(
     r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
@@ -33,13 +39,19 @@ class _Column(NamedTuple):
 
 
 def html_page(report: Report) -> str:
-    def figure(chart: Chart, name: str, beside: list[Chart]) -> Markup:
-        return Markup(chart_svg(chart, name, beside))
+    """One page, with its styles and figures inside it."""
+
+    def figure(chart: Chart, _: str, beside: list[Chart]) -> Markup:
+        return Markup(chart_svg(chart, beside))
 
     def plain(value: object) -> object:
         return value if isinstance(value, Markup) else printable(str(value), keep="\n")
 
-    return _render("report.html", report, figure, autoescape=True, finalize=plain)
+    def prose(text: str) -> Markup:
+        parts = enumerate(_CODE.split(printable(text, keep="\n")))
+        return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in parts)
+
+    return _render("report.html", report, figure, prose, autoescape=True, finalize=plain)
 
 
 def markdown_page(report: Report, figures_folder: str) -> tuple[str, dict[str, str]]:
@@ -47,17 +59,26 @@ def markdown_page(report: Report, figures_folder: str) -> tuple[str, dict[str, s
     figures = {}
 
     def figure(chart: Chart, name: str, beside: list[Chart]) -> Markup:
-        figures[f"{name}.svg"] = chart_svg(chart, name, beside)
+        figures[f"{name}.svg"] = chart_svg(chart, beside)
         return Markup(quote(f"{figures_folder}/{name}.svg"))
 
     def escaped(value: object) -> str:
-        text = printable(str(value).replace("\n", " "))
-        return text if isinstance(value, Markup) else _MARKDOWN.sub(r"\\\g<0>", text.strip())
+        return value if isinstance(value, Markup) else _MARKDOWN.sub(r"\\\g<0>", _one_line(value).strip())
 
-    return _render("report.md", report, figure, finalize=escaped), figures
+    def prose(text: str) -> Markup:
+        parts = enumerate(_CODE.split(_one_line(text).strip()))
+        return Markup("".join(f"`{part}`" if at % 2 else _MARKDOWN.sub(r"\\\g<0>", part) for at, part in parts))
+
+    return _render("report.md", report, figure, prose, finalize=escaped), figures
 
 
-def _render(template: str, report: Report, figure: Callable[..., Markup], **settings: Any) -> str:
+def _one_line(value: object) -> str:
+    return printable(str(value).replace("\n", " "))
+
+
+def _render(
+    template: str, report: Report, figure: Callable[..., Markup], prose: Callable[[str], Markup], **settings: Any
+) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         undefined=StrictUndefined,
@@ -66,21 +87,23 @@ def _render(template: str, report: Report, figure: Callable[..., Markup], **sett
         keep_trailing_newline=True,
         **settings,
     )
-    environment.filters.update(columns=_columns)
-    return environment.get_template(template).render(report=report, figure=figure)
+    environment.filters.update(columns=_columns, prose=prose, one_line=lambda text: Markup(_one_line(text)))
+    return environment.get_template(template).render(report=report, figure=figure, intervals=_INTERVALS)
 
 
 def _columns(table: Excerpt) -> list[_Column]:
     """A result's column that this run left empty is dropped."""
     each_cells = [[row[at] for row in table.rows] for at in range(len(table.headings))]
     return [
-        _Column(heading.name, heading.is_number, [_shown(heading, cell) for cell in readable(heading, cells)])
-        for heading, cells in zip(table.headings, each_cells, strict=True)
+        _Column(heading.name, heading.is_number, _shown(cells, format, bool(table.meanings)))
+        for heading, format, cells in zip(table.headings, number_formats(table), each_cells, strict=True)
         if any(cells) or not table.meanings
     ]
 
 
-def _shown(heading: Heading, cell: Cell) -> str:
-    if cell and heading.is_number and not _LABEL_COLUMN.search(heading.name):
-        return re.sub(r"^-?\d{4,}", lambda whole: f"{int(whole[0]):,}", cell)
-    return shortened(cell or "", _LONGEST_CELL)
+def _shown(cells: list[Cell], format: NumberFormat | None, is_result: bool) -> list[str]:
+    if format:
+        return [format.spell(cell) if cell else "" for cell in cells]
+    if is_result and set(cells) <= _FLAGS.keys():
+        return [_FLAGS[cell] for cell in cells]
+    return [shortened(cell or "", _LONGEST_CELL) for cell in cells]

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -24,13 +25,21 @@ MOST_COLUMNS = 16_384
 MOST_CHARACTERS = 32_767
 # A spreadsheet rounds longer numbers.
 _MOST_DIGITS = 15
+_DATE_STYLES = {date: {"num_format": "yyyy-mm-dd"}, datetime: {"num_format": "yyyy-mm-dd hh:mm:ss"}}
+# The properties of a cell's format, as XlsxWriter names them.
+Style = Mapping[str, object]
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table under a row of headings."""
+
     name: str
     columns: Sequence[str]
     rows: Iterable[Sequence[object]]
+
+    def __post_init__(self) -> None:
+        _require_room(len(self.columns), MOST_COLUMNS, "columns", self.name)
 
 
 def sheet_of(session: Session, name: str, sql: str, bindings: Bindings = None) -> Sheet:
@@ -65,57 +74,81 @@ def _moment(text: str) -> date | str:
         return text
 
 
-def write_workbook(stream: BinaryIO, sheets: Iterable[Sheet]) -> int:
-    """Write the sheets, and return their rows in all. A name that a spreadsheet forbids is made to fit."""
+class Book:
+    """A workbook that is being written. Each sheet takes its rows in order."""
+
+    def __init__(self, workbook: Any) -> None:
+        self._workbook = workbook
+        self._styles: dict[frozenset[tuple[str, object]], Any] = {}
+
+    def add_sheet(self, name: str) -> Any:
+        """A name that a spreadsheet forbids is made to fit."""
+        taken = {each.name.lower() for each in self._workbook.worksheets()}
+        return self._workbook.add_worksheet(_free_name(name, taken))
+
+    def style(self, properties: Style) -> Any:
+        """XlsxWriter's format with these properties."""
+        key = frozenset(properties.items())
+        if key not in self._styles:
+            self._styles[key] = self._workbook.add_format(properties)
+        return self._styles[key]
+
+    def write(self, page: Any, row: int, column: int, value: object, properties: Style | None = None) -> None:
+        """One cell. A number that a spreadsheet would round is written as text."""
+        style = self.style(properties) if properties else None
+        if isinstance(value, bool):
+            page.write_boolean(row, column, value, style)
+        elif isinstance(value, int | float | Decimal) and _is_held_exactly(value):
+            page.write_number(row, column, value, style)
+        elif isinstance(value, date) and value.year > 1900:
+            page.write_datetime(row, column, value, self.style(_DATE_STYLES[type(value)]))
+        elif value is not None:
+            text = f"{value:f}" if isinstance(value, Decimal) else str(value)
+            _require_room(len(text), MOST_CHARACTERS, "characters in a cell", page.name)
+            page.write_string(row, column, text, style)
+
+
+@contextmanager
+def writing_book(stream: BinaryIO) -> Iterator[Book]:
+    """A workbook that goes to `stream` once it is whole."""
     with private_folder() as folder:
         path = folder / "book.xlsx"
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        workbook = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         # Not the time of writing, so that the same rows give the same bytes.
-        book.set_properties({"created": datetime(2000, 1, 1)})
+        workbook.set_properties({"created": datetime(2000, 1, 1)})
         try:
-            count = sum(_write_sheet(book, sheet) for sheet in sheets)
-            book.close()
+            yield Book(workbook)
+            workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None
         finally:
-            for page in book.worksheets():
+            for page in workbook.worksheets():
                 page.row_data_fh.close()
         with path.open("rb") as written:
             copyfileobj(written, stream)
-    return count
 
 
-def _write_sheet(book: Any, sheet: Sheet) -> int:
-    _require_room(len(sheet.columns), MOST_COLUMNS, "columns", sheet.name)
-    page = book.add_worksheet(_free_name(sheet.name, {each.name.lower() for each in book.worksheets()}))
-    styles = {date: book.add_format({"num_format": "yyyy-mm-dd"})}
-    styles[datetime] = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+def write_workbook(stream: BinaryIO, sheets: Iterable[Sheet]) -> int:
+    """Write the sheets, and return their rows in all."""
+    with writing_book(stream) as book:
+        return sum(_write_sheet(book, sheet) for sheet in sheets)
+
+
+def _write_sheet(book: Book, sheet: Sheet) -> int:
+    page = book.add_sheet(sheet.name)
     rows = iter(sheet.rows)
     first = list(islice(rows, 200))
-    bold = book.add_format({"bold": True, "bottom": 1})
     for column, name in enumerate(sheet.columns):
         widest = max(len(str(value)) for value in (name, *(row[column] for row in first)))
         page.set_column(column, column, min(widest, 60) + 2)
-        _write_text(page, 0, column, name, bold)
+        book.write(page, 0, column, name, {"bold": True, "bottom": 1})
     page.freeze_panes(1, 0)
     count = 0
     for count, row in enumerate(chain(first, rows), start=1):
         _require_room(count, MOST_ROWS, "rows", sheet.name)
         for column, value in enumerate(row):
-            if isinstance(value, bool):
-                page.write_boolean(count, column, value)
-            elif isinstance(value, int | float | Decimal) and _is_held_exactly(value):
-                page.write_number(count, column, value)
-            elif isinstance(value, date) and value.year > 1900:
-                page.write_datetime(count, column, value, styles[type(value)])
-            elif value is not None:
-                _write_text(page, count, column, f"{value:f}" if isinstance(value, Decimal) else str(value))
+            book.write(page, count, column, value)
     return count
-
-
-def _write_text(page: Any, row: int, column: int, text: str, *style: Any) -> None:
-    _require_room(len(text), MOST_CHARACTERS, "characters in a cell", page.name)
-    page.write_string(row, column, text, *style)
 
 
 def _is_held_exactly(number: float | Decimal) -> bool:

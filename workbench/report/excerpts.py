@@ -42,6 +42,11 @@ class Excerpts:
         return Excerpt(name, name, headings_of(self.session, select, None), cells, has_more, select)
 
     @cached_property
+    def is_synthetic(self) -> bool:
+        """Whether the file holds generated data."""
+        return bool(self.session.value("SELECT bool_or(is_synthetic) FROM store.imports"))
+
+    @cached_property
     def _folders(self) -> str:
         return privacy.folders_pattern(self.session, self.database_path)
 

@@ -9,21 +9,22 @@ from workbench import words
 from workbench.analyses.charts import Chart
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.registry import find_analysis
-from workbench.data.track_record import all_records
 from workbench.errors import DataError, UsageError, describe_unknown
 from workbench.privacy import report_privacy as privacy
 from workbench.privacy.rule import HIDDEN, Rule
 from workbench.querying.named_queries import NamedQuery
 from workbench.querying.runs import filled_tables
 from workbench.querying.statements import checked_read
-from workbench.render.report import Section
+from workbench.render.report import Excerpt, Section
+from workbench.render.report_numbers import shares_of
+from workbench.report.choosing import subject_of
+from workbench.report.comparison import comparison
 from workbench.report.excerpts import Excerpts
 from workbench.store.lineage import Lineage, analyses_among
 from workbench.store.objects import stored_objects
 from workbench.store.runs import Run, newest_run
 from workbench.store.session import Bindings, Session
 
-_ACTION_ROWS = 10
 _MOST_SOURCES = 5
 
 
@@ -36,106 +37,65 @@ class Sections:
     rows: int
     # None where people were asked for.
     rule: Rule | None
-    # A workbook takes all of a run's tables, and a page only the headline and the list to act on.
-    every_table: bool = False
     # Of the views and queries so far, and of their columns, which --keep may name.
     own_names: list[str] = field(default_factory=list)
 
-    def of_runs(self, runs: list[Run]) -> list[Section]:
-        """A section for each run, without what the rule keeps out."""
+    def of_runs(self, runs: list[Run], *, may_compare: bool) -> list[Section]:
+        """A section for each run, without what the rule keeps out. Two of one analysis may be compared first."""
         safe = self.rule.safe_runs(runs) if self.rule else {run.run_id: run for run in runs}
         each = [self._of_run(safe[run.run_id], run) if run.run_id in safe else self._withheld(run) for run in runs]
-        is_pair = len(runs) == len(safe) == 2 and runs[0].command == runs[1].command
-        return [self._comparison(*runs), *each] if is_pair else each
-
-    def _comparison(self, before: Run, after: Run) -> Section:
-        """The two runs' findings side by side. Options are only named, since their values may be people."""
-        flags = [
-            each.flag
-            for each in find_analysis(before.command).parameters
-            if before.parameters.get(each.name) != after.parameters.get(each.name)
+        is_pair = may_compare and len(runs) == len(safe) == 2 and runs[0].command == runs[1].command
+        if not is_pair:
+            return each
+        numbered = [
+            replace(section, subject=" · ".join(filter(None, [f"run {run.run_id}", section.subject])))
+            for run, section in zip(runs, each, strict=True)
         ]
-        sides = (
-            f"any_value({column}) FILTER (run_id = {run.run_id:d}) AS {column}_{run.run_id:d}"
-            for run in (before, after)
-            for column in ("estimate", "lower", "upper")
-        )
-        select = f"""SELECT finding, {", ".join(sides)} FROM findings
-            WHERE run_id IN ({before.run_id:d}, {after.run_id:d})
-            GROUP BY finding ORDER BY bool_or(is_headline) DESC, finding"""
-        table = self.excerpts.of("findings", select, self.rows)
-        is_safe = not self.rule or not self.rule.mentioning({str(row[0]) for row in table.rows})
-        return Section(
-            title=f"{before.command.capitalize()}: run {before.run_id} against run {after.run_id}",
-            summary="What each run found, with its interval.",
-            command=f"workbench runs diff {before.run_id} {after.run_id}",
-            verdict=f"The runs differ in {words.listed(flags)}." if flags else "The runs have the same options.",
-            tables=[table] if is_safe else [],
-            left_out=[] if is_safe else ["its table, since a finding's name could identify people"],
-            is_synthetic=before.is_synthetic or after.is_synthetic,
-            is_stale=before.is_stale or after.is_stale,
-        )
+        return [
+            comparison(self.excerpts, runs[0], runs[1], [subject_of(safe[run.run_id]) for run in runs], self.rows),
+            *numbered,
+        ]
 
     def _withheld(self, run: Run) -> Section:
         why = f"the findings of run:{run.run_id}, which could identify people"
-        summary = find_analysis(run.command).summary
-        return Section(run.command.capitalize(), summary, f"workbench runs show {run.run_id}", left_out=[why])
+        analysis, command = find_analysis(run.command), f"workbench runs show {run.run_id}"
+        return Section(run.command.capitalize(), analysis.summary, command, analysis.question, left_out=[why])
 
     def _of_run(self, run: Run, stored: Run) -> Section:
         analysis = find_analysis(run.command)
-        tables, left_out = [], []
-        for name, rows in self._tables_to_show(analysis, run).items():
-            if not self._may_show(analysis, run, name):
-                why = "names people" if analysis.table(name).table.names_people else "repeats identifying traits"
-                left_out.append(f"the table “{name}”, which {why}")
-                continue
-            result = analysis.table(name)
-            excerpt = self.excerpts.of(result.name, result.select(run.run_id), rows)
-            meanings = {column.name: column.help for column in result.table.columns}
-            title, _, remark = result.table.help.partition(". ")
-            tables.append(replace(excerpt, title=title.rstrip("."), name_in_run=name, remark=remark, meanings=meanings))
+        names = self._tables_to_show(analysis, run)
+        tables = [self._table(analysis, run, name) for name, may_show in names.items() if may_show]
+        left_out = [
+            f"the table “{name}”, which "
+            + ("names people" if analysis.table(name).table.names_people else "repeats identifying traits")
+            for name, may_show in names.items()
+            if not may_show
+        ]
         if (run.notes, run.charts) != (stored.notes, stored.charts):
             left_out.append("notes or charts that could identify people")
         label = f" ({self.excerpts.safe(stored.label)})" if stored.label else ""
+        evidence = self.session.column("SELECT evidence FROM findings WHERE run_id = ? AND is_headline", [run.run_id])
         return Section(
             title=run.command.capitalize() + (f": {run.subject}" if run.subject else "") + label,
             summary=analysis.summary,
             command=self.excerpts.without_paths(privacy.safe_command(run, include_people=not self.rule)),
-            verdict=run.verdict,
-            notes=run.notes,
+            question=analysis.question,
+            subject=(subject_of(run) + label).strip(),
+            answer=run.answer,
+            advice=run.advice or "",
+            evidence=evidence[0] if evidence else "",
+            cautions=[each for each in run.warnings if each not in run.verdict],
+            notes=[note for note in run.notes if note not in run.warnings],
             charts=[Chart.from_json(chart) for chart in run.charts],
             tables=tables,
             left_out=left_out,
+            is_list_left_out=not names.get(analysis.action or "", True),
             method=analysis.method,
             data=self._data(run),
             origin=f"Run {run.run_id}, on {run.started_at:%Y-%m-%d at %H:%M} UTC, by workbench {run.version}.",
             is_synthetic=run.is_synthetic,
             is_stale=run.is_stale,
         )
-
-    def of_track_record(self) -> list[Section]:
-        """One section on the promises that have been scored, if any has."""
-        lines = [self.excerpts.safe(line) for line in all_records(self.session)]
-        if not lines:
-            return []
-        select = """SELECT run_id, command, list, starts_on, due_on, listed, promised, delivered, rival, rival_result
-            FROM track_record WHERE status = 'scored' ORDER BY run_id DESC, list, starts_on"""
-        table = self.excerpts.of("track_record", select, self.rows)
-        # A list is named by an item, a category or a group, and any of those could be a person.
-        names = {name for row in table.rows if (name := row[2])}
-        is_safe = not self.rule or not self.rule.mentioning(names)
-        return [
-            Section(
-                title="Track record",
-                summary="What earlier lists and forecasts promised, and what came of them.",
-                command="workbench query track_record",
-                verdict=lines[0],
-                notes=lines[1:],
-                tables=[table] if is_safe else [],
-                left_out=[] if is_safe else ["its table, since a list's name could identify people"],
-                is_synthetic=bool(self.session.value("SELECT bool_or(is_synthetic) FROM store.imports")),
-            )
-        ]
 
     def of_view(self, name: str) -> Section:
         """The first rows of a view or a table."""
@@ -174,23 +134,38 @@ class Sections:
             command=self.excerpts.safe(shlex.join(["workbench", "query", *arguments])),
             tables=[] if column else [excerpt],
             left_out=[f"this table, since {place} could identify people"] if column else [],
-            is_synthetic=bool(self.session.value("SELECT bool_or(is_synthetic) FROM store.imports")),
+            is_synthetic=self.excerpts.is_synthetic,
             is_stale=any(run.is_stale for run in runs_read if run),
         )
 
     def _may_show(self, analysis: Analysis, run: Run, table: str) -> bool:
         return not self.rule or privacy.may_show(self.rule, analysis.table(table), run.run_id)
 
-    def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, int]:
+    def _tables_to_show(self, analysis: Analysis, run: Run) -> dict[str, bool]:
+        """The list to act on and the headline table, each with whether the rule lets it out."""
         filled = list(filled_tables(self.session, run))
-        headline = [run.headline] if run.headline in filled else []
+        names = [analysis.action, run.headline]
+        shown = {name: self._may_show(analysis, run, name) for name in names if name and name in filled}
         # So that a section whose own headline is left out still has a table.
-        if analysis.headline in filled and not self._may_show(analysis, run, run.headline):
-            headline.append(analysis.headline)
-        shown = dict.fromkeys([*headline, *filled] if self.every_table else headline, self.rows)
-        if analysis.action in filled:
-            shown.setdefault(analysis.action, max(self.rows // 3, min(self.rows, _ACTION_ROWS)))
+        if analysis.headline in filled and not shown.get(run.headline, True):
+            shown[analysis.headline] = self._may_show(analysis, run, analysis.headline)
         return shown
+
+    def _table(self, analysis: Analysis, run: Run, name: str) -> Excerpt:
+        result = analysis.table(name)
+        title, _, remark = result.table.help.partition(". ")
+        select, is_action = result.select(run.run_id), name == analysis.action
+        if is_action and analysis.action_filter:
+            select += f" AND {analysis.action_filter}"
+        return replace(
+            self.excerpts.of(result.name, select, self.rows),
+            title=title.rstrip("."),
+            name_in_run=name,
+            remark=remark,
+            meanings={column.name: column.help for column in result.table.columns},
+            shares=shares_of(result.table),
+            is_action=is_action,
+        )
 
     def _data(self, run: Run) -> str:
         read = self.session.column("SELECT name FROM store.run_inputs WHERE run_id = ? ORDER BY name", [run.run_id])

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench import progress
-from workbench.analyses.registry import all_analyses
 from workbench.errors import DataError, UsageError, describe_unknown
 from workbench.privacy.rule import Rule
 from workbench.querying.named_queries import find_named_query
 from workbench.querying.statements import explained
 from workbench.render.output import replacing
 from workbench.render.report import Report
+from workbench.report.choosing import newest_of_each_subject
 from workbench.report.excerpts import Excerpts
 from workbench.report.sections import Sections
+from workbench.report.track_record import track_record
 from workbench.store.database import Database
-from workbench.store.runs import Run, find_run, list_runs
-from workbench.store.session import Session
+from workbench.store.runs import find_run, list_runs
 from workbench.version import VERSION
 
 DEFAULT_TITLE = "Adoption report"
@@ -38,7 +38,7 @@ def write_report(
     rows: int | None = None,
     title: str = DEFAULT_TITLE,
 ) -> Report:
-    """Write `output`, in the format of its extension. `runs` are ids or labels; by default, each analysis's newest."""
+    """Write `output`, in the format of its extension. `runs` are ids or labels; by default, each subject's newest."""
     output = Path(output).expanduser()
     format = _format_of(output)
     if rows is not None and not 1 <= rows <= MOST_ROWS:
@@ -55,16 +55,18 @@ def write_report(
         with database.read() as session, explained():
             is_workbook, rule = format == "xlsx", None if include_people else Rule(session, keep)
             excerpts = Excerpts(session, database.path, rule)
-            make = Sections(session, excerpts, rows or (1000 if is_workbook else 30), rule, is_workbook)
-            # A report of chosen runs holds nothing else.
-            record = [] if runs else make.of_track_record()
-            sections = [*make.of_runs(_chosen(session, runs)), *record, *map(make.of_view, views)]
+            make = Sections(session, excerpts, rows or (1000 if is_workbook else 30), rule)
+            named_runs = list({run.run_id: run for run in (find_run(session, each) for each in runs)}.values())
+            chosen, remark = (named_runs, "") if runs else newest_of_each_subject(list_runs(session))
+            # A report of named runs holds nothing else.
+            record = [] if runs else track_record(excerpts, make.rows)
+            sections = [*make.of_runs(chosen, may_compare=bool(runs)), *record, *map(make.of_view, views)]
             sections += [make.of_query(query, values) for query in named]
             if rule:
                 rule.require_known_places(make.own_names)
             if not sections:
                 raise DataError("There is nothing to report yet. Run an analysis first, or add --view or --query.")
-            report = Report(title, sections, VERSION, include_people)
+            report = Report(title, sections, VERSION, include_people, remark)
             if is_workbook:
                 from workbench.render.report_workbook import write_report_workbook
 
@@ -84,13 +86,6 @@ def _format_of(output: Path) -> str:
     if output.suffix.lower() not in _FORMATS:
         raise UsageError(f"The format follows the extension, so --output must be an .html, .md or .xlsx file: {output}")
     return _FORMATS[output.suffix.lower()]
-
-
-def _chosen(session: Session, references: Sequence[str | int]) -> list[Run]:
-    if references:
-        return list({run.run_id: run for run in (find_run(session, each) for each in references)}.values())
-    newest = {run.command: run for run in reversed(list_runs(session))}
-    return [newest[analysis.command] for analysis in all_analyses() if analysis.command in newest]
 
 
 def _page(report: Report, output: Path, format: str, source: Path) -> str:
