@@ -28,8 +28,10 @@ def invent_villages(folder):
         (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
 
 
-@pytest.mark.parametrize("source", ["invented", pytest.param("korea", marks=pytest.mark.real_data)])
-def test_from_three_files_to_an_answer(shell, start, shared, source):
+@pytest.mark.parametrize(
+    ("source", "answer"), [("invented", "helps"), pytest.param("korea", "not_shown", marks=pytest.mark.real_data)]
+)
+def test_from_three_files_to_an_answer(shell, start, shared, source, answer):
     if source == "korea":
         for file in (shared / "data" / "korea").iterdir():
             shutil.copy(file, shell.folder)
@@ -44,13 +46,13 @@ def test_from_three_files_to_an_answer(shell, start, shared, source):
     terminal.see("✓ adoptions.csv", "✓ edges.csv", "✓ people.csv")
     terminal.burst("ctrl+p", *"Run diffusion", "enter")
     terminal.burst("enter", "enter", *terminal.way_to("traits"), *"age", "ctrl+y", "ctrl+r")
-    terminal.see("#1 diffusion", "family_planning", "contagion")
+    terminal.see("#1 diffusion", "family_planning", "1 of 3 rows")
     assert terminal.app.clipboard == "workbench diffusion --item family_planning --traits age"
     assert shell.query(
         """SELECT (SELECT count(age) FROM people) AS people, (SELECT count(*) FROM adoptions) AS adoptions,
             (SELECT is_directed FROM networks) AS is_directed,
             (SELECT conclusion FROM findings WHERE is_headline) AS says"""
-    ) == [{"people": lines["people"], "adoptions": lines["adoptions"], "is_directed": True, "says": "helps"}]
+    ) == [{"people": lines["people"], "adoptions": lines["adoptions"], "is_directed": True, "says": answer}]
 
 
 def test_stops_are_mended_by_a_key_and_the_shell_command_does_the_same(shell, start):

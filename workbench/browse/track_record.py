@@ -2,7 +2,6 @@
 
 from workbench.data.track_record import all_records
 from workbench.store.database import Database
-from workbench.words import counted
 
 
 def track_record_lines(database: Database) -> list[str]:
@@ -17,6 +16,6 @@ def track_record_lines(database: Database) -> list[str]:
         lines = all_records(session) if "scored" in counts else []
     if "waiting" in counts:
         runs, first = counts["waiting"]
-        when = "once transactions cover the days before" if runs == 1 else "as transactions come in, the first by"
-        lines.append(f"{counted(runs, 'run')} will be scored {when} {first}.")
+        which = "1 run will be scored" if runs == 1 else f"{runs:,} runs wait to be scored. The first will be"
+        lines.append(f"{which} once the transactions cover every day before {first}.")
     return lines

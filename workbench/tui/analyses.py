@@ -52,11 +52,11 @@ class Analyses(Browser[Analysis]):
             self._new_form(entry, self._texts.get(entry.command, {}))
         assert self.form
         readiness = self._readiness.get(entry.command)
-        self.form.call_later(self.form.reload, readiness.advice if readiness else "")
+        self.form.in_turn(self.form.reload, readiness.advice if readiness else "")
 
     def enter_entry(self) -> None:
         if self.form:
-            self.form.call_later(self.form.lines.action_step, 0)
+            self.form.in_turn(self.form.lines.action_step, 0)
 
     def _new_form(self, analysis: Analysis, texts: dict[str, str]) -> None:
         if self.form:

@@ -29,8 +29,10 @@ class Completions(Static):
         lines = []
         for place, word in enumerate(words[top : top + _SHOWN], top):
             about = printable(f"{word.kind}  {word.detail[:200]}".replace("`", ""))
-            text = line(f" {fit(printable(word.text), width)}  ") + line(fit(about, _DETAIL_CELLS) + " ", "dim")
-            lines.append(text.stylize_before("bold reverse $text-primary") if place == chosen else text)
+            name, about = f" {fit(printable(word.text), width)}  ", fit(about, _DETAIL_CELLS) + " "
+            lines.append(
+                line(name + about, "reverse $text-primary") if place == chosen else line(name) + line(about, "dim")
+            )
         self.update(Content("\n").join(lines))
         self.border_subtitle = f"tab · {chosen + 1} of {len(words):,}"
 

@@ -34,6 +34,8 @@ class Fold(Static, can_focus=True):
     def action_fold(self, is_open: bool | None = None) -> None:
         self.is_open = not self.is_open if is_open is None else is_open
         self.arrange_fields()
+        if self.is_open:
+            self.call_after_refresh(self.scroll_visible, animate=False, top=True)
 
     def arrange_fields(self) -> None:
         """Show or hide the group's fields, and itself if none of them counts."""

@@ -20,7 +20,7 @@ READING_SECONDS = 1.0
 PATIENCE_SECONDS = 2.0
 _POLL_SECONDS = 0.005
 # The groups of workers that read what a key asked for. Keys wait for the group "keys" however long it takes.
-_READING = ("load", "row", "history", "plan", "end")
+_READING = ("load", "row", "history", "plan", "end", "turn")
 _MOVES = ("up", "down", "left", "right", "pageup", "pagedown", "h", "j", "k", "l")
 _URGENT = ("ctrl+c", "ctrl+q")
 

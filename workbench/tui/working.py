@@ -131,6 +131,12 @@ class Part(DOMNode):
 
         self.run_worker(run, group=group, exclusive=True)  # type: ignore[arg-type]
 
+    def in_turn(self, step: Callable[..., object], *arguments: object) -> None:
+        """Call `step` after the messages that this part has now, as when it is still mounting. Keys wait for it."""
+        is_done = asyncio.Event()
+        if self.call_later(step, *arguments) and self.call_later(is_done.set):
+            self.run_worker(is_done.wait, group="turn")  # type: ignore[arg-type]
+
 
 async def on_thread(work: Callable[[], Outcome]) -> Outcome:
     """Unlike asyncio's pool, which is small, a thread of its own never queues behind a slow query."""

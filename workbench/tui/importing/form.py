@@ -79,7 +79,8 @@ class ImportForm(Vertical, Part):
         yield self._report
         yield self._rows
 
-    def on_mount(self) -> None:
+    def begin(self) -> None:
+        """Preview a small file at once."""
         self.report()
         if self._is_small:
             self._look()
@@ -232,7 +233,7 @@ class ImportForm(Vertical, Part):
         if any(each.check() for each in self.lines.fields):
             return
         work = partial(propose, self._kind, self.attempt.file, self._options(), check=self._is_small)
-        shown = partial(self.call_later, self._show, self._previewed)
+        shown = partial(self.in_turn, self._show, self._previewed)
 
         def failed(why: str) -> None:
             shown((self._kind, Preview(stop=DataError(why))))

@@ -83,10 +83,11 @@ class Import(Browser[Path]):
             attempt = self._attempts.setdefault(entry, Attempt(entry))
             self.form = ImportForm(attempt, partial(self._import, attempt))
             self.mount(self.form)
+            self.form.in_turn(self.form.begin)
 
     def enter_entry(self) -> None:
         if self.form:
-            self.form.call_later(self.form.enter)
+            self.form.in_turn(self.form.enter)
         elif self.chosen:
             self.open(self.chosen)
 
@@ -161,4 +162,4 @@ class Import(Browser[Path]):
     def _changed(self, attempt: Attempt) -> None:
         self._list()
         if self.form and self.form.attempt is attempt:
-            self.form.call_later(self.form.report)
+            self.form.in_turn(self.form.report)
