@@ -6,6 +6,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
+from textual.widgets import Static
 
 from workbench.analyses.charts import Chart
 from workbench.render.chart_text import GREY, Line, chart_lines
@@ -54,7 +55,8 @@ class Charts(VerticalScroll, Part):
 
     def __init__(self) -> None:
         self._view = ChartView()
-        super().__init__(self._view, classes="panel")
+        self._title = Static()
+        super().__init__(self._title, self._view, classes="panel")
         self.charts: Sequence[Chart] = ()
         self._shown = 0
 
@@ -67,6 +69,13 @@ class Charts(VerticalScroll, Part):
         """Go on, or back, by so many charts."""
         self._shown = (self._shown + step) % max(len(self.charts), 1)
         chart = self.charts[self._shown] if self.charts else None
-        self.border_title = line(chart.title if chart else "")
+        self.on_resize()
         self.border_subtitle = f"{self._shown + 1} of {len(self.charts)}" if len(self.charts) > 1 else ""
         self._view.show(chart)
+
+    def on_resize(self) -> None:
+        """A title that the border would cut is wrapped beneath it."""
+        title = line(self.charts[self._shown].title if self.charts else "", "bold")
+        self._title.display = 0 < self.size.width < title.cell_length + 2
+        self._title.update(title)
+        self.border_title = "" if self._title.display else title

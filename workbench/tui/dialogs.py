@@ -1,5 +1,6 @@
 """Small windows over the screen: a question, a choice, and a page of text."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, TypeVar
 
@@ -152,8 +153,9 @@ class Choice(Dialog[list[str]]):
             return
         self._narrowed_by = text
         fitting = (value for value in self._values if text.lower() in value.lower())
-        # A value that is typed in full comes before those that only contain it.
-        self._matches = sorted(fitting, key=lambda value: value != text)[:500]
+        # A value that is typed in full comes first, and then those with a word that starts so.
+        starts = re.compile(rf"(?<![^\W_]){re.escape(text)}", re.IGNORECASE).search
+        self._matches = sorted(fitting, key=lambda value: (value != text, not starts(value)))[:500]
         self._list.set_options(map(self._prompt, self._matches))
         self._list.highlighted = 0
         self._list.styles.height = min(len(self._matches), self.app.size.height // 2)
