@@ -35,7 +35,7 @@ def _command(analysis: Analysis) -> Callable[..., None]:
             if parameter.is_multiple and given[parameter.name] is not None:
                 given[parameter.name] = [value for text in given[parameter.name] for value in split_commas(text)]
         run = run_analysis(database, analysis, given, label)
-        show_run(database, run, show or run.headline, format)
+        show_run(database, run, show, format)
 
     tables = listed([table.name for table in analysis.tables], "or")
     set_signature(

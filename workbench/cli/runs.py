@@ -64,7 +64,7 @@ def show(database: Database, reference: RunArgument, table: ShowOption = None, f
     say(f"$ {find_analysis(run.command).command_line(run.parameters)}")
     if run.is_stale:
         say_paragraphs(f"Stale: what it read has changed since. Repeat it with `workbench runs rerun {run.run_id}`.")
-    show_run(database, run, table or run.headline, format)
+    show_run(database, run, table, format)
 
 
 @app.command()
@@ -99,7 +99,7 @@ def rerun(
         if table is not None:
             find_analysis(runs.find_run(database, reference).command).table(table)
         repeated = rerun_one(database, reference, label)
-        show_run(database, repeated, table or repeated.headline, format)
+        show_run(database, repeated, table, format)
         return
     count, still_stale = 0, []
     for repeat in rerun_stale(database):

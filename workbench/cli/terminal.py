@@ -20,6 +20,7 @@ _GRACE_SECONDS = 1.5
 
 
 def say(message: str) -> None:
+    """To stderr, with nothing that could drive the terminal."""
     text = printable(message, keep="\n")
     print((_CLEAR_LINE if _can_redraw() else "") + text, file=sys.stderr, flush=True)
 
@@ -29,12 +30,19 @@ def say_paragraphs(text: str) -> None:
     say("\n".join(map(_wrapped, text.split("\n"))))
 
 
+def lines_taken(text: str) -> int:
+    """How many lines `say_paragraphs` would write."""
+    return sum(_wrapped(line).count("\n") + 1 for line in text.split("\n"))
+
+
 def say_notes(notes: Iterable[str]) -> None:
+    """A list, with a dash before each."""
     for note in notes:
         say_paragraphs(f"- {note}")
 
 
 def say_error(message: str) -> None:
+    """Why the command failed."""
     # Later lines are DuckDB's, and point at a place in the line above them.
     first, newline, rest = f"Error: {message}".partition("\n")
     say(_wrapped(first) + newline + rest)

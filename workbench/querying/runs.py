@@ -76,14 +76,38 @@ def without_empty_columns(session: Session, select: str) -> str:
     return f"SELECT {', '.join(kept)} FROM ({select})" if 0 < len(kept) < len(names) else select
 
 
+def filled_names(database: Database, run: Run) -> list[str]:
+    """The names of the run's tables that have rows."""
+    with database.read() as session:
+        return list(filled_tables(session, run))
+
+
 def print_table(
     database: Database, run: Run, table: str, format: Format | None, *, skip_empty_columns: bool = False
-) -> list[str]:
-    """Write one of the run's tables to stdout. Returns the names of its others that have rows."""
-    select = find_analysis(run.command).table(table).select(run.run_id)
+) -> None:
+    """Write one of the run's tables to stdout."""
+    result = find_analysis(run.command).table(table)
+    select = result.select(run.run_id)
     with database.read(Reach(direct_paths(sys.stdout))) as session:
-        write_rows(session, without_empty_columns(session, select) if skip_empty_columns else select, format)
-        return [name for name in filled_tables(session, run) if name != table]
+        select = without_empty_columns(session, select) if skip_empty_columns else select
+        write_rows(session, select, format, declared=result.table)
+
+
+def print_top(database: Database, run: Run, table: str, most_lines: int) -> tuple[int, int]:
+    """Write the top of one of the run's tables to the terminal. Returns the rows shown, and those that it has."""
+    from workbench.render.table import write_top
+
+    analysis = find_analysis(run.command)
+    result = analysis.table(table)
+    select = whole = result.select(run.run_id)
+    if table == analysis.action:
+        select += f" AND {identifier(analysis.action_filter)}" if analysis.action_filter else ""
+    with database.read() as session:
+        select = select if session.rows(f"{select} LIMIT 1") else whole
+        if table == analysis.action and analysis.action_columns:
+            select = f"SELECT {', '.join(map(identifier, analysis.action_columns))} FROM ({select})"
+        count = session.value(f"SELECT count(*) FROM ({whole})")
+        return write_top(session, without_empty_columns(session, select), result.table, most_lines), count
 
 
 def export_run(database: Database, reference: str | int, target: Path, format: Format | None = None) -> list[Path]:

@@ -17,15 +17,19 @@ _MOST_DECIMALS = 6
 
 @dataclass(frozen=True)
 class Heading:
+    """A column's name, and the kind of value that it holds."""
+
     name: str
     kind: Kind
 
     @property
     def is_number(self) -> bool:
+        """Whether it is aligned and rounded as a number."""
         return self.kind not in ("text", "json")
 
 
 def headings_of(session: Session, sql: str, bindings: Bindings) -> list[Heading]:
+    """The columns of a SELECT."""
     relation = session.connection.sql(f"FROM ({sql}\n)", params=bindings)
     return [Heading(name, _kind(type_.id)) for name, type_ in zip(relation.columns, relation.types, strict=True)]
 

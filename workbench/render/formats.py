@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.errors import UsageError
+from workbench.store.results import Table
 from workbench.store.session import Bindings, Session
 from workbench.words import listed
 
@@ -47,10 +48,12 @@ def write_rows(
     *,
     to: BinaryIO | None = None,
     most_rows: int = TERMINAL_ROWS,
+    declared: Table | None = None,
 ) -> int:
     """Write the rows of one SELECT to `to` or stdout, and return how many were read.
 
-    Only a table at a terminal is cut: to its width, and to `most_rows` unless that is 0.
+    Only a table at a terminal is cut: to its width, and to `most_rows` unless that is 0. There `declared`
+    says which of a result's columns are shares.
     """
     with _stream(to) as stream:
         format = format or (Format.TABLE if stream.isatty() else Format.CSV)
@@ -67,7 +70,7 @@ def write_rows(
         if format is Format.TABLE:
             from workbench.render.table import write_table
 
-            return write_table(session, sql, bindings, stream, most_rows)
+            return write_table(session, sql, bindings, stream, most_rows, declared)
         from workbench.render.copying import copy_rows
 
         return copy_rows(session, sql, bindings, format.value, stream)

@@ -1,19 +1,26 @@
 """The table format: fitted to a terminal, and whole anywhere else."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 from workbench.render.cells import Cell, Heading, headings_of, readable, text_batches
-from workbench.render.table_layout import GAP, Column, fitted, line_of, width_of
+from workbench.render.table_layout import GAP, Column, fitted, line_of, top_left, width_of
+from workbench.store.results import Table
 from workbench.store.session import Bindings, Session
 from workbench.words import counted, printable
 
 Batch = Sequence[Sequence[Cell]]
+_MOST_TOP_ROWS = 10
 
 
-def write_table(session: Session, sql: str, bindings: Bindings, stream: BinaryIO, most_rows: int) -> int:
+def write_table(
+    session: Session, sql: str, bindings: Bindings, stream: BinaryIO, most_rows: int, declared: Table | None = None
+) -> int:
+    """Write the rows of `sql`, and return how many were read. `declared` says what a result's columns hold."""
     headings = headings_of(session, sql, bindings)
     batches = text_batches(session, sql, bindings)
     first = next(batches, [])
@@ -34,11 +41,47 @@ def write_table(session: Session, sql: str, bindings: Bindings, stream: BinaryIO
     notes = [] if rows else ["No rows."]
     if len(shown) < len(rows):
         notes.append(f"The first {len(shown):,} of {'' if is_counted else 'more than '}{counted(len(rows), 'row')}.")
-    width = os.get_terminal_size(stream.fileno()).columns or 80
-    is_styled = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    lines = fitted(_columns(headings, shown, keep="\n"), width, notes, is_styled=is_styled)
+    lines = fitted(_terminal_columns(headings, shown, declared), _width(stream), notes, is_styled=_is_styled())
     stream.write("".join(line + "\n" for line in lines).encode())
     return len(rows)
+
+
+def write_top(session: Session, sql: str, declared: Table, most_lines: int) -> int:
+    """Write what fits of a result's first rows and columns to the terminal, and return how many rows that is."""
+    top = f"{sql} LIMIT {min(most_lines, _MOST_TOP_ROWS):d}"
+    columns = _terminal_columns(headings_of(session, top, None), next(text_batches(session, top, None)), declared)
+    lines, count = top_left(columns, _width(sys.stdout), most_lines, is_styled=_is_styled())
+    sys.stdout.buffer.write("".join(line + "\n" for line in lines).encode())
+    sys.stdout.buffer.flush()
+    return count
+
+
+def _width(stream: IO[Any]) -> int:
+    return os.get_terminal_size(stream.fileno()).columns or 80
+
+
+def _is_styled() -> bool:
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _terminal_columns(headings: Sequence[Heading], rows: Batch, declared: Table | None) -> list[Column]:
+    """With numbers as a report shows them. Whole numbers in a query may be codes, and stay as they are."""
+    from workbench.render.report import Excerpt
+    from workbench.render.report_numbers import number_formats, shares_of
+
+    excerpt = Excerpt("", "", list(headings), [*map(tuple, rows)], has_more=False, select="")
+    if declared:
+        excerpt = replace(
+            excerpt, meanings={each.name: each.help for each in declared.columns}, shares=shares_of(declared)
+        )
+    return [
+        replace(column, cells=[cell and style.spell(cell) for cell in (row[index] for row in rows)])
+        if style and (declared or column.is_measurement)
+        else column
+        for index, (column, style) in enumerate(
+            zip(_columns(headings, rows, "\n"), number_formats(excerpt), strict=True)
+        )
+    ]
 
 
 def _columns(headings: Sequence[Heading], rows: Batch, keep: str = "") -> list[Column]:
@@ -47,6 +90,7 @@ def _columns(headings: Sequence[Heading], rows: Batch, keep: str = "") -> list[C
             printable(heading.name),
             heading.is_number,
             [cell and printable(cell, keep=keep) for cell in readable(heading, [row[index] for row in rows])],
+            is_measurement=heading.kind in ("float", "decimal"),
         )
         for index, heading in enumerate(headings)
     ]

@@ -1,13 +1,14 @@
 """Fits columns of text to a terminal's width.
 
 In turn, until it fits: names wrap at their underscores, long text wraps, and the columns that are left go into
-further blocks below, each led by a column that tells the rows apart. Whatever is left out is named.
+further blocks below, each led by the columns that tell the rows apart. Whatever is left out is named.
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, takewhile
 from textwrap import wrap
 
 from rich.cells import cell_len, chop_cells
@@ -24,34 +25,44 @@ _BOLD, _DIM, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 
 
 def width_of(text: str) -> int:
+    """In a terminal's cells."""
     return len(text) if text.isascii() else cell_len(text)
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column's name and its cells, already spelled."""
+
     name: str
     is_number: bool
     cells: Sequence[str | None]
+    # A measurement may differ in every row, and still names none.
+    is_measurement: bool = False
 
     @cached_property
     def texts(self) -> list[str]:
+        """The cells, with a sign for null."""
         return [NULL if cell is None else cell for cell in self.cells]
 
     @cached_property
     def widest(self) -> int:
+        """The width of the longest line of any cell."""
         return max((width_of(line) for text in self.texts for line in text.split("\n")), default=1)
 
     @property
     def natural(self) -> int:
+        """The width at which nothing wraps."""
         return max(self.widest, width_of(self.name), 1)
 
     @property
     def least(self) -> int:
+        """The narrowest width at which it still reads well."""
         name = min(max(map(width_of, _name_parts(self.name))), _NARROWEST_NAME)
         return max(name, self.widest if self.is_number else min(self.widest, _NARROWEST_TEXT), 1)
 
 
 def line_of(texts: Sequence[str], columns: Sequence[Column], widths: Sequence[int]) -> str:
+    """One line, with numbers to the right and text to the left."""
     padded = []
     for text, column, width in zip(texts, columns, widths, strict=True):
         padding = " " * (width - width_of(text))
@@ -60,6 +71,8 @@ def line_of(texts: Sequence[str], columns: Sequence[Column], widths: Sequence[in
 
 
 def fitted(columns: Sequence[Column], width: int, notes: Sequence[str], *, is_styled: bool) -> list[str]:
+    """The table's lines, and below them `notes` with a word on whatever was cut."""
+
     def styled(line: str, style: str) -> str:
         return f"{style}{line}{_PLAIN}" if is_styled else line
 
@@ -83,7 +96,7 @@ def fitted(columns: Sequence[Column], width: int, notes: Sequence[str], *, is_st
                 cells = [_cut(cell, each) for cell, each in zip(cells, widths, strict=True)]
             new += [line.replace(NULL, styled(NULL, _DIM)) for line in _stacked(cells, block, widths)]
         if index and (left_out or len(lines) + len(new) > _MOST_FOLDED_LINES):
-            left_out += [column.name for column in block if column is not _leader(columns)]
+            left_out += [column.name for column in block if not _is_among(column, _keys(columns, width))]
         else:
             lines += ["", *new] if index else new
             is_text_cut |= cuts
@@ -100,16 +113,39 @@ def _span(widths: Sequence[int]) -> int:
     return sum(widths) + len(GAP) * (len(widths) - 1)
 
 
-def _leader(columns: Sequence[Column]) -> Column:
-    return next((column for column in columns[:3] if len(set(column.cells)) == len(column.cells)), columns[0])
+def top_left(columns: Sequence[Column], width: int, most_lines: int, *, is_styled: bool) -> tuple[list[str], int]:
+    """As many of the first columns and rows as fit without folding, and how many rows that is. It is at least one."""
+    block = _blocks(columns, width)[0]
+    count = len(block[0].cells)
+    while True:
+        lines = fitted([replace(each, cells=each.cells[:count]) for each in block], width, [], is_styled=is_styled)
+        if len(lines) <= most_lines or count <= 1:
+            return lines, count
+        count -= 1
+
+
+def _keys(columns: Sequence[Column], width: int) -> list[Column]:
+    """The leading columns that tell the rows apart, as far as half of the width holds them."""
+    keys: list[Column] = []
+    distinct = 1
+    for column in takewhile(lambda each: not each.is_measurement, columns):
+        with_it = len(set(zip(*(each.cells for each in (*keys, column)), strict=True)))
+        if with_it > distinct and _span([each.least for each in (*keys, column)]) <= width // 2:
+            keys.append(column)
+            distinct = with_it
+    return keys or [columns[0]]
+
+
+def _is_among(column: Column, others: Iterable[Column]) -> bool:
+    return any(column is each for each in others)
 
 
 def _blocks(columns: Sequence[Column], width: int) -> list[list[Column]]:
-    blocks, leader = [[columns[0]]], _leader(columns)
+    blocks, keys = [[columns[0]]], _keys(columns, width)
     for column in columns[1:]:
         if _span([each.least for each in (*blocks[-1], column)]) > width:
-            is_led = any(each is leader for each in blocks[0]) and _span([leader.least, column.least]) <= width
-            blocks.append([leader] if is_led else [])
+            repeated = [key for key in keys if _is_among(key, chain(*blocks))]
+            blocks.append(repeated if _span([each.least for each in (*repeated, column)]) <= width else [])
         blocks[-1].append(column)
     return blocks
 
