@@ -61,7 +61,7 @@ def test_meanings_and_telling_columns_are_those_that_exist(analysis):
     for parameter in analysis.parameters:
         assert not parameter.meanings or parameter.meanings.keys() == set(parameter.choices)
     columns = {column.name for column in analysis.table(analysis.action).table.columns} if analysis.action else set()
-    assert {*analysis.action_columns, *filter(None, [analysis.action_filter])} <= columns
+    assert {*analysis.action_columns, *analysis.action_order, *filter(None, [analysis.action_filter])} <= columns
 
 
 class ReadError(Exception):

@@ -114,6 +114,8 @@ class Analysis:
     action_columns: tuple[str, ...] = ()
     # A boolean column of `action`, where only some of its rows are to be acted on.
     action_filter: str | None = None
+    # The columns to sort it by at a terminal, where it is not stored best first.
+    action_order: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

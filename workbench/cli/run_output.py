@@ -7,7 +7,7 @@ from workbench.analyses.charts import Chart
 from workbench.analyses.registry import find_analysis
 from workbench.cli.common import is_for_reading
 from workbench.cli.terminal import lines_taken, say, say_notes, say_paragraphs
-from workbench.querying.runs import filled_names, print_table, print_top
+from workbench.querying.runs import filled_names, print_table, print_top, table_to_act_on
 from workbench.render.formats import Format
 from workbench.store.database import Database
 from workbench.store.runs import Run
@@ -26,7 +26,7 @@ def show_run(database: Database, run: Run, table: str | None, format: Format | N
     verdict = ("Synthetic data. " if run.is_synthetic else "") + run.verdict
     filled = filled_names(database, run) if run.run_id else []
     is_glance = table is None and format is None and sys.stdout.isatty() and run.headline in filled
-    shown = _to_act_on(run, filled) if is_glance else table or run.headline
+    shown = table_to_act_on(database, run) if is_glance else table or run.headline
     others = listed([name for name in filled if name != shown or is_glance], "or")
     ending = (
         f"Stored as run {run.run_id}."
@@ -50,12 +50,6 @@ def show_run(database: Database, run: Run, table: str | None, format: Format | N
     if is_watched and sys.stdout.isatty():
         say_paragraphs(f"\n{verdict}")
     say_paragraphs(ending)
-
-
-def _to_act_on(run: Run, filled: list[str]) -> str:
-    """The list to act on, unless the run has none, or its options asked for another table."""
-    analysis = find_analysis(run.command)
-    return analysis.action if analysis.action in filled and run.headline == analysis.headline else run.headline
 
 
 def _show_top(database: Database, run: Run, table: str, following: str) -> None:

@@ -93,21 +93,33 @@ def print_table(
         write_rows(session, select, format, declared=result.table)
 
 
+def table_to_act_on(database: Database, run: Run) -> str:
+    """The run's list to act on, unless that is empty, or its options asked for another table."""
+    analysis = find_analysis(run.command)
+    if analysis.action is None or run.headline != analysis.headline:
+        return run.headline
+    with database.read() as session:
+        return analysis.action if session.rows(f"{_actions(run, analysis.action)} LIMIT 1") else run.headline
+
+
 def print_top(database: Database, run: Run, table: str, most_lines: int) -> tuple[int, int]:
     """Write the top of one of the run's tables to the terminal. Returns the rows shown, and those that it has."""
     from workbench.render.table import write_top
 
     analysis = find_analysis(run.command)
     result = analysis.table(table)
-    select = whole = result.select(run.run_id)
-    if table == analysis.action:
-        select += f" AND {identifier(analysis.action_filter)}" if analysis.action_filter else ""
+    whole = result.select(run.run_id)
     with database.read() as session:
-        select = select if session.rows(f"{select} LIMIT 1") else whole
-        if table == analysis.action and analysis.action_columns:
-            select = f"SELECT {', '.join(map(identifier, analysis.action_columns))} FROM ({select})"
-        count = session.value(f"SELECT count(*) FROM ({whole})")
-        return write_top(session, without_empty_columns(session, select), result.table, most_lines), count
+        select = without_empty_columns(session, _actions(run, table) if table == analysis.action else whole)
+        return write_top(session, select, result.table, most_lines), session.value(f"SELECT count(*) FROM ({whole})")
+
+
+def _actions(run: Run, table: str) -> str:
+    analysis = find_analysis(run.command)
+    columns, order = (", ".join(map(identifier, each)) for each in (analysis.action_columns, analysis.action_order))
+    select = f"SELECT {columns or '*'} FROM ({analysis.table(table).select(run.run_id)})"
+    select += f" WHERE {identifier(analysis.action_filter)}" if analysis.action_filter else ""
+    return select + f" ORDER BY {order}" * bool(order)
 
 
 def export_run(database: Database, reference: str | int, target: Path, format: Format | None = None) -> list[Path]:

@@ -115,7 +115,9 @@ def _span(widths: Sequence[int]) -> int:
 
 def top_left(columns: Sequence[Column], width: int, most_lines: int, *, is_styled: bool) -> tuple[list[str], int]:
     """As many of the first columns and rows as fit without folding, and how many rows that is. It is at least one."""
-    block = _blocks(columns, width)[0]
+    # A name stays on one line, even if that leaves room for fewer columns.
+    widths = [max(column.least, width_of(column.name)) for column in columns]
+    block = [each for at, each in enumerate(columns) if not at or _span(widths[: at + 1]) <= width]
     count = len(block[0].cells)
     while True:
         lines = fitted([replace(each, cells=each.cells[:count]) for each in block], width, [], is_styled=is_styled)

@@ -282,6 +282,7 @@ ANALYSES = (
         tables=(EFFECTS, ARMS, CHECKS, PEOPLE, RANKINGS),
         headline="effects",
         action="people",
+        action_filter="beats_everyone",
         read="experiment.read:read_trial",
         compute="experiment.compute:compute",
         usage=(

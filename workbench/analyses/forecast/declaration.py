@@ -261,6 +261,7 @@ ANALYSES = (
         action="next",
         action_columns=_AT_A_GLANCE,
         action_filter="is_recommended",
+        action_order=("period", "forecast", "item_id"),
         read="forecast.read:read_chart",
         compute="forecast.compute:compute_chart",
         usage=(
