@@ -25,8 +25,9 @@ def matches(request, size):
 
 
 def test_without_a_file(shell, start, size, matches):
-    (shell.folder / "pals.csv").write_text("from,to,since\nann,bob,2020\nbob,cy,2021\n")
-    matches(start(size), "import")
+    (folder := shell.folder / "survey").mkdir()
+    (folder / "pupils.csv").write_text("person,age\nann,12\nbob,13\n")
+    matches(start(size, file=folder), "import")
 
 
 def test_overview_and_data(pinned, start, size, matches):

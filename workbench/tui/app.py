@@ -75,6 +75,14 @@ class Workbench(Bench):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = "ansi-dark" if self.no_color else (LIGHT if is_light else DARK).name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_for = self.theme
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would read every style sheet twice at the start, since the theme is not its own."""
+        if self.theme != self._styled_for:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     def compose(self) -> ComposeResult:
         yield Tabs()
