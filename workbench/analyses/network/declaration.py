@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Column, Need, Table
-from workbench.analyses.parameters import option
+from workbench.analyses.parameters import FINE_TUNING, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +15,7 @@ class Options:
         "Estimate betweenness and closeness from this many people. Default: exact, unless the network is large.",
         None,
         minimum=2,
+        group=FINE_TUNING,
     )
 
 
@@ -100,6 +101,11 @@ ANALYSES = (
         action="people",
         read="network.read:read",
         compute="network.compute:compute",
+        action_columns=("person_id", "network", "degree", "betweenness", "pagerank", "community"),
         example={},
+        usage=(
+            ("Describe every network.", "workbench network"),
+            ("Save each person's measures.", "workbench network --network town --show people --format csv"),
+        ),
     ),
 )
