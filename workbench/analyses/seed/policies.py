@@ -14,7 +14,7 @@ from workbench.spreading.cascade import needed_contacts
 from workbench.spreading.clusters import clusters
 from workbench.spreading.goal import FREE, Goal, places_in_groups
 from workbench.spreading.objectives import Objective
-from workbench.spreading.search import QUICK, THOROUGH, Search
+from workbench.spreading.search import QUICK, THOROUGH, Effort, Search
 from workbench.spreading.seed_sets import complex_centrality
 from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
 
@@ -116,8 +116,8 @@ def _only(people: Integers, scores: Floats, size: int) -> Floats:
 class Optimiser:
     """The two searching policies of one trial, which share one objective."""
 
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
+    def __init__(self, trial: Trial, effort: Effort | None = None) -> None:
+        self._trial, self._effort = trial, effort or (THOROUGH if trial.inputs.makes_plans else QUICK)
 
     def seeds(self, cost: str) -> Integers:
         """The best seeds found under a cost."""
@@ -157,7 +157,7 @@ class Optimiser:
             people = np.flatnonzero(trial.network.eligible)
             needed = goal.quotas.needed(people, self._promise[people], goal.costs, goal.count)
             candidates = np.union1d(candidates, people[needed])
-        return Search(trial.ties, self._objective, candidates, THOROUGH if trial.inputs.makes_plans else QUICK)
+        return Search(trial.ties, self._objective, candidates, self._effort)
 
     @cached_property
     def _objective(self) -> Objective:

@@ -20,8 +20,12 @@ from workbench.parallel import map_tasks
 from workbench.spreading.cascade import NEVER, Contagion
 from workbench.spreading.goal import Goal
 from workbench.spreading.models import Run
+from workbench.spreading.search import THOROUGH
 from workbench.stats.arrays import Flags, Floats, Integers
 from workbench.stats.intervals import percentile_interval
+
+# Someone is waiting, and the search has a plan to start from.
+_EFFORT = THOROUGH._replace(work=THOROUGH.work // 5)
 
 
 class WhatIf:
@@ -90,7 +94,7 @@ class WhatIf:
 
     @cached_property
     def _optimiser(self) -> Optimiser:
-        return Optimiser(self.trial)
+        return Optimiser(self.trial, _EFFORT)
 
 
 def _over_runs(runs: Integers) -> Estimate:

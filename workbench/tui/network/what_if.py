@@ -211,7 +211,7 @@ class Network(Explorer):
 
     def action_save(self) -> None:
         def stored(run: Run) -> None:
-            self.bench.tell(f"Stored as run {run.run_id}. {run.verdict}")
+            self.bench.tell(f"Stored as run {run.run_id}. Results (4) sets it against the simple rules.")
 
         def save(outcome: Outcome) -> None:
             run_in_background(self.bench, find_analysis("seed"), outcome.values, None, stored)
