@@ -1,6 +1,9 @@
 import re
 import shutil
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from tests.conftest import ROOT
 from tests.plain_verdicts import faults
 from workbench.analyses.findings import Estimate
@@ -57,3 +60,16 @@ def test_the_check_on_every_verdict_can_fail():
     for answer in ("It brings 1 adopters.", "It is 1.09× that.", "Offer mobile|encrypted|0.", "word " * 50):
         assert faults(answer, "Go.")
     assert faults("It works.", "Go. Then stop.")
+
+
+@given(st.lists(st.lists(st.integers(1, 30), min_size=1, max_size=3), min_size=1, max_size=5))
+def test_a_verdict_keeps_to_its_limit_and_loses_nothing(lengths):
+    sentences = [
+        tuple(" ".join([f"s{at}"] * count) for count in sorted(counts, reverse=True))
+        for at, counts in enumerate(lengths)
+    ]
+    said = within_limit(sentences, "Act now.")
+    assert len(said.answer.split()) <= 48
+    assert all(each[0] in said.answer or each[0] in said.left_over for each in sentences)
+    if sum(map(min, lengths)) <= 48:
+        assert len(set(said.answer.split())) == len(sentences)

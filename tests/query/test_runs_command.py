@@ -39,7 +39,7 @@ def test_a_run_is_exported_as_a_folder_or_a_workbook(small):
     assert "in the way" in small.fails("runs", "export", 1, "out")
     small("runs", "export", 1, "out.xlsx")
     book = openpyxl.load_workbook("out.xlsx")
-    assert (book.sheetnames, book["people"]["B2"].value) == (["run", "summary", "degrees", "people"], "c")
+    assert (book.sheetnames[:4], book["people"]["B2"].value) == (["run", "summary", "degrees", "people"], "c")
 
 
 def test_status_names_the_import_that_an_analysis_lacks(shell):

@@ -55,7 +55,7 @@ def test_the_unswayed_keep_their_resistance_and_a_fits_warning_reaches_the_verdi
         f"""SELECT respondent_id FROM latest.conjoint_thresholds
         WHERE product = '{study[-1]}' AND resistance > 0 ORDER BY resistance DESC"""
     )
-    person, warning = unswayed["respondent_id"], "The sampler has not converged."
+    person, warning = unswayed["respondent_id"], "The survey's estimates have not settled for price."
     with shell.database.write() as session:
         stored = json.loads(session.value("SELECT model FROM latest.conjoint_model"))
         signal = [person, stored["parameters"][stored["signal_index"]]]

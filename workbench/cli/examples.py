@@ -61,8 +61,9 @@ _EXAMPLES: dict[str, Sequence[tuple[str, str]]] = {
     "runs delete": (("Delete runs 3 and 4.", "runs delete 3 4"),),
     "tui": (("Browse the data and the results.", "tui"), ("The same, on a light background.", "tui --light")),
     "report": (
-        ("Write report.html, on the newest run of each analysis.", "report"),
+        ("Write report.html, on the newest run on each subject.", "report"),
         ("Write one run as Markdown.", "report 1 --output network.md"),
+        ("Compare two runs of one analysis.", "report 3 4 --output change.html"),
         ("Write a workbook with the lists of people.", "report --output lists.xlsx --include-people"),
     ),
     "survey": (

@@ -106,7 +106,7 @@ def answers(study: str, design: Design, tables: Tables, options: Options) -> Ite
         yield Answer(
             f"In {study}, {words.named(best['description'])} would be chosen most, by "
             f"{share.spelled(whole_percent, ' of people', is_first=True)}.",
-            "Weigh that against its cost, then test it.",
+            "Weigh shares against costs, then test the winner.",
             share.finding("leading_share", "simulated"),
         )
     if options.price:
@@ -116,7 +116,7 @@ def answers(study: str, design: Design, tables: Tables, options: Options) -> Ite
         yield Answer(
             f"Choices in {study} turn most on {words.named(first['attribute'])}, which carries "
             f"{first['importance']:.0%} of the weight.",
-            "Get that right first, and compare products with --compete.",
+            f"Get {words.named(first['attribute'])} right first, and compare products with --compete.",
             Estimate.of(first, "importance", "credible interval").finding("importance", "predicted"),
         )
     elif lacks_social_effect(design, tables):
@@ -164,7 +164,7 @@ def _worth(study: str, design: Design, amounts: pl.DataFrame, price: str) -> Ans
     paid = worth if is_liked else worth.negated()
     sentence = f"In {study}, people would pay {paid.spelled(amount, f' more in {price}', is_first=True)} {what}."
     return Answer(
-        sentence, "Use that to guide prices, then test them.", paid.finding("willingness_to_pay", "predicted")
+        sentence, "Let the amount guide prices, then test them.", paid.finding("willingness_to_pay", "predicted")
     )
 
 

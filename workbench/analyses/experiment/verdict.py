@@ -9,7 +9,6 @@ from typing import Any
 import polars as pl
 
 from workbench import words
-from workbench.analyses.charts import Chart, Series
 from workbench.analyses.experiment.declaration import ONE_LOOK, DesignOptions, MeasureOptions
 from workbench.analyses.experiment.read import Look
 from workbench.analyses.findings import Conclusion, Estimate, Finding
@@ -258,11 +257,3 @@ class Reading:
             f"For {arm}, choosing people by their estimated effect {outcome} treating everyone: the better half gains "
             f"{top} each, against {everyone} for all, and {by_outcome} for the half likeliest to respond."
         ) + " That simpler ranking does beat treating everyone." * bool(rival["lower"] > 0 >= row["lower"])
-
-    def chart(self) -> Chart:
-        """Every effect with its interval."""
-        rows = self.tables["effects"].drop_nans("estimate")
-        labels = [arm if effect == "direct" else f"{arm}, through contacts" for arm, effect in rows[:, :2].rows()]
-        series = Series("effect", labels, rows["estimate"], rows["lower"], rows["upper"])
-        title = f"What {self.name} added per person"
-        return Chart(title, "bar", "arm", "added outcome", (series,), 0, self.options.control)

@@ -68,15 +68,15 @@ def verdict(tables: Tables, inputs: Inputs, options: Options) -> Verdict:
     warnings = inputs.study.warnings if inputs.study else ()
     advice = advice_in_doubt(inputs.study, inputs.fitted, is_partial=bool(partial)) or said.advice
     fitting = within_limit([said.opening, *warnings, said.anyway, said.comparison, partial], advice)
-    further = [" ".join([each.opening, *each.comparison[:1]]) for each in by_cost[1:]]
+    further = [" ".join([each.opening[0], *each.comparison[:1]]) for each in by_cost[1:]]
     return replace(
         fitting, left_over=[*fitting.left_over, assumed(inputs.study, inputs.reliability, options), *further]
     )
 
 
 class _Said(NamedTuple):
-    opening: str
-    # Its wordings, the fullest first.
+    # Each in its wordings, the fullest first.
+    opening: tuple[str, ...]
     comparison: tuple[str, ...]
     advice: str
     # Those who would adopt with no seeds, if any would.
@@ -108,7 +108,7 @@ def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) ->
     advice = f"Approach those in the plan, {_CONFIRM}"
     comparison: tuple[str, ...] = ()
     if fitted and not fitted.fit.is_contagious:
-        return _Said(opening, (NO_CONTAGION,), advice)
+        return _Said((opening,), (NO_CONTAGION,), advice)
     if summary["rival"] and summary["policy"] == summary["rival"]:
         comparison = _for_each_name(summary["rival"], "No plan was shown to beat {rule}, so that is the plan.")
     elif summary["rival"]:
@@ -120,11 +120,11 @@ def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) ->
         else:
             per_spend = _per_spend(summary["spend"], summary["rival_spend"], inputs.costs[0], options)
             template = _against(lead, per_spend, theirs, summary["rival_spend"], has_total=has_total)
-        comparison = _for_each_name(summary["rival"], template)
+        comparison = (*_for_each_name(summary["rival"], template), *_in_brief(lead))
         advice = _choice(lead, "Approach those in the plan")
     if not summary["random_seeds"]:
         advice = "Do not pay for this plan: it adds nobody."
-    return _Said(opening, comparison, advice, anyway)
+    return _Said((opening,), comparison, advice, anyway)
 
 
 def _adopters(estimate: Estimate) -> str:
@@ -134,6 +134,12 @@ def _adopters(estimate: Estimate) -> str:
 def _for_each_name(rival: str, template: str) -> tuple[str, ...]:
     """The sentence with the rule spelled out, and without."""
     return tuple(template.format(rule=name) for name in (IN_WORDS[rival], "the best simple rule"))
+
+
+def _in_brief(lead: Estimate) -> tuple[str, ...]:
+    """The comparison without its figures, which the advice cannot do without."""
+    outcome = {"helps": "It beats the best simple rule.", "hurts": "A simple rule does better."}
+    return () if isnan(lead.value) else (outcome.get(lead.against(1), "A simple rule may do as well."),)
 
 
 def _against(
@@ -180,6 +186,7 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
     setting = "In simulations" if list(inputs.costs) == ["unit"] else _PRICED.get(cost, f"At the prices in {cost}")
     opening = f"{setting}, {'choosing ' * (ours['policy'] not in SEARCHED)}{IN_WORDS[ours['policy']]} ranks first"
     opening += f" for {subject}" * (inputs.study is not None or len(inputs.networks) == 1)
+    brief = f"{opening}{', by simulation' * (setting != 'In simulations')}."
     if has_total:
         total = scale * ours["adopters"]
         opening += f", with {whole(total)}{' simulated' * (setting != 'In simulations')}{words.unit(total, 'adopter')}"
@@ -190,12 +197,14 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
     action = "Approach the people listed for it" if options.is_about_real_people else "Choose people that way"
     leads = tables["leads"].filter(cost=cost).rows(named=True)
     if not leads:
-        return _Said(opening, (), "Compare it with other ways to choose people before you act.")
+        return _Said((opening, brief), (), "Compare it with other ways to choose people before you act.")
     rival, lead = policies[leads[0]["rival"]], _lead(leads[0])
     per_spend = _per_spend(ours["spend"], rival["spend"], cost, options)
     theirs, their_spend = scale * rival["adopters"], scale * rival["spend"]
     template = _against(lead, per_spend, theirs, their_spend, has_total=has_total, is_first=True)
-    return _Said(opening, _for_each_name(rival["policy"], template), _choice(lead, action))
+    return _Said(
+        (opening, brief), (*_for_each_name(rival["policy"], template), *_in_brief(lead)), _choice(lead, action)
+    )
 
 
 def _scale(inputs: Inputs, options: Options) -> int:
