@@ -142,3 +142,8 @@ def test_the_chart_goes_to_stderr_at_a_terminal_only(shell):
         assert process.stdout.read() == piped.out
     os.close(screen)
     assert "Adoption ends at 3" in shown.decode() and "3 ┤" in shown.decode()
+
+
+def test_a_bars_value_is_rounded_once_and_has_no_more_decimals_than_its_neighbours():
+    shares = Chart("", "bar", "", "", (Series("", ["a", "b", "c"], [2.07496, 0.0083, 0.00001]),), y_unit="share")
+    assert [line.split()[-1] for line in drawn(shares)[1:]] == ["207%", "0.8%", "0%"]

@@ -106,6 +106,15 @@ def test_the_demos_report_in_a_browser(demo_file, runs, tmp_path):
     assert not re.search(r">[^<]*\de-\d", text)
 
 
+def test_plans_on_one_network_for_two_products_are_both_shown_by_name(shell, demo_file, runs):
+    shutil.copy(demo_file, shell.path)
+    fits = [run for run in runs.values() if run.command == "diffusion"]
+    for fit in fits:
+        shell("spread", "--diffusion-run", fit.run_id, "--seeds", "p1301", "--new-product", "--runs", 2)
+    spreads = [each for each in write(shell.path, shell.folder / "r.md").sections if each.title.startswith("Spread")]
+    assert [each.subject for each in spreads] == ["rain_barrel · town", "board_game · town", "bike_share · town"]
+
+
 def test_the_workbook_opens_on_a_summary_whose_links_lead_to_the_lists(demo_file, runs, tmp_path):
     report = write(demo_file, tmp_path / "r.xlsx")
     book = openpyxl.load_workbook(tmp_path / "r.xlsx")

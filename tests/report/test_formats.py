@@ -142,7 +142,10 @@ def test_two_runs_of_one_analysis_are_compared_first(shell):
     for threshold in (0.5, 0.9):
         shell("spread", "--seeds", "ann", "--threshold", threshold)
     first, *others = write_report(shell.database, "r.md", [1, 2]).sections
-    assert first.answer == "The figure “adopters” went from 4 to 1. The runs differ in --threshold."
+    assert (
+        first.answer
+        == "The figure “adopters” went from 4 to 1, and the advice is the same. The runs differ in --threshold."
+    )
     assert (list(first.charts[0].series[0].y), first.evidence) == ([4, 1], "simulated")
     assert [each.subject for each in others] == ["run 1 · ties", "run 2 · ties"]
 

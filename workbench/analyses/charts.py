@@ -120,7 +120,10 @@ class Chart:
 def period_name(start: date, unit: str) -> str:
     """For a title: `March 2024`, `the week from 4 March 2024`."""
     day = f"{start.day} {start:%B %Y}"
-    return {"day": day, "month": f"{start:%B %Y}"}.get(unit, f"the {unit} from {day}")
+    names = {"day": day, "month": f"{start:%B %Y}"}
+    if start.timetuple().tm_yday == 1:
+        names["year"] = str(start.year)
+    return names.get(unit, f"the {unit} from {day}")
 
 
 def _thinned(series: Series) -> dict[str, Any]:

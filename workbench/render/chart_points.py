@@ -124,7 +124,10 @@ def bar_label(value: float, unit: Unit, largest: float) -> str:
         return f"{value:.2f}×"
     digits = 2 if unit == "share" and abs(value) < 0.99 else 3
     decimals = max(2 - math.floor(math.log10(largest)), 0) if largest else 0
-    return tick_label(round(value, decimals + (unit == "share")), digits, unit)
+    decimals += unit == "share"
+    # Rounded once, by whichever limit is the coarser.
+    is_small = abs(value) < 10.0 ** (digits - 1 - decimals)
+    return tick_label(round(value, decimals) if is_small else value, digits, unit)
 
 
 def shortened(text: str, most: int) -> str:

@@ -20,6 +20,8 @@ GREY = -1
 MARKS = "●○■△◆×+□*▪▴◇~"
 _BASELINE_MARKS = "·-:"
 
+# Long labels are cut to leave the bars this many columns.
+_LEAST_BAR = 18
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 # The bit of each dot in a Braille cell, by row and column.
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
@@ -51,8 +53,9 @@ def _bars(chart: Chart, plot: Plot, width: int) -> Iterator[Line]:
     if chart.baseline is not None and chart.baseline_label:
         text = bar_label(chart.baseline, chart.y_unit, abs(chart.baseline))
         rows.append((printable(chart.baseline_label), "", chart.baseline, text, GREY))
-    most = width // 4 if len(plot.traces) > 1 else width * 2 // 5
-    sizes = [min(max(cell_len(str(row[part])) for row in rows), most) for part in (0, 1)]
+    label_size, name_size, text_size = (max(cell_len(str(row[part])) for row in rows) for part in (0, 1, 3))
+    name_size = min(name_size, width // 4)
+    sizes = [min(label_size, max(width // 4, width - name_size - text_size - _LEAST_BAR - 5)), name_size]
     if sum(sizes) + max(len(row[3]) for row in rows) > width - 15:
         rows = [(*row[:3], row[3].split()[0], row[4]) for row in rows]
     room = max(width - sum(sizes) - max(len(row[3]) for row in rows) - 5, 2)
@@ -83,11 +86,9 @@ def _curves(chart: Chart, plot: Plot, width: int, height: int, in_colour: bool) 
     columns = max(width - margin - 2, 2)
     cells, _ = _canvas(chart, plot, across, up, (columns, rows), in_colour)
 
-    names = (
-        printable(label) + " (log scale)" * axis.is_log
-        for label, axis in ((chart.y_label, up), (chart.x_label, across))
-    )
-    yield [(fitted("↑ {}  → {}".format(*names), width).rstrip(), None)]
+    axes = (("↑", chart.y_label, up), ("→", chart.x_label, across))
+    names = (f"{arrow} {printable(label)}{' (log scale)' * axis.is_log}" for arrow, label, axis in axes if label)
+    yield [(fitted("  ".join(names), width).rstrip(), None)]
     for row in range(rows):
         edge = f"{ticks.get(row, ''):>{margin}} {'┤' if row in ticks else '│'}"
         yield [(edge, None), *(cells.get((row, column), (" ", None)) for column in range(columns))]

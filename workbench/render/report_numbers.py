@@ -84,11 +84,12 @@ def _format(table: Excerpt, at: int) -> NumberFormat | None:
 
 
 def _decimals(sizes: list[float], digits: int) -> int:
-    """Enough for so many digits of a typical value, and one of a small one, but none that are zero throughout."""
+    """Enough for so many digits of a typical value, and one more for far smaller ones, but none that are all zero."""
     if not sizes:
         return 0
-    decimals = max(digits - 1 - math.floor(math.log10(median_high(sizes))), 0)
-    decimals = max(decimals, min(-math.floor(math.log10(min(sizes))), decimals + 1))
+    typical, least = median_high(sizes), min(sizes)
+    decimals, wanted = (max(digits - 1 - math.floor(math.log10(size)), 0) for size in (typical, least))
+    decimals += wanted > decimals and least < typical / 10
     while decimals and all(math.isclose(round(size, decimals - 1), size, rel_tol=1e-12) for size in sizes):
         decimals -= 1
     return decimals

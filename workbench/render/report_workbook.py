@@ -1,6 +1,7 @@
 """A report as a workbook: a linked summary, the lists to act on, and then the evidence on two sheets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
 from typing import Any, BinaryIO
 
 from workbench.render.report import Excerpt, Report, Section
@@ -16,7 +17,7 @@ _WRAPPED = {"text_wrap": True, "valign": "top", "bottom": 1, "bottom_color": "#D
 _LINK = {**_WRAPPED, "font_color": "#005F96", "underline": 1}
 _SUMMARY_WIDTHS = {
     "Question": 32,
-    "About": 18,
+    "About": 22,
     "Answer": 62,
     "What to do": 36,
     "Evidence": 12,
@@ -24,6 +25,9 @@ _SUMMARY_WIDTHS = {
     "Figures": 9,
     "Method": 9,
 }
+_NOTES_WIDTHS = {"Question": 46, "Part": 26, "Text": 110}
+# In points.
+_LINE_HEIGHT, _MOST_HEIGHT = 15, 409
 # A sheet, and a row in it.
 _Place = tuple[Any, int]
 
@@ -47,6 +51,7 @@ def _write_summary(book: Book, page: Any, report: Report, places: list[dict[int,
     page.hide_gridlines(2)
     page.set_landscape()
     page.fit_to_pages(1, 0)
+    page.set_row(0, 26)
     book.write(page, 0, 0, report.title, _TITLE)
     for row, warning in enumerate(report.warnings, start=1):
         book.write(page, row, 0, warning, {"bold": True, "font_color": "#7A5400"})
@@ -63,6 +68,7 @@ def _write_summary(book: Book, page: Any, report: Report, places: list[dict[int,
             section.advice,
             section.evidence.capitalize(),
         )
+        _fit_row(page, row, texts, _SUMMARY_WIDTHS)
         for column, text in enumerate(texts):
             book.write(page, row, column, text, {**_WRAPPED, "bold": column in (0, 3)})
         for column, (label, found) in enumerate(zip(("", "Figures", "Method"), places, strict=True), start=len(texts)):
@@ -71,7 +77,7 @@ def _write_summary(book: Book, page: Any, report: Report, places: list[dict[int,
                 link = f"internal:'{target.name}'!A{at + 1}"
                 page.write_url(row, column, link, book.style(_LINK), label or target.name)
             else:
-                why = "Left out, since it names people" * (section.is_list_left_out and not label)
+                why = "Left out: names people" * (section.is_list_left_out and not label)
                 book.write(page, row, column, why, {**_WRAPPED, **_QUIET})
     key = [f"{name.capitalize()}: {text}" for name, text in report.key.items()]
     for at, text in enumerate([*key, report.remark], start=row + 2):
@@ -83,6 +89,15 @@ def _write_header(book: Book, page: Any, row: int, widths: dict[str, int]) -> No
         page.set_column(column, column, width)
         book.write(page, row, column, name, _HEADER)
     page.freeze_panes(row + 1, 0)
+
+
+def _fit_row(page: Any, row: int, texts: Sequence[str], widths: dict[str, int]) -> None:
+    """Not every program fits a row to its wrapped text. This leaves room for a wider font."""
+    lines = (
+        sum(len(wrap(line, width * 4 // 5)) for line in text.splitlines())
+        for text, width in zip(texts, widths.values(), strict=False)
+    )
+    page.set_row(row, min(max(lines) * _LINE_HEIGHT + 6, _MOST_HEIGHT))
 
 
 def _write_list(book: Book, page: Any, session: Session, table: Excerpt) -> None:
@@ -127,12 +142,14 @@ def _write_figures(book: Book, session: Session, numbered: list[tuple[int, Secti
 
 def _write_notes(book: Book, report: Report, numbered: list[tuple[int, Section]]) -> dict[int, _Place]:
     page, row, places = book.add_sheet("Notes"), 0, {}
-    _write_header(book, page, row, {"Question": 46, "Part": 26, "Text": 110})
+    _write_header(book, page, row, _NOTES_WIDTHS)
     for number, section in numbered:
         places[number] = (page, row + 1)
         for part, text in _notes(section):
             row += 1
-            for column, each in enumerate((_name(number, section), part, text)):
+            texts = (_name(number, section), part, text)
+            _fit_row(page, row, texts, _NOTES_WIDTHS)
+            for column, each in enumerate(texts):
                 book.write(page, row, column, each, _WRAPPED)
     book.write(page, row + 2, 0, f"Written by workbench {report.version}.", _QUIET)
     return places

@@ -17,7 +17,7 @@ def newest_of_each_subject(runs: list[Run]) -> tuple[list[Run], str]:
 
     A trial's result takes the place of its design, since both are of one analysis and subject.
     """
-    newest = {(run.analysis, run.subject, *sorted(_products(run))): run for run in reversed(runs)}
+    newest = {(run.analysis, run.subject, *sorted(_products(run, runs))): run for run in reversed(runs)}
     kept: list[Run] = []
     unshown: Counter[str] = Counter()
     for analysis in all_analyses():
@@ -29,14 +29,18 @@ def newest_of_each_subject(runs: list[Run]) -> tuple[list[Run], str]:
     return kept, remark if others else ""
 
 
-def subject_of(run: Run) -> str:
-    """The run's products, and then its network, study or trial."""
-    products = _products(run)
+def subject_of(run: Run, others: list[Run]) -> str:
+    """The run's products, and then its network, study or trial. `others` holds the runs that it read."""
+    products = _products(run, others)
     named = ", ".join(products[:_MOST_NAMES]) + ", …" * (len(products) > _MOST_NAMES)
     is_repeat = run.subject is not None and run.subject.split(", ")[0] in products
     return " · ".join(filter(None, [named, None if is_repeat else run.subject]))
 
 
-def _products(run: Run) -> list[str]:
+def _products(run: Run, others: list[Run]) -> list[str]:
+    """Those that its options name, or else those of the runs that it read, such as the fit that a plan rests on."""
     values = (run.parameters.get(name) or [] for name in _NAMING_OPTIONS)
-    return [str(each) for value in values for each in (value if isinstance(value, list) else [value])]
+    own = [str(each) for value in values for each in (value if isinstance(value, list) else [value])]
+    parents = (other for other in others if other.run_id in run.parents and not own)
+    inherited = (name for parent in parents for name in _products(parent, others) or [parent.subject])
+    return own or list(dict.fromkeys(name for name in inherited if name and name != run.subject))

@@ -61,11 +61,13 @@ def comparison(excerpts: Excerpts, before: Run, after: Run, subjects: list[str],
             f"stayed at {new.spelled(words.amount)}",
             f"The figure “{name}” stayed at {words.amount(new.value)}",
         )
+    is_advised = before.advice and after.advice
+    advised = f", and the advice {'is the same' if before.advice == after.advice else 'changed'}" if is_advised else ""
     # Points, since a longer bar would look better, and for an error it is not.
     points = Series.of_estimates(name, labels, [old.numbers, new.numbers])
     return replace(
         section,
-        answer=f"The figure “{name}” {change}. {section.answer}",
+        answer=f"The figure “{name}” {change}{advised}. {section.answer}",
         advice=_advice(old, new),
         evidence=evidence,
         charts=[Chart(title, "scatter", "", name, (points,))],

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePath
 
 from workbench import words
@@ -22,7 +23,7 @@ from workbench.report.comparison import comparison
 from workbench.report.excerpts import Excerpts
 from workbench.store.lineage import Lineage, analyses_among
 from workbench.store.objects import stored_objects
-from workbench.store.runs import Run, newest_run
+from workbench.store.runs import Run, list_runs, newest_run
 from workbench.store.session import Bindings, Session
 
 _MOST_SOURCES = 5
@@ -52,9 +53,17 @@ class Sections:
             for run, section in zip(runs, each, strict=True)
         ]
         return [
-            comparison(self.excerpts, runs[0], runs[1], [subject_of(safe[run.run_id]) for run in runs], self.rows),
+            comparison(self.excerpts, runs[0], runs[1], [self._subject(safe[run.run_id]) for run in runs], self.rows),
             *numbered,
         ]
+
+    @cached_property
+    def _all_runs(self) -> list[Run]:
+        return list_runs(self.session)
+
+    def _subject(self, run: Run) -> str:
+        # The rule has passed the run's own texts, but not those of the runs that it read.
+        return self.excerpts.safe(subject_of(run, self._all_runs)) if run.parents else subject_of(run, [])
 
     def _withheld(self, run: Run) -> Section:
         why = f"the findings of run:{run.run_id}, which could identify people"
@@ -80,7 +89,7 @@ class Sections:
             summary=analysis.summary,
             command=self.excerpts.without_paths(privacy.safe_command(run, include_people=not self.rule)),
             question=analysis.question,
-            subject=(subject_of(run) + label).strip(),
+            subject=(self._subject(run) + label).strip(),
             answer=run.answer,
             advice=run.advice or "",
             evidence=evidence[0] if evidence else "",

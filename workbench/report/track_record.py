@@ -71,7 +71,7 @@ def _lists(session: Session) -> tuple[list[Chart], str] | None:
     chart = Chart(title, "bar", "", "delivered, as a share of the promise", series, 1, "promised", y_unit="share")
     if behind := [label for label, own, rival in rows if rival is not None and own < rival]:
         return [chart], f"Be wary of lists like that of {words.listed(behind)}: a simple rule did better."
-    return [chart], "Keep using the lists, and allow for any shortfall from their promises."
+    return [chart], "Keep using the lists, and read their promises with this record in mind."
 
 
 def _forecasts(session: Session) -> list[Chart]:

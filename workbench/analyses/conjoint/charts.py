@@ -41,9 +41,9 @@ def _shares(shares: pl.DataFrame) -> Chart:
 
 def _worth(amounts: pl.DataFrame) -> Chart:
     rows = amounts.sort("amount", descending=True, maintain_order=True)
-    bars = Series("worth", rows["parameter"], rows["amount"], rows["lower"], rows["upper"])
-    name, worth = max(rows.select("parameter", "amount").rows(), key=lambda row: abs(row[1]))
-    title = f"People would pay {amount(abs(worth))} {'for' if worth >= 0 else 'to avoid'} {name}"
+    bars = Series("worth", rows["parameter"].replace(_IN_WORDS), rows["amount"], rows["lower"], rows["upper"])
+    name, worth = max(rows.select("parameter", "amount").rows(), key=lambda row: (row[0] != "signal", abs(row[1])))
+    title = f"People would pay {amount(abs(worth))} {'for' if worth >= 0 else 'to avoid'} {_IN_WORDS.get(name, name)}"
     return Chart(title, "bar", "", "what a level, or one more unit, is worth in the price's units", (bars,), 0)
 
 

@@ -1,5 +1,6 @@
 """The charts of a trial's design and of its result."""
 
+from dataclasses import replace
 from math import nan
 
 import polars as pl
@@ -18,13 +19,14 @@ def design_chart(control: str, usual: float, effect: float, *, is_rate: bool) ->
     return Chart(title, "bar", "", _outcome(is_rate), (series,), y_unit=_unit(is_rate), highlight=labels[1])
 
 
-def result_charts(tables: dict[str, pl.DataFrame], *, is_rate: bool) -> list[Chart]:
-    """The arms against the control, and what they added through contacts."""
+def result_charts(tables: dict[str, pl.DataFrame], *, is_rate: bool, is_in_doubt: bool) -> list[Chart]:
+    """The arms against the control, and what they added through contacts. A trial that failed a check is in doubt."""
     effects = tables["effects"].drop_nans("estimate").sort("estimate", descending=True, maintain_order=True)
     direct, spillover = effects.filter(effect="direct"), effects.filter(effect="spillover")
     control, usual = tables["arms"].select("arm", "mean").row(0)
     charts = [_arms(direct, control, usual, is_rate)] if direct.height else []
-    return charts + ([_spillover(spillover, is_rate)] if spillover.height else [])
+    charts += [_spillover(spillover, is_rate)] if spillover.height else []
+    return [replace(chart, title=f"In doubt: {chart.title}") for chart in charts] if is_in_doubt else charts
 
 
 def _arms(effects: pl.DataFrame, control: str, usual: float, is_rate: bool) -> Chart:

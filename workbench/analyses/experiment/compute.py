@@ -86,7 +86,7 @@ def compute(records: Records, options: MeasureOptions) -> Result:
         said.answer,
         list(reading.findings()),
         tables,
-        result_charts(tables, is_rate=is_rate),
+        result_charts(tables, is_rate=is_rate, is_in_doubt=bool(reading.failed_checks())),
         subject=records.name,
         advice=said.advice,
         notes=[*said.left_over, *reading.notes(left_out, has_chances=records.rows["probability"].count() > 0)],

@@ -113,10 +113,13 @@ def error_over_time(backtest: Backtest, scale: Scale) -> Chart:
 def gain_by_lead(backtests: Sequence[Backtest], unit: str) -> Chart:
     """The share of the rival's RMSE that is avoided at each lead."""
     gains = [each.gain if each.contenders else each.compare("baseline", "naive") for each in backtests]
-    ends = [f"{words.counted(backtests[at].lead, unit)} ahead" for at in (0, -1)]
+    ends = [
+        f"{words.counted(lead, unit)} ahead" if lead else f"for the current {unit}"
+        for lead in (backtests[0].lead, backtests[-1].lead)
+    ]
     title = (
-        f"At {ends[0]}, {_subject(backtests[0])} {_effect(gains[0].ratio)}; "
-        f"at {ends[1]}, it {_effect(gains[-1].ratio, 'it')}"
+        f"{ends[0].capitalize()}, {_subject(backtests[0])} {_effect(gains[0].ratio)}; "
+        f"{ends[1]}, it {_effect(gains[-1].ratio, 'it')}"
     )
     avoided = ((1 - gain.ratio, 1 - gain.upper, 1 - gain.lower) for gain in gains)
     series = Series.of_estimates("error avoided", [each.lead for each in backtests], avoided)

@@ -1,6 +1,6 @@
 """The charts of `workbench seed`."""
 
-from math import isnan
+from math import isnan, nan
 from typing import Any
 
 import polars as pl
@@ -20,7 +20,7 @@ _MODELS = {
     "cascade": "if each contact has one chance to persuade",
     "bass": "if some also adopt unprompted",
     "hazard": "as fitted to past adoption",
-    "half_refuse": "if half of the seeds refuse",
+    "half_refuse": "if half of those approached refuse",
     "everyone_hears": "if everyone hears of it",
 }
 
@@ -31,17 +31,25 @@ def draw_charts(tables: dict[str, pl.DataFrame], inputs: Inputs, options: Option
     if is_about_a_plan(inputs):
         charts.insert(0, _plan(tables["summary"].row(0, named=True), inputs, options))
     if inputs.has_one_plan:
-        charts += [_budget(tables["budget"], tables["summary"]["seeds"][0]), _models(tables["models"])]
+        summary = tables["summary"].row(0, named=True)
+        anyway = summary["unseeded"] if inputs.fitted else 0
+        label = _label(inputs)
+        charts += [
+            _budget(_added(tables["budget"], anyway), summary["seeds"], label),
+            _models(_added(tables["models"], anyway), label),
+        ]
     return charts
 
 
 def _plan(summary: dict[str, Any], inputs: Inputs, options: Options) -> Chart:
     lead, rule = Estimate.of(summary, "lead", prefix="lead_"), IN_WORDS.get(summary["rival"])
     per_spend = not options.is_by_adopters(inputs.costs[0]) and summary["spend"] != summary["rival_spend"]
+    is_clear = lead.against(1) == "helps" and (not inputs.fitted or inputs.fitted.fit.is_contagious)
+    doubt = "" if is_clear else ": no clear lead"
     if rule and not isnan(lead.value) and (per_spend or map_caveat(inputs, options)):
         what = "adopters" + " per unit spent" * per_spend
-        title = f"The plan brings {multiple(lead.value)} times as many {what} as the best simple rule"
-        bars = {_PLAN: lead, f"seeding {rule}": Estimate(1)}
+        title = f"The plan brings {multiple(lead.value)} times as many {what} as the best simple rule{doubt}"
+        bars = {_PLAN: lead, rule: Estimate(1)}
         return _bars(title, f"{what}, against that rule", bars, _PLAN, "times")
     # On a fit, many would adopt anyway.
     anyway = summary["unseeded"] if inputs.fitted else 0
@@ -49,18 +57,27 @@ def _plan(summary: dict[str, Any], inputs: Inputs, options: Options) -> Chart:
     bars = {_PLAN: ours}
     title = f"The plan {'adds' if inputs.fitted else 'brings'} {counted(round(ours.value), 'adopter')}"
     if rule:
-        bars[f"seeding {rule}"] = Estimate(summary["rival_adopters"] - anyway)
-        title += f", and the best simple rule {whole(summary['rival_adopters'] - anyway)}"
+        bars[rule] = Estimate(summary["rival_adopters"] - anyway)
+        title += f", and the best simple rule {whole(summary['rival_adopters'] - anyway)}{doubt}"
     if not inputs.fitted and summary["unseeded"]:
-        bars["seeding nobody"] = Estimate(summary["unseeded"])
-    return _bars(title, f"adopters{' added' * bool(inputs.fitted)}, seeds included", bars, _PLAN)
+        bars["approaching nobody"] = Estimate(summary["unseeded"])
+    return _bars(title, _label(inputs), bars, _PLAN)
+
+
+def _label(inputs: Inputs) -> str:
+    return "adopters added to those who would adopt anyway" if inputs.fitted else "adopters, with those approached"
+
+
+def _added(rows: pl.DataFrame, anyway: float) -> pl.DataFrame:
+    """Less those who adopt with no seeds. The bounds are of the total, and would overstate the doubt about the rest."""
+    return rows.with_columns(pl.col("adopters") - anyway, lower=nan, upper=nan) if anyway else rows
 
 
 def _policies(rows: pl.DataFrame, options: Options) -> Chart:
     cost, leader = rows.select("cost", "policy").row(0)
     best = rows.head(_MOST_POLICIES).sort("ratio_to_best", descending=True, nulls_last=True, maintain_order=True)
     bars = {IN_WORDS[policy]: Estimate(ratio) for policy, ratio in best.select("policy", "ratio_to_best").rows()}
-    title = f"First of {counted(rows.height, 'way')} to choose seeds: {IN_WORDS[leader]}"
+    title = f"First of {counted(rows.height, 'way')} to choose people: {IN_WORDS[leader]}"
     if rows.height > 1:
         title += f". The next gets {whole_percent(rows['ratio_to_best'][1])} of the best result"
     what = "adopters" if options.is_by_adopters(cost) else "adopters per unit spent"
@@ -73,20 +90,20 @@ def _bars(title: str, label: str, bars: dict[str, Estimate], highlight: str, uni
     return Chart(title, "bar", "", label, (series,), y_unit=unit, highlight=highlight)
 
 
-def _budget(rows: pl.DataFrame, seeds: int) -> Chart:
+def _budget(rows: pl.DataFrame, seeds: int, label: str) -> Chart:
     """The curve runs on past the plan's seeds, to its reserves."""
     own = rows.filter(pl.col("policy") == rows["policy"][0], pl.col("seeds") <= max(seeds, rows["seeds"][0]))
     half, last = own.row((own.height - 1) // 2, named=True), own.row(-1, named=True)
     title = f"A spend of {amount(last['spend'])} brings {counted(round(last['adopters']), 'adopter')}"
     title += f", and one of {amount(half['spend'])} brings {whole(half['adopters'])}" * (half["spend"] < last["spend"])
-    return Chart(title, "line", "spend", "adopters, seeds included", _by_policy(rows, "spend"))
+    return Chart(title, "line", "spend", label, _by_policy(rows, "spend"))
 
 
-def _models(rows: pl.DataFrame) -> Chart:
+def _models(rows: pl.DataFrame, label: str) -> Chart:
     own = rows.filter(policy=rows["policy"][0])["adopters"].to_numpy()
     title = f"Under other assumptions, the plan brings from {whole(own.min())} to {whole(own.max())} adopters"
     series = _by_policy(rows.with_columns(pl.col("model").replace(_MODELS)), "model")
-    return Chart(title, "bar", "", "adopters, seeds included", series)
+    return Chart(title, "bar", "", label, series)
 
 
 def _by_policy(rows: pl.DataFrame, x: str) -> tuple[Series, ...]:

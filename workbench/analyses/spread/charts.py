@@ -7,17 +7,17 @@ from workbench.words import whole
 
 
 def adopters_by_step(tables: dict[str, pl.DataFrame], *, has_total: bool) -> Chart:
-    """The mean curve, against where random seeds end. A partial map of people gives no total to quote."""
+    """The mean curve, against where it ends from random people. A partial map of people gives no total to quote."""
     curve, summary = tables["curve"], tables["summary"].row(0, named=True)
     band = (curve["lower"], curve["upper"]) if summary["runs"] > 1 else (None, None)
     ours, theirs = whole(curve["mean"][-1]), whole(summary["random_adopters"])
-    title = f"Adoption ends at {ours} with these seeds, and at {theirs} with random ones"
+    title = f"Adoption ends at {ours} from these people, and at {theirs} from random ones"
     return Chart(
         title if has_total else f"On this partial map, a{title[1:]}",
         "line",
         "steps of word of mouth",
         "adopters so far",
-        (Series("these seeds", curve["step"], curve["mean"], *band),),
+        (Series("from these people", curve["step"], curve["mean"], *band),),
         baseline=summary["random_adopters"],
-        baseline_label="where random seeds end",
+        baseline_label="where it ends from random people",
     )
