@@ -42,5 +42,5 @@ def _products(run: Run, others: list[Run]) -> list[str]:
     values = (run.parameters.get(name) or [] for name in _NAMING_OPTIONS)
     own = [str(each) for value in values for each in (value if isinstance(value, list) else [value])]
     parents = (other for other in others if other.run_id in run.parents and not own)
-    inherited = (name for parent in parents for name in _products(parent, others) or [parent.subject])
+    inherited = (name for parent in parents for name in _products(parent, others) or [parent.subject or ""])
     return own or list(dict.fromkeys(name for name in inherited if name and name != run.subject))
