@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 
@@ -164,6 +165,26 @@ def test_a_trial_that_cannot_be_measured_or_went_wrong_says_so(shell):
     assert [row["check_name"] for row in failed] == ["arm_sizes", "attrition", "balance"]
 
 
+def test_each_persons_effect_is_as_large_as_held_out_people_show(shell):
+    random, size = np.random.default_rng(3), 6000
+    is_loyal, noise, is_mailed = random.integers(2, size=size), random.normal(size=(3, size)), np.arange(size) % 2
+    columns = {"loyal": is_loyal, "a": noise[0], "b": noise[1], "flat": noise[2] + is_mailed}
+    people = pl.DataFrame({"person": np.arange(size), **columns, "spent": noise[2] + is_mailed * (1 + 2 * is_loyal)})
+    shell.load("people", "people", people.write_csv())
+    shell.load(
+        "assignments", "mail", "person,arm\n" + "".join(f"{n},{'mail' if n % 2 else 'control'}\n" for n in range(size))
+    )
+    by_group = """SELECT avg(effect) AS effect, bool_and(beats_everyone) AS pays
+        FROM latest.experiment_people JOIN people USING (person_id) GROUP BY loyal ORDER BY loyal"""
+
+    shell("experiment", "measure", "--outcome", "spent", "--traits", "a,loyal,b")
+    assert shell.query(by_group) == [{"effect": pytest.approx(each, abs=0.1), "pays": True} for each in (1, 3)]
+    assert shell.query("SELECT trait FROM latest.experiment_rankings WHERE ranking = 'trait'") == [{"trait": "loyal"}]
+
+    shell("experiment", "measure", "--outcome", "flat", "--traits", "a,loyal,b")
+    assert shell.query(by_group) == [{"effect": pytest.approx(1, abs=0.1), "pays": False}] * 2
+
+
 @pytest.mark.real_data
 def test_the_email_trial(shell, shared):
     shell("import", "people", shared / "data/experiments/email_people.parquet")
@@ -177,7 +198,14 @@ def test_the_email_trial(shell, shared):
         assert found == [pytest.approx(row, abs=1e-9) for row in rows[:, 3:].rows(named=True)]
         if (outcome, is_adjusted) == ("visit", True):
             beats = shell.query("SELECT DISTINCT arm, beats_everyone FROM latest.experiment_people ORDER BY 1")
-            assert [row["beats_everyone"] for row in beats] == [False, True]
+            assert [row["beats_everyone"] for row in beats] == [True, True]
+            # The men's email works best on those likeliest to visit anyway, and modelling its effect gains nothing.
+            found = shell.query("SELECT ranking, is_chosen, lower > 0 AS pays FROM latest.experiment_rankings")
+            assert [(row["ranking"], row["pays"]) for row in found if row["is_chosen"]] == [
+                ("outcome", True),
+                ("effect", True),
+            ]
+            assert found[0] == {"ranking": "effect", "is_chosen": False, "pays": False}
 
 
 @pytest.mark.real_data

@@ -76,7 +76,7 @@ def compute(records: Records, options: MeasureOptions) -> Result:
         "effects": pl.concat(effects[1:] if is_only_spillover else effects),
         "arms": totals,
         "checks": check_trial(records, names, trial, terms),
-        **rank_people(records, names, measured, outcome, covariates, is_measured),
+        **rank_people(records, names, measured, outcome, covariates, list(terms), is_measured, direct),
     }
     left_out = 0 if is_only_spillover else max(int((~measured.comparable(arm)).sum()) for arm in arms)
     is_rate = bool(((outcome == 0) | (outcome == 1)).all())

@@ -64,7 +64,7 @@ CHECKS = Table(
 )
 PEOPLE = Table(
     "people",
-    "Each person's estimated effect, the largest first, from fits that left them out.",
+    "Each person's estimated effect, the largest first, by the best of the rankings.",
     (
         _PERSON,
         _ARM,
@@ -77,9 +77,11 @@ RANKINGS = Table(
     "The effect measured in the better half of people, on held-out folds.",
     (
         _ARM,
-        Column("ranking", "VARCHAR", "effect, or outcome: by the outcome expected in that arm."),
+        Column("ranking", "VARCHAR", "By the modelled effect, the outcome expected in that arm, or one trait."),
+        Column("trait", "VARCHAR", "That trait, as most folds chose it.", quotes_traits=True),
         Column("estimate", "DOUBLE", "The effect per person in that half."),
         Column("gain", "DOUBLE", "How much more that is than among everyone."),
         *_BOUNDS,
+        Column("is_chosen", "BOOLEAN", "Whether it gains the most, and so orders the table people."),
     ),
 )

@@ -22,6 +22,7 @@ _FAILURES = {
     "balance": "The groups differed before the start",
     "attrition": "More outcomes are missing in one group than another",
 }
+_RANKINGS = {"effect": "their modelled effect", "outcome": "how likely they are to respond", "trait": "a single trait"}
 
 
 def design_verdict(
@@ -82,7 +83,7 @@ class Reading:
         """The effect that the verdict is about: spillover where nobody measured was treated, and otherwise direct."""
         return str(self.tables["effects"]["effect"][0])
 
-    def _row(self, table: str, arm: str, **where: str) -> dict[str, Any] | None:
+    def _row(self, table: str, arm: str, **where: object) -> dict[str, Any] | None:
         rows = self.tables[table].filter(arm=arm, **where).rows(named=True) if table in self.tables else []
         return rows[0] if rows else None
 
@@ -204,7 +205,7 @@ class Reading:
         is_final = conclusion is not None and not self.failed_checks()
         if self._kind == "direct" and (profit := self._profit(arm)):
             yield profit.finding("profit", "measured", control, profit.against(0) if is_final else None)
-        if row := self._row("rankings", arm, ranking="effect"):
+        if row := self._row("rankings", arm, is_chosen=True):
             gain = self._estimate(row, "gain")
             yield gain.finding("ranking_gain", "predicted", "treating everyone", gain.against(0) if is_final else None)
 
@@ -217,7 +218,7 @@ class Reading:
                 yield f"Among the {words.people(self._people(arm))} assigned to {arm}, it added {added}{doubt}."
             if self._row("effects", arm, effect="spillover") and (arm, self._kind) != (self._best, "spillover"):
                 yield self._spillover_note(arm)
-            if row := self._row("rankings", arm, ranking="effect"):
+            if row := self._row("rankings", arm, is_chosen=True):
                 yield self._ranking_note(arm, row)
         if left_out:
             yield f"The comparison leaves out {words.people(left_out)} in blocks that lack one of its groups."
@@ -247,13 +248,9 @@ class Reading:
         )
 
     def _ranking_note(self, arm: str, row: Mapping[str, Any]) -> str:
-        rival = self.tables["rankings"].filter(arm=arm, ranking="outcome").row(0, named=True)
-        top, by_outcome, everyone = (
-            self._per_person(Estimate(each))
-            for each in (row["estimate"], rival["estimate"], row["estimate"] - row["gain"])
-        )
+        top, everyone = (self._per_person(Estimate(each)) for each in (row["estimate"], row["estimate"] - row["gain"]))
         outcome = "beats" if row["lower"] > 0 else "is not shown to beat"
         return (
-            f"For {arm}, choosing people by their estimated effect {outcome} treating everyone: the better half gains "
-            f"{top} each, against {everyone} for all, and {by_outcome} for the half likeliest to respond."
-        ) + " That simpler ranking does beat treating everyone." * bool(rival["lower"] > 0 >= row["lower"])
+            f"For {arm}, choosing people by {_RANKINGS[row['ranking']]} {outcome} treating everyone: the better half "
+            f"gains {top} each, against {everyone} for all. It was the best of three ways to choose."
+        )
