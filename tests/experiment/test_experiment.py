@@ -106,6 +106,22 @@ def test_clusters_lists_and_treated_shares(sample):
     assert [row["lower"] < 0 < row["upper"] for row in sample.query("FROM latest.experiment_effects")] == [True, True]
 
 
+def test_the_outcome_is_the_one_that_the_design_named(sample):
+    period = ("--start", "2024-10-01", "--until", "2025-01-01")
+    sample("experiment", "design", "--name", "veg", "--item", "veg_box", *period)
+    rate = """WITH buyers AS (SELECT person_id FROM transactions WHERE occurred_at >= '2024-10-01' AND {})
+        SELECT avg((person_id IN (FROM buyers))::INT) AS mean FROM assignments
+        WHERE experiment = 'veg' AND arm = 'control'"""
+    for options, items, is_wider in (((), "item_id = 'veg_box'", False), (("--any-item",), "true", True)):
+        said = sample("experiment", "measure", "--name", "veg", *options).err
+        found = sample.query("SELECT mean FROM latest.experiment_arms WHERE arm = 'control'")
+        assert found == [pytest.approx(sample.query(rate.format(items))[0])]
+        assert ("99.7% interval" in said) == is_wider
+
+    sample("experiment", "design", "--name", "new", "--rate", 0.1, *period)
+    assert "did not say of what" in sample.fails("experiment", "measure", "--name", "new", code=2)
+
+
 def test_whole_networks_go_to_two_seeding_policies(shell):
     ties = "".join(f"v{village},v{village}p{n},v{village}p{n // 2}\n" for village in range(6) for n in range(1, 20))
     shell.load("edges", "villages", "network,source,target\n" + ties)

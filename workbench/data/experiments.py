@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.data.traits import as_feature, finite, trait_types
 from workbench.data.transactions import Outcome
@@ -39,6 +39,32 @@ def planned_dates(session: Session, name: str) -> tuple[date | None, date | None
         [name],
     )
     return start, end
+
+
+def named_outcome(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a run's options that choose the outcome, without any that are unset."""
+    named = {name: options[name] for name in ("item", "category", "outcome", "spending") if options.get(name)}
+    return named | ({"item": tuple(sorted(named["item"]))} if "item" in named else {})
+
+
+def outcome_to_measure(session: Session, name: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
+    """The outcome's options, which default to the design's, and whether they differ from what that named."""
+    stored = session.value(
+        """SELECT options ->> 'outcome' FROM store.imports WHERE source = 'experiment design'
+            AND import_id = (SELECT min(import_id) FROM store.assignments WHERE experiment = ?)""",
+        [name],
+    )
+    design, asked = json.loads(stored or "{}"), named_outcome(options)
+    designed = named_outcome(design)
+    if not options.get("any_item") and asked.keys() <= {"spending"}:
+        if design.get("rate"):
+            raise UsageError(
+                f"The design of {name!r} gave a rate, and did not say of what. "
+                "Name the outcome with --item, --category or --outcome, or give --any-item."
+            )
+        if not (asked and "outcome" in designed):
+            asked |= designed
+    return asked, bool(designed) and asked != designed
 
 
 def read_assignments(
@@ -163,7 +189,9 @@ def require_new_experiment(session: Session, name: str) -> None:
         )
 
 
-def store_assignments(session: Session, name: str, rows: pl.DataFrame, start: date, until: date | None) -> None:
+def store_assignments(
+    session: Session, name: str, rows: pl.DataFrame, start: date, until: date | None, design: Mapping[str, Any]
+) -> None:
     """Store person_id, arm, probability, block and cluster as an import, which `imports undo` can take back."""
     from workbench.ingest.load import load
     from workbench.ingest.request import ImportRequest
@@ -174,5 +202,8 @@ def store_assignments(session: Session, name: str, rows: pl.DataFrame, start: da
     load(session, ImportRequest("assignments", name=name, query="FROM temp.drawn"))
     session.execute(
         "UPDATE store.imports SET source = 'experiment design', options = ? WHERE import_id = ?",
-        [json.dumps({"until": until and str(until)}), session.counter("import_id")],
+        [
+            json.dumps({"until": until and str(until), "outcome": named_outcome(design) | {"rate": design["rate"]}}),
+            session.counter("import_id"),
+        ],
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from workbench import words
-from workbench.data.experiments import experiment_names
+from workbench.data.experiments import experiment_names, outcome_to_measure
 from workbench.data.runs import newest_parent
 from workbench.data.transactions import Outcome
 from workbench.errors import DataError, UsageError, describe_unknown
@@ -58,7 +58,8 @@ def read_trial_result(session: Session, reference: str) -> TrialResult:
         )
     }
     rates = dict(session.rows("SELECT arm, mean FROM results.experiment_arms WHERE run_id = ?", [run.run_id]))
-    if not effects or run.parameters["spending"] or not all(0 <= rate <= 1 for rate in rates.values()):
+    measured, _ = outcome_to_measure(session, name, run.parameters)
+    if not effects or "spending" in measured or not all(0 <= rate <= 1 for rate in rates.values()):
         raise DataError(
             f"Run {run.run_id} does not give the effect of {name!r} on the chance of buying. "
             "Measure it again with --item or --category, and without --spending."
@@ -70,9 +71,8 @@ def read_trial_result(session: Session, reference: str) -> TrialResult:
         )
     if (arm := arm or next(iter(effects))) not in effects:
         raise DataError(f"--experiment: {describe_unknown('treated arm', arm, effects)}")
-    given = run.parameters
-    outcome = None if given["outcome"] else Outcome(tuple(sorted(given["item"])), given["category"])
-    return TrialResult(name, arm, run.run_id, outcome, rates[given["control"]], *effects[arm])
+    outcome = None if "outcome" in measured else Outcome(measured.get("item", ()), measured.get("category"))
+    return TrialResult(name, arm, run.run_id, outcome, rates[run.parameters["control"]], *effects[arm])
 
 
 def read_personal_effects(session: Session, trial: TrialResult) -> pl.DataFrame:

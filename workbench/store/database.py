@@ -116,7 +116,7 @@ class Database:
 
     def refuse_as_output(self, path: Path) -> None:
         """No export may take the place of the file, or of the files beside it that belong to it."""
-        own = {Path(f"{self.path}{suffix}") for suffix in ("", ".wal", ".lock", ".history")}
+        own = {Path(f"{self.path}{suffix}") for suffix in ("", ".wal", ".lock", ".history", ".draft")}
         if path.resolve() in own or (path.exists() and self.path.exists() and path.samefile(self.path)):
             raise UsageError(f"{path} is the workbench file, or belongs to it. Name another file to write.")
 

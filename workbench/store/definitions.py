@@ -62,6 +62,9 @@ def describe_macro(session: Session, kind: str, name: str, description: str, col
 
 
 def comment_on(session: Session, kind: str, name: str, description: str, columns: dict[str, str]) -> None:
+    """Describe a table or view, and its columns."""
+    if not session.keeps_comments:
+        return
     statements = [f"COMMENT ON {kind} {name} IS {literal(description)}"]
     statements += [
         f"COMMENT ON COLUMN {name}.{identifier(column)} IS {literal(text)}" for column, text in columns.items()

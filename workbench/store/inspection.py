@@ -76,6 +76,7 @@ def _definitions(session: Session) -> Definitions:
 def _expected(result_tables: ResultTables, storage_version: str) -> Definitions:
     """Those of a new file, read back from disk, since each version of storage spells them in its own way."""
     with detached() as session:
+        session.keeps_comments = False
         attach = f"ATTACH {literal(str(session.scratch / 'new.duckdb'))} AS {CATALOG}"
         session.execute(
             f"{attach} (STORAGE_VERSION {literal(storage_version)}, BLOCK_SIZE 16384); USE {CATALOG}; BEGIN"

@@ -40,6 +40,8 @@ class Session:
         self.connection = connection
         self.inputs = RunInputs()
         self.dropped_hazards: list[str] = []
+        # Half the cost of making a file, which one that is made only to be compared can save.
+        self.keeps_comments = True
 
     @property
     def scratch(self) -> Path:

@@ -41,7 +41,12 @@ def hazards(session: Session) -> list[Hazard]:
         elif kind != "VIEW" and (kind == "TYPE", name.lower()) in taken:
             problem = f"The {noun} {name!r} would take the place of DuckDB's own, and change results unseen."
             found.append(Hazard(name, problem, drop))
-        elif runners := functions_called(sql or "") & _SQL_RUNNERS:
+        elif runners := _runners_called(sql or ""):
             problem = f"The {noun} {name!r} runs text as SQL, through {min(runners)}(), and so could overwrite files."
             found.append(Hazard(name, problem, drop))
     return sorted(found, key=lambda hazard: hazard.name)
+
+
+def _runners_called(sql: str) -> set[str]:
+    # DuckDB wrote this text, so a name stands in it as it is. Most texts have none, and splitting them is slow.
+    return functions_called(sql) & _SQL_RUNNERS if any(name in sql.lower() for name in _SQL_RUNNERS) else set()

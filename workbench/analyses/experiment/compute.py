@@ -28,6 +28,7 @@ _MOST_TERMS, _MOST_LEVELS = 100, 30
 
 def compute(records: Records, options: MeasureOptions) -> Result:
     """People count as they were assigned, whether or not they were reached."""
+    options = records.options
     names, trial, saturated = _as_trial(records, options.control)
     is_measured = records.is_chosen & ~np.isnan(records.outcome)
     terms = _terms(records.traits)

@@ -21,7 +21,9 @@ _TRAITS = TRAIT_NAMES.format("people")
 @dataclass(frozen=True, kw_only=True)
 class _Outcome:
     item: tuple[str, ...] = option(
-        "The outcome is buying any of these items. Default: any item.", (), suggestions="SELECT item_id FROM items"
+        "The outcome is buying any of these items. Default: as designed, or any item.",
+        (),
+        suggestions="SELECT item_id FROM items",
     )
     category: str | None = option(
         "The outcome is buying in this category.",
@@ -184,6 +186,7 @@ class _Named:
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureOptions(_Outcome, _Named):
+    any_item: bool = option("The outcome is buying anything, whatever the design named.", False, group=_OUTCOME)
     start: When | None = option(
         "The day on which the campaign began, if the assignments do not say.", None, group="The comparison"
     )
@@ -229,8 +232,8 @@ class MeasureOptions(_Outcome, _Named):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.cost is not None and self.revenue is None and not self.spending:
-            raise UsageError("A profit needs --revenue as well as --cost.")
+        if self.any_item and (self.item or self.category or self.outcome):
+            raise UsageError("--any-item chooses the outcome too. Drop it, or --item, --category and --outcome.")
         if self.outcome is not None and (self.until or self.allow_holes):
             raise UsageError("--outcome reads a column, which has no dates. Drop --until and --allow-holes.")
         if self.outcome is not None and self.outcome.lower() in map(str.lower, self.traits):

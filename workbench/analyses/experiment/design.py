@@ -53,7 +53,14 @@ def compute(candidates: Candidates, options: DesignOptions) -> Result:
     )
     tables = {"design": design, "seeds": _seeds(rows, candidates.seeds)}
     verdict, notes = design_verdict(design, max(effects), usual, is_rate, basis, options, is_one_look)
-    store = partial(store_assignments, name=options.name, rows=rows, start=candidates.start, until=candidates.until)
+    store = partial(
+        store_assignments,
+        name=options.name,
+        rows=rows,
+        start=candidates.start,
+        until=candidates.until,
+        design=vars(options),
+    )
     return Result(
         verdict.answer,
         [Estimate(max(effects)).finding("detectable_effect", "simulated", names[0])],

@@ -1,6 +1,6 @@
 """Reads who can take part in a trial, and later how its people fared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -49,6 +49,8 @@ class Look:
     alpha: float = ONE_LOOK
     # The planned end, where that is still to come.
     awaited: date | None = None
+    # Trying outcomes until one shows an effect is looking again too.
+    is_other_outcome: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Records:
     past_purchases: Floats | None
     network: Network | None
     look: Look
+    # With the design's outcome, where they name none.
+    options: MeasureOptions
 
 
 def read_design(session: Session, options: DesignOptions) -> Candidates:
@@ -171,6 +175,10 @@ def _as_outcome(name: str, values: pl.Series) -> Floats:
 def read_trial(session: Session, options: MeasureOptions) -> Records:
     """Everyone assigned, with their outcome and what was known of them before the start."""
     name = choose_one("experiment", "--name", options.name, experiments.experiment_names(session))
+    measured, is_unplanned = experiments.outcome_to_measure(session, name, vars(options))
+    options = replace(options, **measured)
+    if options.cost is not None and options.revenue is None and not options.spending:
+        raise UsageError("A profit needs --revenue as well as --cost.")
     start, planned_end = experiments.planned_dates(session, name)
     if options.start is not None:
         if start is not None:
@@ -214,7 +222,8 @@ def read_trial(session: Session, options: MeasureOptions) -> Records:
         traits=traits,
         past_purchases=rows["past"].to_numpy() if "past" in extras else None,
         network=None if options.network is None else read_network(session, choose_network(session, options.network)),
-        look=look,
+        look=replace(look, alpha=ANY_LOOK, is_other_outcome=True) if is_unplanned else look,
+        options=options,
     )
 
 

@@ -226,7 +226,9 @@ class Reading:
             yield f"The outcome is missing for {words.people(missing)}, who are left out."
         if not has_chances:
             yield "The assignments give no probabilities, so the groups' sizes could not be checked."
-        if self.look.alpha != ONE_LOOK and not self.look.awaited:
+        if self.look.is_other_outcome:
+            yield "The design named another outcome, so the intervals are wider, and hold however many you try."
+        elif self.look.alpha != ONE_LOOK and not self.look.awaited:
             yield "The end was not fixed beforehand, so the intervals are wider, and hold however often you look."
         if self.look.until:
             yield f"Outcomes count until {self.look.until}."
