@@ -38,13 +38,14 @@ def _command(analysis: Analysis) -> Callable[..., None]:
         show_run(database, run, show, format)
 
     tables = listed([table.name for table in analysis.tables], "or")
+    explained = f"`workbench describe latest.{analysis.table(analysis.headline).name}` explains one."
     set_signature(
         command,
         [
             inspect.Parameter("database", inspect.Parameter.POSITIONAL_OR_KEYWORD),
             *(_option(analysis, parameter) for group in analysis.groups.values() for parameter in group),
             _output_option("label", "NAME", "A name to find this run by."),
-            _output_option("show", "TABLE", f"The table to print: {tables}."),
+            _output_option("show", "TABLE", f"The table to print: {tables}. {explained}"),
             inspect.Parameter("format", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=FormatOption),
         ],
     )

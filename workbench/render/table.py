@@ -66,22 +66,25 @@ def _is_styled() -> bool:
 
 def _terminal_columns(headings: Sequence[Heading], rows: Batch, declared: Table | None) -> list[Column]:
     """With numbers as a report shows them. Whole numbers in a query may be codes, and stay as they are."""
+    columns = _columns(headings, rows, "\n")
+    styled = [index for index, column in enumerate(columns) if declared or column.is_measurement]
+    if not styled:
+        return columns
+    # These take a while to load, and many a quick query does without.
     from workbench.render.report import Excerpt
     from workbench.render.report_numbers import number_formats, shares_of
 
     excerpt = Excerpt("", "", list(headings), [*map(tuple, rows)], has_more=False, select="")
     if declared:
-        excerpt = replace(
-            excerpt, meanings={each.name: each.help for each in declared.columns}, shares=shares_of(declared)
-        )
-    return [
-        replace(column, cells=[cell and style.spell(cell) for cell in (row[index] for row in rows)])
-        if style and (declared or column.is_measurement)
-        else column
-        for index, (column, style) in enumerate(
-            zip(_columns(headings, rows, "\n"), number_formats(excerpt), strict=True)
-        )
-    ]
+        meanings = {each.name: each.help for each in declared.columns}
+        excerpt = replace(excerpt, meanings=meanings, shares=shares_of(declared))
+    styles = number_formats(excerpt)
+    for index in styled:
+        if style := styles[index]:
+            cells = (row[index] for row in rows)
+            spelled = [cell and style.spell(cell.replace("-nan", "nan")) for cell in cells]
+            columns[index] = replace(columns[index], cells=spelled)
+    return columns
 
 
 def _columns(headings: Sequence[Heading], rows: Batch, keep: str = "") -> list[Column]:

@@ -202,9 +202,7 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
     per_spend = _per_spend(ours["spend"], rival["spend"], cost, options)
     theirs, their_spend = scale * rival["adopters"], scale * rival["spend"]
     template = _against(lead, per_spend, theirs, their_spend, has_total=has_total, is_first=True)
-    return _Said(
-        (opening, brief), (*_for_each_name(rival["policy"], template), *_in_brief(lead)), _choice(lead, action)
-    )
+    return _Said((opening, brief), _for_each_name(rival["policy"], template), _choice(lead, action))
 
 
 def _scale(inputs: Inputs, options: Options) -> int:
