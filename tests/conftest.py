@@ -1,5 +1,7 @@
+import fcntl
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,9 +11,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from workbench.analyses.registry import all_analyses
 from workbench.api.database import open_database
-from workbench.api.sample import generate_sample, run_examples
+from workbench.api.sample import generate_sample
 from workbench.cli.main import main
+from workbench.store import verified_files
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -20,9 +24,34 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    # As the command does. BLAS's idle threads spin, and would take a core from the other test processes.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_data") and not SHARED.is_dir():
         pytest.skip("the real data and reference values are not in ../shared")
+
+
+def copy_of(source, target):
+    """A copy of a file that the product wrote, marked as inspected, since that costs more than most tests."""
+    shutil.copy(source, target)
+    verified_files.remember(verified_files.stamp(Path(target).resolve()))
+    return Path(target)
+
+
+def made_once(tmp_path_factory, name, make):
+    """The file that `make(path)` writes, shared among all the processes of one test run."""
+    folder = tmp_path_factory.getbasetemp()
+    path = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / f"{name}.duckdb"
+    with path.with_suffix(".making").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            draft = tmp_path_factory.mktemp(name) / path.name
+            make(draft)
+            draft.rename(path)
+    return path
 
 
 @dataclass
@@ -72,7 +101,7 @@ class Shell:
         file = self.folder / f"{name}.csv"
         file.write_text(text, encoding="utf-8")
         if not self.path.exists():
-            shutil.copy(self._empty_file, self.path)
+            copy_of(self._empty_file, self.path)
         return self("import", kind, file, *options)
 
 
@@ -103,23 +132,30 @@ def shell(tmp_path, monkeypatch, capfd, empty_file):
 @pytest.fixture(scope="session")
 def sample_file(tmp_path_factory):
     """A freshly generated sample, with no runs. Copy it before changing it."""
-    path = tmp_path_factory.mktemp("sample") / "sample.duckdb"
-    generate_sample(open_database(path))
-    return path
+    return made_once(tmp_path_factory, "sample", lambda path: generate_sample(open_database(path)))
 
 
 @pytest.fixture(scope="session")
 def demo_file(tmp_path_factory, sample_file):
-    """The sample after every analysis's example. Copy it before changing it."""
-    path = Path(shutil.copy(sample_file, tmp_path_factory.mktemp("demo") / "demo.duckdb"))
-    list(run_examples(open_database(path)))
-    return path
+    """The sample after every analysis's examples, each run by its shell command. Copy it before changing it."""
+
+    def run_examples(path):
+        copy_of(sample_file, path)
+        for analysis in all_analyses():
+            for values in (analysis.counterexample, analysis.example):
+                if values is not None:
+                    command = analysis.command_line(analysis.to_json(analysis.parse(values)))
+                    with pytest.raises(SystemExit) as stopped:
+                        main([*shlex.split(command)[1:], "--db", str(path)])
+                    assert not stopped.value.code, command
+
+    return made_once(tmp_path_factory, "demo", run_examples)
 
 
 @pytest.fixture
 def sample(shell, sample_file):
     """A shell on its own copy of the sample."""
-    shutil.copy(sample_file, shell.path)
+    copy_of(sample_file, shell.path)
     return shell
 
 

@@ -1,11 +1,10 @@
 import re
-import shutil
 
 import pytest
 import typer
 
 from docs.generate import PAGES
-from tests.conftest import ROOT
+from tests.conftest import ROOT, copy_of
 from tests.manual import FENCE, MANUAL, blocks, in_bash, plain_commands
 from workbench.cli.main import app
 
@@ -61,7 +60,7 @@ def test_commands_that_need_the_readers_own_files_name_real_options():
 
 @pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page)], ids=lambda page: page.name)
 def test_the_commands_that_a_page_shows_run_on_the_demo(shell, demo_file, page):
-    shutil.copy(demo_file, shell.path)
+    copy_of(demo_file, shell.path)
     for block in blocks(page):
         if commands := plain_commands(block):
             for arguments in commands:

@@ -1,10 +1,7 @@
-import shlex
 import subprocess
 import sys
 
-import pytest
-
-from tests.conftest import ROOT
+from tests.conftest import ROOT, copy_of
 from workbench.analyses.registry import all_analyses, result_tables
 
 EXAMPLES = [analysis for analysis in all_analyses() if analysis.example is not None]
@@ -24,14 +21,16 @@ def test_no_two_tables_share_a_name():
     assert len(names) == len(set(names))
 
 
-@pytest.mark.parametrize("analysis", EXAMPLES, ids=lambda analysis: analysis.command)
-def test_each_example_runs_from_its_shell_command_and_names_nobody(sample, analysis):
-    values = analysis.to_json(analysis.parse(analysis.example))
-    shown = sample(*shlex.split(analysis.command_line(values))[1:])
-    assert len(shown.out.splitlines()) > 1
-    with sample.database.read() as session:
-        [(verdict, charts)] = session.rows("SELECT verdict, charts FROM store.runs")
-        person_ids = session.column("SELECT person_id FROM people")
-    assert verdict in shown.err
-    assert charts != "[]"
-    assert not [person for person in person_ids if person in verdict or person in charts]
+def test_each_examples_shell_command_gives_its_options_and_names_nobody(shell, demo_file):
+    copy_of(demo_file, shell.path)
+    person_ids = [row["person_id"] for row in shell.query("SELECT person_id FROM people")]
+    runs = shell.query("SELECT * REPLACE (charts::VARCHAR AS charts) FROM store.runs ORDER BY run_id")
+    newest = {run["command"]: run for run in runs}
+    for analysis in EXAMPLES:
+        run = newest[analysis.command]
+        assert analysis.parse(run["parameters"]) == analysis.parse(analysis.example)
+        shown = shell("runs", "show", run["run_id"])
+        assert len(shown.out.splitlines()) > 1
+        assert run["verdict"] in shown.err
+        assert run["charts"] != "[]"
+        assert not [person for person in person_ids if person in run["verdict"] or person in run["charts"]]

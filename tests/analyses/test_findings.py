@@ -1,10 +1,9 @@
 import re
-import shutil
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.conftest import ROOT
+from tests.conftest import ROOT, copy_of
 from tests.plain_verdicts import faults
 from workbench.analyses.findings import Estimate
 from workbench.analyses.verdicts import within_limit
@@ -12,7 +11,7 @@ from workbench.words import multiple, whole
 
 
 def test_every_analysis_stores_one_headline_that_agrees_with_its_verdict(shell, demo_file):
-    shutil.copy(demo_file, shell.path)
+    copy_of(demo_file, shell.path)
     rows = shell.query("FROM runs LEFT JOIN (FROM findings WHERE is_headline) USING (run_id) ORDER BY run_id")
     assert [row["run_id"] for row in rows] == list(range(1, len(rows) + 1))
     for row in rows:

@@ -1,10 +1,9 @@
-import shutil
-
 import numpy as np
 import pytest
 
 import workbench
 from benchmarks import diffusion_worlds
+from tests.conftest import copy_of
 
 
 @pytest.fixture
@@ -12,7 +11,7 @@ def load(tmp_path, empty_file):
     """Makes a file of frames by kind."""
 
     def load(frames, name="world", *, is_directed=False):
-        file = workbench.open(shutil.copy(empty_file, tmp_path / f"{name}.duckdb"))
+        file = workbench.open(copy_of(empty_file, tmp_path / f"{name}.duckdb"))
         for kind, rows in frames.items():
             file.import_frame(kind, rows, **({"name": "ties", "directed": is_directed} if kind == "edges" else {}))
         return file

@@ -1,6 +1,6 @@
-import shutil
-
 import pytest
+
+from tests.conftest import copy_of
 
 
 class Importer:
@@ -30,5 +30,5 @@ class Importer:
 
 @pytest.fixture
 def load(shell, empty_file):
-    shutil.copy(empty_file, shell.path)
+    copy_of(empty_file, shell.path)
     return Importer(shell)

@@ -1,10 +1,10 @@
 import re
 import shlex
-import shutil
 
 import pytest
 import typer
 
+from tests.conftest import copy_of
 from workbench.analyses.declaration import Analysis
 from workbench.analyses.registry import all_analyses
 from workbench.cli.examples import examples_of
@@ -72,7 +72,7 @@ def test_the_examples_work_on_the_demo(shell, demo_file, monkeypatch):
     def stop(inputs, options):
         raise ReadError
 
-    shutil.copy(demo_file, shell.path)
+    copy_of(demo_file, shell.path)
     (shell.folder / "vip.csv").write_text("person_id\np0001\n")
     (shell.folder / "seniors.sql").write_text("SELECT person_id FROM people WHERE age > 65")
     shell("query", "--write", "CREATE TABLE tickets AS SELECT 'p0001' AS buyer")

@@ -1,7 +1,6 @@
 import fcntl
 import os
 import pty
-import shutil
 import struct
 import sys
 import termios
@@ -10,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.conftest import copy_of
 from workbench.analyses.registry import find_analysis
 from workbench.cli.main import main
 from workbench.querying.runs import list_runs
@@ -28,7 +28,7 @@ def read_all(descriptor):
 @pytest.fixture
 def screen(shell, demo_file, monkeypatch):
     """Runs a command on the demo at a terminal of 80 by 24, and gives the lines that it wrote."""
-    shutil.copy(demo_file, shell.path)
+    copy_of(demo_file, shell.path)
     monkeypatch.setenv("TERM", "dumb")
 
     def run(*arguments):

@@ -1,7 +1,8 @@
 import json
-import shutil
 
 import pytest
+
+from tests.conftest import copy_of
 
 STUDY = ("--thresholds", "app_survey", "--network", "town")
 
@@ -9,7 +10,7 @@ STUDY = ("--thresholds", "app_survey", "--network", "town")
 @pytest.fixture
 def fitted(shell, demo_file):
     """The demo has a conjoint fit of 300 of the town's 2,000."""
-    shutil.copy(demo_file, shell.path)
+    copy_of(demo_file, shell.path)
     [product] = shell.query("SELECT product FROM latest.conjoint_products ORDER BY mean_threshold LIMIT 1")
     return shell, (*STUDY, "--product", product["product"])
 

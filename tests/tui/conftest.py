@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import os
-import shutil
 import sys
 import time
 from contextlib import ExitStack
@@ -18,6 +17,7 @@ from textual import events
 from textual._compositor import Compositor
 from textual.keys import _character_to_key, key_to_character
 
+from tests.conftest import copy_of
 from workbench.analyses import registry
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.declaration import Analysis, Column, Need, Table
@@ -158,7 +158,7 @@ def plain_file(tmp_path_factory):
 @pytest.fixture
 def ring(shell, plain_file):
     """A shell on thirty people in a ring, with the real analyses and no runs."""
-    shutil.copy(plain_file, shell.path)
+    copy_of(plain_file, shell.path)
     return shell
 
 
