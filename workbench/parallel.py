@@ -15,21 +15,32 @@ Outcome = TypeVar("Outcome")
 # Each library reads its variable when it first loads.
 _THREAD_VARIABLES = ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS")
 _limits: list[int] = []
+_quota: list[int] = []
 _worker = threading.local()
 
 
 def thread_count() -> int:
-    if _limits:
-        return _limits[-1]
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The threads asked for, or else the cores that this process may use."""
+    return _limits[-1] if _limits else usable_cores()
+
+
+def usable_cores(quota: int | None = None) -> int:
+    """Those that this process may run on, within its container's quota, which is remembered once it is given."""
+    if quota is not None:
+        _quota[:] = [quota]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([cores, *_quota])
 
 
 @contextmanager
 def thread_limit(threads: int | None) -> Iterator[None]:
     """Hold `map_tasks`, and the libraries that are not loaded yet, to this many threads."""
-    before = {name: os.environ.get(name) for name in _THREAD_VARIABLES if threads is not None}
+    if threads is None:
+        yield
+        return
+    before = {name: os.environ.get(name) for name in _THREAD_VARIABLES}
     os.environ.update(dict.fromkeys(before, str(threads)))
-    _limits.append(threads or thread_count())
+    _limits.append(threads)
     try:
         yield
     finally:

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 
 from workbench.errors import DataError, UsageError
+from workbench.parallel import usable_cores
 from workbench.scratch import private_folder
 from workbench.store.failures import damaged, is_damage
 from workbench.store.locks import Patience
@@ -88,6 +89,11 @@ def _connect(spill: str, limits: Limits) -> duckdb.DuckDBPyConnection:
         # Keys are dense, so up to 4M of them can be grouped by array lookup. Such an array cannot spill.
         config["perfect_ht_threshold"] = 22
     connection = duckdb.connect(config=config)
+    if not limits.threads:
+        # DuckDB reads a container's quotas of CPU and memory, but not which cores the process is bound to.
+        [(quota,)] = connection.execute("SELECT current_setting('threads')").fetchall()
+        if (cores := usable_cores(quota)) < quota:
+            connection.execute(f"SET threads = {cores:d}")
     if limits.memory_limit:
         try:
             connection.execute(f"SET memory_limit = {literal(limits.memory_limit)}")
