@@ -12,7 +12,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from workbench.browse.shared_connection import CancellableTask, CancelledError
 from workbench.errors import DataError, WorkbenchError
@@ -26,30 +26,37 @@ class Worker:
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
-        self._turn = threading.Lock()
+        self._turn, self._guard = threading.Lock(), threading.Lock()
+        self._in_hand: CancellableTask | None = None
 
     def call(self, work: Callable[[], Outcome], task: CancellableTask) -> Outcome:
         """What `work` returns. It must pickle, as `functools.partial` of a module's function does."""
         with self._turn:
-            if task.is_cancelled:
-                raise CancelledError
-            child = self._child = self._child or _start()
-            assert child.stdin and child.stdout
-            try:
-                pickle.dump(work, child.stdin)
-                child.stdin.flush()
-                error, outcome = pickle.load(child.stdout)
-            except (EOFError, OSError, pickle.UnpicklingError):
-                self._forget_child()
+            with self._guard:
                 if task.is_cancelled:
-                    raise CancelledError from None
-                raise DataError("The system stopped the work, probably for lack of memory.") from None
+                    raise CancelledError
+                child = self._child = self._child or _start()
+                self._in_hand = task
+            answer = _exchange(child, work)
+            with self._guard:
+                self._in_hand = None
+            if answer is None or task.is_cancelled:
+                self._forget_child()
+                lack = DataError("The system stopped the work, probably for lack of memory.")
+                raise CancelledError() if task.is_cancelled else lack
+        error, outcome = answer
         if error:
             raise error
         return outcome  # type: ignore[no-any-return]
 
+    def interrupt(self, task: CancellableTask) -> None:
+        """End the child if it is working for this task. It only reads, so it has nothing to tidy."""
+        with self._guard:
+            if self._child and self._in_hand is task:
+                self._child.kill()
+
     def stop(self) -> None:
-        """End the child now. It only reads, so it has nothing to tidy."""
+        """End the child, and return once it is gone."""
         if child := self._child:
             child.kill()
         with self._turn:
@@ -77,7 +84,17 @@ class WorkerTask(CancellableTask):
     def cancel(self) -> None:
         """Give up the call, and all that the child has loaded."""
         self.is_cancelled = True
-        self._worker.stop()
+        self._worker.interrupt(self)
+
+
+def _exchange(child: "subprocess.Popen[bytes]", work: Callable[[], object]) -> tuple[Exception | None, Any] | None:
+    """An error or an outcome, or None if the child has ended."""
+    assert child.stdin and child.stdout
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        pickle.dump(work, child.stdin)
+        child.stdin.flush()
+        return pickle.load(child.stdout)  # type: ignore[no-any-return]
+    return None
 
 
 def _start() -> "subprocess.Popen[bytes]":

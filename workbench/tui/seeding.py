@@ -57,7 +57,9 @@ class Seeding(Browser[Standing]):
         yield Container(self.charts, self.seeds, id="chosen")
 
     def reload(self) -> None:
-        self.load(partial(seed_runs, self.bench.database), self._found, self.say, group="runs")
+        # Until there is a run to show, keys wait for one.
+        group = "runs" if self.comparison else "keys"
+        self.load(partial(seed_runs, self.bench.database), self._found, self.say, group=group)
 
     def display_entry(self, entry: Standing) -> None:
         assert self.comparison

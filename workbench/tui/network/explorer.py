@@ -56,6 +56,8 @@ class Explorer(Pane):
         self.moment = 0
         self.wanted: str | None = None
         self._names: list[str] = []
+        # Setting a title repaints the whole map.
+        self._shown_trail = Content()
         self._reader: Reader | None = None
         self._player: Timer | None = None
         self._lacks_communities = False
@@ -233,7 +235,8 @@ class Explorer(Pane):
         graph, in_colour = scene.graph, not self.app.no_color
         self.set_class(graph.is_of_people, "-people")
         self.set_class(place.is_neighbourhood, "-neighbourhood")
-        self.map.border_title = self._trail()
+        if (trail := self._trail()) != self._shown_trail:
+            self.map.border_title = self._shown_trail = trail
         self.map.show(graph, node)
         marks = [
             person_mark(graph, each, in_colour=in_colour)

@@ -74,9 +74,10 @@ class MapView(Widget, can_focus=True):
 
     def show(self, graph: Graph, chosen: int | None) -> None:
         """Draw this graph, with its legend."""
-        self.graph, self.chosen = graph, chosen
-        self.on_resize()
-        self.refresh()
+        if (graph, chosen) != (self.graph, self.chosen):
+            self.graph, self.chosen = graph, chosen
+            self.on_resize()
+            self.refresh()
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.on_resize())

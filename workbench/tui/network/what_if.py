@@ -17,6 +17,7 @@ from workbench.browse.network_colours import Colouring, cascade_of, chances_of
 from workbench.browse.network_places import NOBODY
 from workbench.browse.network_scene import Scene
 from workbench.browse.plans import Draft, Plan, plans_on
+from workbench.browse.shared_connection import CancelledError
 from workbench.browse.what_if import Outcome, Study
 from workbench.browse.worker import Worker, WorkerTask
 from workbench.errors import WorkbenchError
@@ -239,7 +240,7 @@ class Network(Explorer):
                 ("seed", "", "worth"), rows, [(SEED_MARK, "bold $text-error")] * len(rows), self._cursor
             )
             self.seed_list.border_title = words.counted(len(seeds), "seed")
-            self._figures.update(self._headline(self.plan))
+            self._figures.update(self._headline(self.plan), layout=False)
 
     def about(self, scene: Scene, node: int) -> list[str]:
         person, (first, *rest) = self.person, super().about(scene, node)
@@ -338,7 +339,7 @@ class Network(Explorer):
                 self._cascade = cascade_of(outcome, network)
             except (WorkbenchError, OSError) as error:
                 self._is_scoring = False
-                self._refused(str(error), study, seeds)
+                self._refused(error, study, seeds)
                 return
             self.worth = self.worth if self.outcome and self.outcome.seeds == seeds else {}
             self.outcome, self._is_scored = outcome, True
@@ -346,12 +347,14 @@ class Network(Explorer):
         self._is_scoring = False
         self.run_worker(self._weigh, group="worth")  # type: ignore[arg-type]
 
-    def _refused(self, message: str, study: Study, seeds: tuple[str, ...]) -> None:
-        """Go back to the last draft that was scored, or close a plan that cannot be."""
-        self.bench.complain(message)
+    def _refused(self, error: Exception, study: Study, seeds: tuple[str, ...]) -> None:
+        """Go back to the last draft that was scored, or close a plan that cannot be. Cancelling keeps the draft."""
+        self.bench.complain(str(error))
         scored = self.outcome and self.outcome.seeds
         if study.plan is not self.plan:
             self._rescore()
+        elif self.outcome and isinstance(error, CancelledError):
+            self.draw()
         elif scored != seeds and any(draft.seeds == scored for draft in self.drafts):
             while self.drafts[-1].seeds != scored:
                 self.drafts.pop()
