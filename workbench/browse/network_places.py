@@ -60,7 +60,7 @@ class Place:
 
     def members(self, node: int) -> Integers:
         """The numbers of a node's people."""
-        return self.people[self.nodes == node]
+        return self.people.compress(self.nodes == node)
 
     def node_of(self, person: int) -> int | None:
         """The node that holds someone, if they are here."""

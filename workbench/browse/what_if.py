@@ -145,7 +145,7 @@ def _numbers(what_if: WhatIf, person_ids: tuple[str, ...] | frozenset[str]) -> I
 def _saved(plan: Plan, what_if: WhatIf, seeds: tuple[str, ...], numbers: Integers) -> tuple[dict[str, Any], str]:
     """Simple rules get as many seeds, within the plan's limits. A limit that the draft passes is moved or lifted."""
     goal, excess = what_if.goal, []
-    values = plan.values | {"pin": list(seeds), "count": len(seeds), "seed_share": None}
+    values: dict[str, Any] = plan.values | {"pin": list(seeds), "count": len(seeds), "seed_share": None}
     if values.get("policy"):
         values["policy"] = list(dict.fromkeys(["optimised", *values["policy"]]))
     if len(goal.affordable(numbers)) < len(numbers):

@@ -121,7 +121,8 @@ def _serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     with listening(Listener()):
-        while work := calls.get():
+        while True:
+            work = calls.get()
             try:
                 answer: tuple[Exception | None, object] = None, work()
             except (WorkbenchError, OSError) as error:

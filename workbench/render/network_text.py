@@ -213,9 +213,9 @@ def _draw_people(canvas: _Canvas, graph: Graph, in_colour: bool, chosen: int | N
     near = {one + other - chosen for one, other, _ in graph.links if chosen is not None and chosen in (one, other)}
     # Where people must share a cell, seeds show.
     for place in sorted(range(len(spots)), key=lambda each: graph.nodes[each].seeds):
-        mark, ink = person_mark(graph, graph.nodes[place], in_colour=in_colour)
-        is_picked_out = place in near and ink == (EMPTY if graph.classes else 0)
-        canvas.write(*spots[place], mark, NEAR if is_picked_out else ink)
+        mark, own_ink = person_mark(graph, graph.nodes[place], in_colour=in_colour)
+        is_picked_out = place in near and own_ink == (EMPTY if graph.classes else 0)
+        canvas.write(*spots[place], mark, NEAR if is_picked_out else own_ink)
     if chosen is not None:
         column, row = spots[chosen]
         for step, bracket in ((-1, "["), (1, "]")):

@@ -296,7 +296,7 @@ class Explorer(Pane):
             if network is self.network:
                 if is_asked:
                     self.recoloured()
-                self.colour(colouring, colouring and reader, keeps_moment=not is_asked)
+                self.colour(colouring, reader if colouring else None, keeps_moment=not is_asked)
 
         self.load(
             partial(reader, self.bench.database, network), use, None if is_asked else lambda _: use(None), group=group

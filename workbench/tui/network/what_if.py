@@ -84,7 +84,7 @@ class Network(Explorer):
         if not self.drafts or not self.network or (self.colouring and self.colouring.is_simulated):
             return super().seeds
         numbers = self.network.find(self.drafts[-1].seeds)
-        return numbers[numbers != NOBODY]
+        return numbers.compress(numbers != NOBODY)
 
     @property
     def person(self) -> str | None:
