@@ -12,6 +12,8 @@ from workbench.browse.paging import Rows, Source
 from workbench.browse.plots import PlotRequest, plot
 from workbench.browse.shared_connection import SharedDatabase
 from workbench.errors import DataError
+from workbench.querying.runs import label_run
+from workbench.store.runs import label_revision
 
 BUYS = [(f"p{n % 30 + 1:02}", f"i{n % 7}", n * n % 97 + 0.5) for n in range(1000)]
 
@@ -129,3 +131,12 @@ def test_runs_can_be_labelled_and_deleted(ring, start):
     terminal.wait(lambda: list(terminal.app.panes["Results"].entries) == ["2"])
     terminal.see("#2 network · ring · new")
     assert ring.query("SELECT run_id, label FROM runs") == [{"run_id": 2, "label": "new"}]
+
+
+@pytest.mark.parametrize(("run", "label", "is_stale"), [(1, "base", False), (2, None, True), (3, "base", True)])
+def test_a_run_is_stale_once_the_label_that_it_read_means_another(pinned, run, label, is_stale):
+    label_run(pinned.database, 2, "base")
+    with pinned.database.write() as session:
+        session.execute("INSERT INTO store.run_inputs (run_id, name, revision) VALUES (3, ?, 0)", [label_revision(2)])
+    label_run(pinned.database, run, label)
+    assert pinned.query("SELECT is_stale FROM runs WHERE run_id = 3") == [{"is_stale": is_stale}]

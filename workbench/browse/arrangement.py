@@ -12,11 +12,14 @@ _WHOLE_NUMBERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
 
 @dataclass(frozen=True)
 class Field:
+    """A column, with its type as DuckDB spells it."""
+
     name: str
     type: str
 
     @property
     def heading(self) -> Heading:
+        """How its cells are made readable."""
         if self.type in ("FLOAT", "DOUBLE"):
             return Heading(self.name, "float")
         if self.type == "JSON":
@@ -27,14 +30,17 @@ class Field:
 
     @property
     def is_number(self) -> bool:
+        """Whether it holds numbers of any kind."""
         return self.heading.is_number
 
     @property
     def is_time(self) -> bool:
+        """Whether it holds dates or moments."""
         return self.type in ("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE")
 
     @property
     def sql(self) -> str:
+        """Its name, quoted."""
         return identifier(self.name)
 
     def equals(self, value: str | None) -> str:
@@ -44,6 +50,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Arrangement:
+    """The default leaves the rows as they are."""
+
     # A condition in SQL.
     filter: str = ""
     # Text that some cell of the row must hold, in any case.
@@ -58,10 +66,12 @@ class Arrangement:
         return replace(self, sort=None if self.is_descending else name, is_descending=not self.is_descending)
 
     def narrowed(self, condition: str) -> "Arrangement":
+        """With one more condition in the filter."""
         earlier = without_ending(self.filter)
         return replace(self, filter=f"({earlier}) AND {condition}" if earlier else condition)
 
     def where(self, fields: Sequence[Field]) -> str:
+        """The WHERE clause for the filter and the search, or nothing."""
         # The line break ends a comment that the filter may close with.
         conditions = [f"({self.filter}\n)"] if self.filter else []
         if self.search:

@@ -74,6 +74,7 @@ class Job(Generic[Outcome]):
         )
 
     def cancel(self) -> None:
+        """Interrupt the child, and kill it if it does not end soon."""
         self.is_cancelled = True
         self._child.send_signal(signal.SIGINT)
         timer = threading.Timer(_GRACE_SECONDS, self._child.kill)

@@ -13,6 +13,8 @@ MOST_BARS = 14
 
 @dataclass(frozen=True)
 class ColumnSummary:
+    """The figures by name, and the bars of a chart."""
+
     figures: dict[str, str | float | None]
     # Each bin's range, or each value, with its number of rows.
     bars: list[tuple[str, int]]
@@ -20,6 +22,7 @@ class ColumnSummary:
 
 
 def summarise(rows: Rows, arrangement: Arrangement, field: Field) -> ColumnSummary:
+    """Over all the rows that pass the filter and the search."""
     rows.read_to_end()
     with rows.visit(arrangement) as (session, relation):
         values = f"(SELECT {field.sql} AS value FROM {relation})"

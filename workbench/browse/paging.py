@@ -31,6 +31,8 @@ _ONLY_OWN_COLUMNS = "A filter on these rows can use no other table or macro. Put
 
 @dataclass(frozen=True)
 class Source:
+    """Where rows come from."""
+
     sql: str
     bindings: Mapping[str, str] = field(default_factory=dict)
     # A table or view, which may be asked again for each page. Other SQL runs once.
@@ -43,6 +45,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Count:
+    """A number of rows."""
+
     rows: int
     # False while only the head of a longer result is kept.
     is_whole: bool = True

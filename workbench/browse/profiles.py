@@ -40,6 +40,8 @@ _PARTS: dict[Kind, dict[str, str]] = {
 
 @dataclass(frozen=True)
 class Profile:
+    """Traits by name, and tables by name."""
+
     traits: dict[str, str]
     # Only the parts that have rows.
     parts: dict[str, Source]
@@ -53,6 +55,7 @@ def id_columns() -> dict[str, Kind]:
 
 
 def profile_of(database: Database, kind: Kind, id_: str) -> Profile:
+    """An unknown id gives an empty profile."""
     view, bindings = "people" if kind == "person" else "items", {"id": id_}
     with database.read() as session:
         found = session.rows(f"SELECT COLUMNS(*)::VARCHAR FROM {view} WHERE {kind}_id = $id", bindings)

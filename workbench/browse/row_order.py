@@ -10,6 +10,7 @@ _LOOKUPS = ("workbench.store.people", "workbench.store.items", "workbench.store.
 
 
 def keeps_order(session: Session, sql: str) -> bool:
+    """True only for scans, filters, projections and joins that look up one row."""
     [plan] = json.loads(session.rows(f"EXPLAIN (FORMAT json) {sql}")[0][1])
     return _streams(plan)
 

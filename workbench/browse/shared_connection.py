@@ -27,6 +27,8 @@ _RETRY_SECONDS = 0.1
 
 
 class CancelledError(WorkbenchError):
+    """The user stopped the work."""
+
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
 
@@ -41,6 +43,7 @@ class CancellableTask:
         self._guard = threading.Lock()
 
     def run(self, work: Callable[[], Outcome]) -> Outcome:
+        """Do the work on this thread, and try again while the file is busy."""
         token = _task.set(self)
         try:
             while not self.is_cancelled:
@@ -54,6 +57,7 @@ class CancellableTask:
             _task.reset(token)
 
     def cancel(self) -> None:
+        """Interrupt the work, without waiting for it to end."""
         self.is_cancelled = True
         threading.Thread(target=self._interrupt, daemon=True).start()
 
@@ -105,6 +109,7 @@ class SharedDatabase(Database):
 
     @classmethod
     def of(cls, database: Database) -> "SharedDatabase":
+        """The same file, with a short wait, since tasks retry by themselves."""
         return cls(database.path, database.result_tables, replace(database.limits, wait=_RETRY_SECONDS))
 
     def on_one_thread(self) -> "SharedDatabase":
@@ -119,6 +124,7 @@ class SharedDatabase(Database):
 
     @contextmanager
     def read(self, reach: Reach = _NOTHING_ELSE) -> Iterator[Session]:
+        """A visit that this thread's task can interrupt."""
         overlap = self._overlap
         with overlap.gate:
             idle = overlap.idle.setdefault(self.limits, [])

@@ -16,6 +16,8 @@ from workbench.tui.text import marked
 
 
 class Analyses(Browser[Analysis]):
+    """Only the chosen analysis's form is mounted."""
+
     HELP = (
         "Fill in a form and run it with `ctrl+r`. An empty field takes the default shown in it, and ▾ marks one "
         "with a list to choose from. `enter` on a line with ▸ unfolds more options. Several values go between commas. "

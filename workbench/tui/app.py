@@ -38,6 +38,8 @@ def _places() -> type[Provider]:
 
 
 class Workbench(Bench):
+    """The whole interface, on one file."""
+
     TITLE = "workbench"
     COMMANDS = App.COMMANDS | {_places}
     CSS_PATH: ClassVar[Any] = sorted((Path(__file__).parent / "styles").glob("*.tcss"))
@@ -123,6 +125,7 @@ class Workbench(Bench):
             job.stop()
 
     def look_for_changes(self) -> None:
+        """Reload the pane in sight if the file has changed, and the others once they are shown."""
         if (stamp := self.database.stamp()) != self._stamp:
             self._stamp = stamp
             for pane in self.panes.values():
@@ -143,6 +146,7 @@ class Workbench(Bench):
         return self.panes[name]
 
     def open_profile(self, column: str, id_: object) -> None:
+        """Show the person or item that a column of this name holds."""
         from workbench.browse.profiles import id_columns
         from workbench.tui.profile import ProfileScreen
 
@@ -198,6 +202,7 @@ class Workbench(Bench):
         return self.panes[name]
 
     async def prepare(self, name: str) -> None:
+        """Mount and load a pane out of sight."""
         self._update(await self._mounted(name))
 
     def _update(self, pane: Pane) -> None:

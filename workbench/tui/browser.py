@@ -16,6 +16,8 @@ Entry = TypeVar("Entry")
 
 
 class Listing(OptionList):
+    """A list that also moves by `j` and `k`."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "select", "Open"),
         Binding("right,l", "select", show=False),
@@ -25,6 +27,7 @@ class Listing(OptionList):
 
 
 def heading(text: str) -> Option:
+    """A line that the cursor skips."""
     return Option(line(text, "bold $text-secondary"), disabled=True)
 
 
@@ -58,6 +61,7 @@ class Browser(Pane, Generic[Entry]):
             self.choose(self.chosen if self.chosen in self.entries else next(iter(self.entries)))
 
     def choose(self, key: str) -> None:
+        """Show an entry, now or once it is listed."""
         self.chosen = key
         if key in self.entries:
             with self.listing.prevent(OptionList.OptionHighlighted):
@@ -65,6 +69,7 @@ class Browser(Pane, Generic[Entry]):
             self.display_entry(self.entries[key])
 
     def open(self, key: str) -> None:
+        """Show an entry, and give it the focus."""
         self.choose(key)
         self.enter_entry()
 

@@ -33,6 +33,8 @@ class _Bar(Widget, Part):
 
 
 class Tabs(_Bar):
+    """The panes' names, and the file's where there is room."""
+
     def render(self) -> Content:
         is_wide = self.size.width >= 120
         parts = [Content.styled(" ◆ workbench " if is_wide else "", "bold $text-secondary")]

@@ -34,6 +34,7 @@ def _all_keys(bench: Bench, screen: Screen[Any]) -> list[tuple[DOMNode, Binding]
 
 
 def help_page(bench: Bench, about_pane: str) -> Page:
+    """What the pane is for, and every key that works now."""
     lines = [] if bench.screen.is_modal else [prose(about_pane), Content("")]
     lines.append(prose(_MOVING))
     keys = _all_keys(bench, bench.screen)
@@ -49,6 +50,7 @@ def help_page(bench: Bench, about_pane: str) -> Page:
 
 
 def commands(bench: Bench, screen: Screen[Any]) -> Iterator[SystemCommand]:
+    """The palette's entry for each key."""
     for node, binding in _all_keys(bench, screen):
         if binding.action != "command_palette":
             title = f"{binding.tooltip or binding.description}  ({bench.get_key_display(binding)})"
@@ -59,10 +61,12 @@ class Places(Provider):
     """Finds any analysis, table, view, named query or run."""
 
     async def startup(self) -> None:
+        """Begin to list the places."""
         # Each key cancels the search in hand, and with it a startup that it waits for. So this must not wait.
         self._places = asyncio.create_task(on_thread(partial(_places, cast(Bench, self.app).database)))
 
     async def search(self, query: str) -> Hits:
+        """The places whose titles match."""
         matcher = self.matcher(query)
         for title, pane, key in await asyncio.shield(self._places):
             if score := matcher.match(title):

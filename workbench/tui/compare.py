@@ -22,6 +22,8 @@ from workbench.tui.text import line
 
 
 class Compare(FullDialog):
+    """It shows the differences, both runs' charts, or both runs' tables."""
+
     AUTO_FOCUS = "#changes RowGrid"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "show('changes')", "Differences"),

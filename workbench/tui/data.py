@@ -24,6 +24,8 @@ _GROUPS = {"data": "Built in", "own": "Yours", "latest": "Latest results"}
 
 
 class Data(Browser[Entry | NamedQuery]):
+    """Rows are read only while the pane is in sight."""
+
     HELP = "Every table, view and named query. Rows are read a page at a time, so any size opens at once."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "arguments", "Parameters", tooltip="Set the named query's parameters"),

@@ -20,6 +20,8 @@ Answer = TypeVar("Answer")
 
 
 class Dialog(ModalScreen[Answer | None], Part):
+    """A framed window. `esc` closes it with the answer None."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
 
     def __init__(self, title: str) -> None:
@@ -51,6 +53,8 @@ class _Answer(Input):
 
 
 class Prompt(Dialog[str]):
+    """Asks for a line of text. A `problem` shows in place of the hint."""
+
     def __init__(self, title: str, hint: str, value: str = "", problem: str = "") -> None:
         super().__init__(title)
         self._hint, self._value, self._problem = hint, value, problem
@@ -64,6 +68,8 @@ class Prompt(Dialog[str]):
 
 
 class Confirm(Dialog[bool]):
+    """Asks for yes or no."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "dismiss(True)", "Yes"), Binding("n", "dismiss", "No")]
 
     def __init__(self, title: str, question: str) -> None:
@@ -75,6 +81,8 @@ class Confirm(Dialog[bool]):
 
 
 class Page(Dialog[None]):
+    """Text to scroll through."""
+
     def __init__(self, title: str, text: Content, opening: Widget | None = None) -> None:
         super().__init__(title)
         self._text, self._opening = text, opening

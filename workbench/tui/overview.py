@@ -25,6 +25,8 @@ This screen fills as soon as there is data."""
 
 
 class Overview(Pane):
+    """Each line leads to the pane that has more on it."""
+
     HELP = "What the file holds and what can be asked of it. Open a table, an analysis or a verdict with `enter`."
 
     def __init__(self, id: str) -> None:

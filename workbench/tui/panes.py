@@ -23,10 +23,14 @@ KEYS = {name: "I" if name == "Import" else str(place) for place, name in enumera
 
 
 class Notice(Static, can_focus=True):
+    """What a pane says when it has nothing to show."""
+
     DEFAULT_CLASSES = "notice panel"
 
 
 class Pane(Container, Part):
+    """What a tab leads to. It is mounted when it is first shown, and reloaded when the file has changed."""
+
     HELP = ""
     # Whether the file may have changed since the pane last read it.
     is_outdated = True

@@ -14,6 +14,8 @@ from workbench.tui.text import flowed, line
 
 
 class ProfileScreen(FullDialog):
+    """The traits above, and a table for each kind of row."""
+
     AUTO_FOCUS = "RowGrid"
 
     def __init__(self, kind: Kind, id_: str) -> None:

@@ -21,6 +21,8 @@ from workbench.words import listed
 
 
 class Results(Browser[Run]):
+    """The newest run comes first."""
+
     HELP = "Every run, the newest first, with its verdict, charts and tables. `!` marks one whose data has changed."
     HINTS_LEAD = True
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -19,6 +19,8 @@ from workbench.tui.working import Part
 
 
 class RunView(Vertical, Part):
+    """The Results pane has one, and a comparison two."""
+
     def __init__(self) -> None:
         super().__init__()
         self.run: Run | None = None
@@ -32,6 +34,7 @@ class RunView(Vertical, Part):
         yield self.table
 
     def show(self, run: Run) -> None:
+        """Start at the run's first chart and its headline table."""
         if run == self.run:
             return
         self.run = run

@@ -16,6 +16,7 @@ from workbench.words import counted
 
 
 def export_rows(bench: Bench, source: Source) -> None:
+    """Write all the rows, in the format of the name that is given."""
     from workbench.querying.query import Query, export_query
 
     def export(path: Path) -> None:
@@ -27,6 +28,7 @@ def export_rows(bench: Bench, source: Source) -> None:
 
 
 def export_report(bench: Bench, runs: Sequence[Run]) -> None:
+    """Write a report of one run, or a comparison of two."""
     from workbench.report.writing import write_report
 
     def export(path: Path) -> None:
@@ -39,6 +41,7 @@ def export_report(bench: Bench, runs: Sequence[Run]) -> None:
 
 
 def save_view(bench: Bench, sql: str) -> None:
+    """Store a query in the file, under the name that is given."""
     from workbench.querying.views import add_view
 
     def save(name: str | None) -> None:

@@ -24,6 +24,7 @@ def plain(text: object, style: str = "") -> Content:
 
 
 def line(text: object, style: str = "") -> Content:
+    """Like `plain`, with line breaks spelled out too."""
     return plain(printable(str(text)), style)
 
 
@@ -34,10 +35,12 @@ def prose(text: str) -> Content:
 
 
 def run_title(run: Run) -> Content:
+    """Its number, command, subject and label."""
     return line(" · ".join(filter(None, (f"#{run.run_id} {run.command}", run.subject, run.label))))
 
 
 def verdict_of(run: Run) -> Content:
+    """The verdict, after a warning if the run is stale."""
     return line("Stale: what it read has changed since. " if run.is_stale else "", "$text-warning") + prose(run.verdict)
 
 
@@ -81,6 +84,7 @@ class WithoutControls(LineFilter):
     """The last guard, for editable text, which must keep its control characters but never send them."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        """Drop the control characters."""
         return [each if each.text.isprintable() else each._replace(text=_kept(each.text)) for each in segments]
 
 

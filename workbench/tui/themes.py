@@ -54,5 +54,6 @@ BASELINE_COLOUR = "#7d8799"
 
 
 def series_colour(index: int, theme: Theme) -> str:
+    """The colour of a chart's nth series."""
     colours = _ON_DARK if theme.dark else _ON_LIGHT
     return colours[index % len(colours)]

@@ -9,11 +9,14 @@ from workbench.tui.text import prose, verdict_of
 
 
 class Verdict(Widget):
+    """As high as its text needs."""
+
     def __init__(self, run: Run | None = None) -> None:
         super().__init__()
         self._run = run
 
     def show(self, run: Run) -> None:
+        """Put another run's verdict in its place."""
         self._run = run
         self.refresh(layout=True)
 

@@ -100,6 +100,7 @@ class Part(DOMNode):
 
     @property
     def bench(self) -> Bench:
+        """The application."""
         return cast(Bench, self.app)
 
     def load(

@@ -20,6 +20,8 @@ _MOST_CHARACTERS = 20_000
 
 
 class RowDetail(Dialog[None]):
+    """It has the hidden columns too, and numbers unrounded."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "profile", "Profile"), Binding("y", "copy", "Copy")]
 
     def __init__(self, grid: RowGrid, row: Row, meanings: Mapping[str, str]) -> None:

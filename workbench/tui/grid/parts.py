@@ -12,6 +12,8 @@ from workbench.tui.text import tabs
 
 
 class Parts(Table):
+    """`t` goes on to the next table."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("t", "turn(1)", "Table", tooltip="Next table", id=LEADING),
         Binding("T", "turn(-1)", "Previous table", show=False),
@@ -23,6 +25,7 @@ class Parts(Table):
         self.part = ""
 
     def offer(self, parts: Mapping[str, Source], first: str = "") -> None:
+        """Name the tables, and show `first` if it is among them."""
         self.parts, self.part = parts, first if first in parts else next(iter(parts))
         self.action_turn(0)
 

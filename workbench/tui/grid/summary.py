@@ -18,6 +18,8 @@ from workbench.tui.text import line, prose
 
 
 class Summary(Dialog[None]):
+    """Over all the rows that pass the filter."""
+
     def __init__(self, rows: Rows, arrangement: Arrangement, field: Field) -> None:
         super().__init__(f"{field.name} · {field.type.lower()}")
         self._work = partial(summarise, rows, arrangement, field)

@@ -97,13 +97,15 @@ class ImportForm(Vertical, Part):
 
     async def on_input_changed(self, event: Input.Changed) -> None:
         kind = self.lines.fields[0].value
-        if kind and kind != self._kind:
+        is_new_kind = bool(kind) and kind != self._kind
+        if is_new_kind:
             await self._lay_out(kind)
         if self.lines.texts != self.attempt.texts:
             self.attempt.texts, self.attempt.outcome = self.lines.texts, None
             # A choice from a list is previewed at once, and typing once it pauses.
             is_chosen = any(each.input is event.input and each.text in each.offered for each in self.lines.fields)
-            self._look() if is_chosen else self.set_timer(_TYPING_SECONDS, partial(self._paused, self.lines.texts))
+            is_prompt = is_chosen or is_new_kind
+            self._look() if is_prompt else self.set_timer(_TYPING_SECONDS, partial(self._paused, self.lines.texts))
         self.report()
 
     def on_descendant_focus(self) -> None:
@@ -134,6 +136,8 @@ class ImportForm(Vertical, Part):
     def report(self) -> None:
         """Show the command, and what would come of it or has come of it."""
         self._problem = next(filter(None, [each.check() for each in self.lines.fields]), "")
+        if self._kind and not self.lines.fields[0].text:
+            self._problem = "Choose the kind of data."
         self.command = ""
         if self._kind and not self._problem:
             try:
