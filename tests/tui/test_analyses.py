@@ -133,7 +133,7 @@ def test_what_runs_only_in_some_forms_is_not_called_ready(shell, start):
     terminal = start()
     terminal.see("◐ seed", "◐ market")
     terminal.open("Analyses", "seed")
-    terminal.see("Only --diffusion-run, --model cascade")
+    terminal.see("--diffusion-run", "--model cascade", "Only ")
     shell.load("thresholds", "study", "person_id,product,threshold\na,bike,0.5\n")
     terminal.see("● seed")
     assert "analysis,seed,ready" in shell("status").out

@@ -45,7 +45,8 @@ def test_from_three_files_to_an_answer(shell, start, shared, source, answer):
     terminal.burst("ctrl+r", "down", "enter", *["down"] * 4, "enter", "ctrl+r", "down", "ctrl+r")
     terminal.see("✓ adoptions.csv", "✓ edges.csv", "✓ people.csv")
     terminal.burst("ctrl+p", *"Run diffusion", "enter")
-    terminal.burst("enter", "enter", *terminal.way_to("traits"), *"age", "ctrl+y", "ctrl+r")
+    terminal.burst("enter", "enter")
+    terminal.burst(*terminal.way_to("traits"), *"age", "ctrl+y", "ctrl+r")
     terminal.see("#1 diffusion", "family_planning", "1 of 3 rows")
     assert terminal.app.clipboard == "workbench diffusion --item family_planning --traits age"
     assert shell.query(

@@ -27,6 +27,7 @@ class Fold(Static, can_focus=True):
         super().__init__()
         self.title, self.fields = title, fields
         self.is_open = False
+        self.name_width = 0
 
     def on_click(self) -> None:
         self.action_fold()
@@ -43,7 +44,7 @@ class Fold(Static, can_focus=True):
             field.display = field.counts and (self.is_open or field.is_filled or field.has_focus_within)
         self.display = any(field.counts for field in self.fields)
         folded = ", ".join(field.title for field in self.fields if field.counts and not field.display)
-        title = line(f"{'▾' if self.is_open else '▸'} {self.title}".ljust(20), "$text-secondary")
+        title = line(f"{'▾' if self.is_open else '▸'} {self.title}".ljust(self.name_width - 1), "$text-secondary")
         self.update(Content.assemble(title, " ", line(folded, "dim")), layout=False)
 
 
@@ -60,6 +61,12 @@ class FieldList(VerticalScroll, can_focus=False):
         self._first, self._after = groups[None], after
         self._folds = [Fold(title, fields) for title, fields in groups.items() if title and fields]
         self.fields = [each for each in self._parts() if isinstance(each, Field)]
+        # The values line up, whatever the longest name.
+        width = max(17, *(len(each.title) for each in self.fields), *(len(each.title) for each in self._folds)) + 4
+        for fold in self._folds:
+            fold.name_width = width
+        for field in self.fields:
+            field.name_label.styles.width = width
         self.keep_to([field.parameter.name for field in self.fields])
 
     def compose(self) -> ComposeResult:

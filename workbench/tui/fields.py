@@ -39,11 +39,12 @@ class Field(HorizontalGroup):
         self._is_proposed = False
         placeholder = "required" if parameter.is_required else spelled(parameter, parameter.default)
         self.input = Input(text, placeholder, compact=True)
+        self.name_label = Label(line(self.title), classes="name")
         self._mark = Label(classes="mark")
         self.offer(("yes", "no") if parameter.kind is bool else parameter.choices)
 
     def compose(self) -> ComposeResult:
-        yield Label(line(self.title), classes="name")
+        yield self.name_label
         yield self.input
         yield self._mark
         yield Label(line(self.parameter.help.replace("`", "")), classes="tip")

@@ -79,23 +79,16 @@ class Typeahead:
         return is_recent and not (is_writing or is_moving or groups.isdisjoint(_READING))
 
     async def _settled(self) -> None:
-        """Follow the way that a message bubbles up, and again if that has moved the focus."""
-        app = self._app
-        while True:
+        """Follow the way that a message bubbles up, until it has twice left the focus where it was.
+
+        A binding runs at the end of that way, and may send a message of its own along it.
+        """
+        app, calm = self._app, 0
+        while calm < 2:
             screen, focused = app.screen, app.focused
             for node in (app, *(focused or screen).ancestors_with_self):
                 await _caught_up(node)
-            # A binding runs at the end of that way, and may leave work for the widget with the focus.
-            if (app.screen, app.focused) == (screen, focused) and not any(
-                node.message_queue_size for node in (focused or screen).ancestors_with_self
-            ):
-                return
-            if app.screen is not screen:
-                # A new screen is laid out, and then gives the focus through the application.
-                for node in (app.screen, app.screen):
-                    await _caught_up(node)
-            elif time.monotonic() - self._released_at > PATIENCE_SECONDS:
-                return
+            calm = calm + 1 if (app.screen, app.focused) == (screen, focused) else 0
 
 
 def _name(event: Event | None) -> str:
