@@ -15,6 +15,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from tests.conftest import ROOT
 from tests.store.conftest import ISOLATED, needs_namespaces
 from workbench.analyses.declaration import Analysis
 from workbench.analyses.registry import all_analyses, find_analysis
@@ -63,16 +64,22 @@ def small(shell, made_once):
     ids=["import", "run", "migration", "forget"],
 )
 def test_a_kill_leaves_all_or_nothing(small, command):
-    before = small.query(STATE)
     if command[0] == "query":
+        # The first release's file, with a run, a view and a table of the analyst's.
+        shutil.copy(ROOT / "tests/formats/001.duckdb", small.path)
         with duckdb.connect(small.path) as older:
-            older.execute("DROP VIEW contacts; TRUNCATE store.definitions; UPDATE store.meta SET built_ins = 'older'")
+            older.execute("CREATE TABLE mine AS SELECT 0 AS n")
     shutil.copy(small.path, "start.duckdb")
+    before = small.query(STATE)
+    shutil.copy("start.duckdb", small.path)
     process = start(*command)
     until(is_writing, process)
     began = time.monotonic()
     assert process.wait() == 0
     seconds, after = time.monotonic() - began, small.query(STATE)
+    if command[0] == "query":
+        assert [after[0][name] for name in ("people", "runs", "results", "mine")] == [4, 1, 4, 1]
+        assert small.query("FROM hubs") == [{"person_id": "c"}]
     draws, killed = random.Random(0), 0
     for turn in range(KILLS // 4):
         for leftover in Path().glob("workbench.duckdb*"):
