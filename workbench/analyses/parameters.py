@@ -126,7 +126,7 @@ class Parameter:
             return ""
         if not self.is_multiple:
             return self._spell_one(value)
-        texts = map(self._spell_one, value)
+        texts = map(self._spell_one, value if isinstance(value, list | tuple) else [value])
         return ",".join('"' + text.replace('"', '""') + '"' if re.search('[,"]|^ ', text) else text for text in texts)
 
     def _spell_one(self, value: Any) -> str:
