@@ -27,7 +27,7 @@ def reduce(
     paths: Annotated[list[Path], typer.Argument(help="Its folders or files, as CSV or Parquet.")],
     *,
     output: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
-    engine: Annotated[Engine, typer.Option(help="What does the work.")] = "duckdb",
+    engine: Annotated[Engine, typer.Option(help="duckdb works on this machine, and spark on a cluster.")] = "duckdb",
     master: Annotated[str | None, typer.Option(metavar="URL", help="The Spark cluster. Default: local.")] = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Go on past bad rows, and write them apart.")] = False,
     **reading: Any,
