@@ -18,6 +18,7 @@ import scipy.io
 from workbench.ingest import limits
 
 CASES = Path(__file__).parent / "cases"
+IRIS = Path("/usr/lib/R/site-library/haven/examples/iris.sas7bdat")
 PEOPLE = pd.DataFrame({"id": [1.0, 2.0], "sex": [1.0, 2.0], "age": [30.5, None], "joined": [date(2024, 1, 5)] * 2})
 LABELS = {"id": {1: "Ann"}, "sex": {1: "woman", 2: "man"}}
 STORED = "SELECT person_id, sex, age, joined::DATE FROM people ORDER BY 1"
@@ -37,6 +38,19 @@ def test_labels_replace_codes_except_in_ids(load, shell, write):
     shell("import", "people", "people.bin")
     assert load.rows(STORED) == EXPECTED
     assert "cannot be read" in load.fails("people", Path("people.bin").read_bytes()[:300])
+
+
+@pytest.mark.skipif(not IRIS.exists(), reason="the file comes with Debian's r-cran-haven")
+def test_a_file_that_sas_wrote(load, shell):
+    shell("import", "table", IRIS)
+    sums = "SELECT count(*), round(sum(Sepal_Length), 6), round(sum(Petal_Width), 6), count(DISTINCT Species) FROM iris"
+    assert load.rows(sums) == [(150, 876.5, 179.9, 3)]
+
+
+def test_statas_floats_keep_their_digits(load, shell):
+    pd.DataFrame({"id": [16000001, 2], "threshold": [0.1, 0.3]}, dtype="float32").to_stata("t.dta", write_index=False)
+    shell("import", "thresholds", "t.dta")
+    assert load.rows("SELECT person_id, threshold FROM thresholds ORDER BY 2") == [("16000001", 0.1), ("2", 0.3)]
 
 
 def test_sas_transport(load, shell):

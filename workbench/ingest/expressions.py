@@ -40,6 +40,15 @@ def apply_options(job: Job, table: Table) -> Table:
     return table
 
 
+def is_mentioned(job: Job, column: str) -> bool:
+    """Whether --where names the column."""
+    return _is_in(column, re.sub(r"'[^']*'", "", job.request.where or ""))
+
+
+def _is_in(column: str, code: str) -> bool:
+    return bool(re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", code))
+
+
 def _parts_of_period(table: Table, text: str) -> list[int]:
     """The columns of `year,month` or the like."""
     places = [column_named(table.columns, name.strip()) for name in text.split(",")]
@@ -63,7 +72,7 @@ def computed(job: Job, table: Table, expression: str, option: str, *, prefers_te
     except duckdb.Error as error:
         raise _unusable(job, option, expression, error, columns) from None
     code = re.sub(r"'[^']*'", "", expression.replace('""', '"')) if "'" not in "".join(columns) else expression
-    used = [index for index, name in enumerate(columns) if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", code)]
+    used = [index for index, name in enumerate(columns) if _is_in(name, code)]
     typed = infer(job, table, [index for index in used if index not in table.types])
     as_text = {index: table.text(index) for index in used}
     values = {index: typed[index].value if index in typed else cell(index) for index in used}

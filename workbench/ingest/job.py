@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.errors import DataError, Fix
 from workbench.ingest.kinds import KINDS, Kind
 from workbench.ingest.request import ImportRequest
+from workbench.store.quoting import identifier
 from workbench.store.session import Session
 
 # The temporary table of converted rows. Analysts' views, which --query may read, must not see it by accident.
@@ -56,6 +57,11 @@ class Job:
 def shown(text: str, width: int = 60) -> str:
     """A user's value in quotes, short enough for a message."""
     return repr(text if len(text) <= width else text[: width - 1] + "…")
+
+
+def in_shell(name: str) -> str:
+    """A column's name in SQL that stands in a shell's double quotes."""
+    return name if name.isidentifier() else identifier(name).replace('"', '\\"')
 
 
 def some(names: list[str], most: int = 12) -> str:

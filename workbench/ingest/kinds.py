@@ -78,9 +78,9 @@ _TIME = Field(
 )
 _PERIOD_NAMES = "date time timestamp observationdate weekstart weekending weekend"
 _CATEGORY = Field("category", "text", "", "categoryid productcategory itemcategory categoryname")
-_SOURCES = _ids("source src from fromnode") + " ego node1 vertex1 id1 user1 usera follower sender truster"
+_SOURCES = _ids("source src from fromnode follower") + " ego node1 vertex1 id1 user1 usera sender truster"
 _TARGETS = (
-    _ids("target dst to tonode") + " tgt dest destination alter node2 vertex2 id2 user2 userb followee receiver trustee"
+    _ids("target dst to tonode followee") + " tgt dest destination alter node2 vertex2 id2 user2 userb receiver trustee"
 )
 _STUDY = Field("study", "id")
 _FREQUENCY = Field("frequency", "text")

@@ -19,6 +19,7 @@ from workbench.ingest.pipeline import import_table
 from workbench.ingest.request import STDIN, ImportRequest
 from workbench.ingest.sources import label_of
 from workbench.ingest.steps import Changes
+from workbench.ingest.values.zones import likely_place
 from workbench.store import replaced
 from workbench.store.refresh import drop_unused, refresh
 from workbench.store.session import Session
@@ -26,16 +27,6 @@ from workbench.version import VERSION
 from workbench.words import counted
 
 _PLURALS = {"network": "networks", "study": "studies", "series": "series", "experiment": "experiments"}
-_PLACES = {
-    "Europe/London": "BST",
-    "America/New_York": "EST EDT",
-    "America/Chicago": "CST CDT",
-    "America/Denver": "MST MDT",
-    "America/Los_Angeles": "PST PDT",
-    "America/Halifax": "AST ADT",
-    "Asia/Kolkata": "IST",
-    "Asia/Tokyo": "JST",
-}
 # These say what to do with the content, not how to read it.
 _NOT_CONTENT = ("on_overlap", "replace", "skip_bad", "query", "encoding", "id_map", "design")
 
@@ -77,7 +68,7 @@ def load(session: Session, request: ImportRequest, copies: dict[Path, Path] | No
 def require_known_timezone(session: Session, request: ImportRequest) -> None:
     """Refuse an unknown --timezone, or an abbreviation: DuckDB takes BST for Bangladesh, and EST has no summer."""
     if (zone := request.timezone or "").isupper() and zone.isalpha() and len(zone) > 2 and zone not in ("UTC", "GMT"):
-        example = next((place for place, short in _PLACES.items() if zone in short.split()), "Europe/Paris")
+        example = likely_place(zone)
         raise UsageError(
             f"--timezone {zone} can mean several offsets. Name the place, such as {example}.",
             fixes=[Fix(f"The times are those of {example}", timezone=example)],

@@ -81,6 +81,9 @@ def propose_fields(job: Job, table: Table) -> tuple[dict[str, int], dict[str, li
             names = field.fallbacks.split() if is_fallback else field.names
             taken = {*found.values(), *table.computed, *(kept if is_fallback and not field.is_required else ())}
             places = [index for index, name in enumerate(plain) if name in names and index not in taken]
+            # A name such as person_id is this product's own, and no other column can compete with it.
+            own = [index for index in places if plain[index] == field.names[0] and "_" in field.name]
+            places = own or places
             if places and is_fallback and field.name == "amount" and "quantity" in found:
                 price, quantity = (f'"{table.name(index)}"' for index in (places[0], found["quantity"]))
                 job.note(

@@ -8,6 +8,7 @@ from workbench.ingest import earlier, erased, history, overlap, rejects
 from workbench.ingest.covering import Period, covered_period
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.networks import arrange_network
+from workbench.ingest.formats.qualifiers import arrange_calls
 from workbench.ingest.formats.sales import arrange_sales, refuse_other_currency
 from workbench.ingest.formats.series import arrange_series
 from workbench.ingest.formats.surveys import arrange_survey
@@ -43,7 +44,7 @@ STEPS = {
     "people": Steps(write_people, check_people),
     "items": Steps(write_items, check_items),
     "edges": Steps(write_edges, arrange=arrange_network),
-    "calls": Steps(write_calls),
+    "calls": Steps(write_calls, arrange=arrange_calls),
     "transactions": Steps(write_transactions, arrange=arrange_sales),
     "choices": Steps(write_choices, check_choices, arrange_survey),
     "thresholds": Steps(write_thresholds, check_thresholds),

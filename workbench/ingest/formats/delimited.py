@@ -41,6 +41,7 @@ def read_delimited(job: Job, path: Path, delimiter: str | None = None) -> Table:
             return _ragged(job, path, delimiter, first).stating(is_directed=is_directed)
         if not has_header and is_directed is None:
             edge_lists.refuse_misreadings(job, path, rows)
+            edge_lists.refuse_other_ends(job, path, delimiter, rows)
     check_width(job, len(first.cells))
     if titles := sum(bool(record.filled) for record in opening[: first.number - 1]):
         job.note(f"Passed over {counted(titles, 'line')} above the {'header' if has_header else 'data'}.")

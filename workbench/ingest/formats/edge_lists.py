@@ -16,6 +16,8 @@ from workbench.ingest.matching import field_named, recognised
 from workbench.ingest.table import Table
 from workbench.ingest.values.numbers import PLAIN
 
+_ROWS_JUDGED = 20_000
+_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{4}-\d\d-\d\d.*")
 _AN_EDGE = Fix("It is an edge", header=False)
 
 
@@ -97,6 +99,39 @@ def refuse_misreadings(job: Job, path: Path, rows: list[Record]) -> None:
                 rows[0].line,
                 fixes=[_AN_EDGE],
             )
+
+
+def refuse_other_ends(job: Job, path: Path, delimiter: str, rows: list[Record]) -> None:
+    """Stop where the third column of a list without a header may be an end, as in `time i j` or `a likes b`.
+
+    That is so if the first two share few ids, and the third shares many with one of them or the first holds times.
+    """
+    if len(rows[0].cells) < 3 or job.request.map or job.request.layout:
+        return
+    with path.open(encoding="utf-8") as text:
+        sample = islice(records(job, text, delimiter), rows[0].number - 1, _ROWS_JUDGED)
+        cells = [row.cells for row in sample if len(row.cells) > 2]
+    first, second, third = ({row[at].strip() for row in cells} for at in range(3))
+    if _jaccard(first, second) >= 0.1:
+        return
+    source = None
+    if _jaccard(second, third) > 0.3 or (all(map(_TIME.fullmatch, first)) and not any(map(_TIME.fullmatch, second))):
+        source = "column2"
+    elif _jaccard(first, third) > 0.3 and len(second) <= len(third) and not any(map(is_numeric, second)):
+        source = "column1"
+    if source:
+        raise job.error(
+            "the first two columns share hardly any ids, so the ends may be others. Name them, as in --map "
+            f"source={source},target=column3. If they are the first two, add --layout list.",
+            fixes=[
+                Fix(f"The ends are {source} and column3", map={"source_id": source, "target_id": "column3"}),
+                Fix("The ends are the first two", layout="list"),
+            ],
+        )
+
+
+def _jaccard(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other)
 
 
 def read_with_dicts(job: Job, path: Path, first: Record) -> Table:

@@ -1,4 +1,9 @@
-"""GraphML, read as a stream. People go by their nodes' ids, or by their names where igraph numbered the nodes."""
+"""GraphML, read as a stream. People go by their nodes' ids, or by their names where igraph numbered the nodes.
+
+networkx and rustworkx will not serve. networkx drops default weights and nested graphs, and refuses mixed directions;
+rustworkx drops mixed directions and the edges of undeclared nodes, and refuses yEd's files. Both stop at an `NA` in
+any numeric attribute.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping

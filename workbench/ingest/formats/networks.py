@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from workbench.errors import Fix
 from workbench.ingest.formats import wide
+from workbench.ingest.formats.qualifiers import refuse_mixed_rows
 from workbench.ingest.job import Job, shown
 from workbench.ingest.kinds import plain_name
 from workbench.ingest.matching import find_fields
@@ -36,6 +37,9 @@ def arrange_network(job: Job, table: Table) -> Table:
         )
     if found.keys() >= set(_ENDS):
         _refuse_ids_per_ego(job, table, found)
+        refuse_mixed_rows(job, table, found)
+        if re.match("follower|truster", plain_name(table.name(found["source_id"]))) and table.facts.is_directed is None:
+            table = table.stating(is_directed=True)
     return _with_direction(job, table)
 
 

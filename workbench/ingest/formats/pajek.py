@@ -1,4 +1,8 @@
-"""Pajek's .net files, as a network per relation."""
+"""Pajek's .net files, as a network per relation.
+
+networkx will not serve: it reads edges beside arcs as one-way, only the first of a list's targets, and a second
+relation's heading as an arc.
+"""
 
 import re
 from collections.abc import Iterator

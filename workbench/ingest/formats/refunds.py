@@ -1,5 +1,6 @@
 """Sales that were not paid for, or were refunded in whole or in part."""
 
+import re
 from dataclasses import replace
 
 from workbench.errors import DataError, Fix
@@ -11,7 +12,7 @@ from workbench.ingest.table import Table, cell
 from workbench.ingest.values import meanings
 from workbench.ingest.values.meanings import among
 from workbench.ingest.values.numbers import is_number
-from workbench.store.quoting import identifier
+from workbench.store.quoting import identifier, literal
 from workbench.words import counted
 
 _PAYMENT_STATUS = "(financial|payment|charge)(status|state)"
@@ -21,6 +22,24 @@ _UNPAID = (
     *("failed", "declined", "denied", "blocked", "expired", "unpaid", "void", "voided", "cancelled", "canceled"),
     *("refunded", "fullyrefunded", "reversed", "chargeback", "disputelost"),
 )
+# In a plain status, these may or may not end in a sale.
+_UNSETTLED = (
+    "pending",
+    "pendingpayment",
+    "onhold",
+    "draft",
+    "checkoutdraft",
+    "abandoned",
+    "rejected",
+    "returned",
+    "trash",
+)
+# Columns that mark a row as no sale, with the values that do so. None stands for any date.
+_MARKS = {
+    "(is)?(refunded|cancell?ed|void(ed)?|deleted|test(order)?)": ("true", "yes", "y", "t", "1"),
+    "(is)?(paid|captured|success(ful)?)": ("false", "no", "n", "f"),
+    "(cancell?ed|voided|deleted)(at|on)": None,
+}
 
 
 def _statuses(table: Table) -> list[int]:
@@ -32,22 +51,40 @@ def _word(table: Table, index: int) -> str:
     return f"regexp_replace(lower({table.text(index)}), '^wc-|[^a-z]', '', 'g')"
 
 
+def _marks(table: Table) -> list[str]:
+    """For each column such as `is_test` or `cancelled_at`, SQL for what it says against a row."""
+    marks = []
+    for index, name in enumerate(table.columns):
+        for pattern, words in _MARKS.items():
+            if re.fullmatch(pattern, plain_name(name)) and index not in table.computed:
+                text = f"lower({table.text(index)})"
+                is_marked = among(text, words) if words else f"regexp_matches({text}, '[1-9]')"
+                marks.append(f"CASE WHEN {is_marked} THEN {literal(f'marked by {name}')} END")
+    return marks
+
+
 def paid(job: Job, table: Table, found: dict[str, int], order: int | None) -> tuple[Table, DataError | None]:
     """Leave out what failed, was voided or was refunded in full, or else say why that needs a decision.
 
     A payment's status is clear. A plain `status` is not: a subscription that is cancelled was once bought.
     """
     statuses = _statuses(table)
-    causes = [f"CASE WHEN {among(_word(table, at), _UNPAID)} THEN {table.text(at)} END" for at in statuses]
+    payment, causes = column_matching(table, _PAYMENT_STATUS), []
+    for index in statuses:
+        words = _UNPAID if index == payment else _UNPAID + _UNSETTLED
+        causes.append(f"CASE WHEN {among(_word(table, index), words)} THEN {table.text(index)} END")
+    is_certain = f"{causes[0]} IS NOT NULL" if payment is not None else "false"
     refunded = column_matching(table, _REFUND)
     if refunded is not None and "amount" in found and found["amount"] not in table.computed:
         amount, refund = table.text(found["amount"]), f"ltrim({table.text(refunded)}, '-')"
         causes.append(f"CASE WHEN {amount} = {refund} AND regexp_matches({amount}, '[1-9]') THEN 'Refunded' END")
-    if refunded is not None:
-        causes.append(f"CASE WHEN {among(f'lower({table.text(refunded)})', ('true', 'yes'))} THEN 'Refunded' END")
+    causes += _marks(table)
     if not causes or job.request.unpaid == "keep":
         return table, None
     cause = f"coalesce({', '.join(causes)})"
+    is_doubtful = f"{cause} IS NOT NULL AND NOT {is_certain}"
+    if order is not None and payment is not None:
+        is_doubtful += f" AND {table.text(payment)} IS NOT NULL"
     if order is not None and statuses:
         # Only an order's first line may carry its status.
         is_further_line = (
@@ -63,7 +100,7 @@ def paid(job: Job, table: Table, found: dict[str, int], order: int | None) -> tu
     if not counts:
         return table, None
     rows = f"{counted(sum(count for _, count in counts), 'row')} ({some([f'{n:,} {word}' for word, n in counts])})"
-    if column_matching(table, _PAYMENT_STATUS) is None and job.request.unpaid is None:
+    if job.request.unpaid is None and job.session.value(f"SELECT bool_or({is_doubtful}) FROM ({table.sql()})"):
         return table, DataError(
             f"it has {rows} that may be no sale. Add --unpaid drop to leave such rows out, or --unpaid keep to count "
             "them as adoptions.",

@@ -6,9 +6,10 @@ from dataclasses import replace
 from workbench.errors import DataError, Fix
 from workbench.ingest.expressions import computed
 from workbench.ingest.formats import refunds
-from workbench.ingest.job import Job, shown
+from workbench.ingest.formats.qualifiers import refuse_mixed_rows
+from workbench.ingest.job import Job, in_shell, shown
 from workbench.ingest.kinds import plain_name
-from workbench.ingest.matching import column_matching, field_named, find_fields
+from workbench.ingest.matching import choice_of_columns, column_matching, field_named, find_fields
 from workbench.ingest.table import Table, cell
 from workbench.ingest.values import currencies
 from workbench.store.quoting import identifier, literal
@@ -29,12 +30,16 @@ def arrange_sales(job: Job, table: Table, *, keeps_amounts: bool = True) -> Tabl
         table = replace(table, fields={**table.fields, "amount": len(table.columns) - 1})
     found = find_fields(job, table)
     table, unpaid = refunds.paid(job, table, found, order)
-    doubts = [unpaid]
+    if not unpaid:
+        refuse_mixed_rows(job, table, found)
+    doubts = [unpaid, _shared_guest_id(job, table, found)]
     if keeps_amounts and "amount" in found:
         table, mixed = _with_currency(job, table, found["amount"], is_mapped=is_mapped)
         doubts.insert(0, mixed)
         if order is not None and "amount" not in table.fields:
             doubts.append(_order_totals(job, table, found, order))
+        if not is_mapped and {"amount", "amount_refunded", "created"} <= set(table.columns):
+            doubts.append(_in_cents())
         if not any(doubts):
             table, partial = refunds.net_of_refunds(job, table, found, order, is_mapped=is_mapped)
             doubts.append(partial)
@@ -78,16 +83,37 @@ def refuse_other_currency(job: Job, currency: str) -> None:
 def _mixed_currencies(column: str, codes: list[str]) -> DataError:
     return DataError(
         f"the column {column} mixes the currencies {listed(codes)}. Pick one, as in --where "
-        f'"upper({_in_shell(column)}) = {literal(codes[0])}", or convert them with --map amount= and --currency.',
+        f'"upper({in_shell(column)}) = {literal(codes[0])}", or convert them with --map amount= and --currency.',
         fixes=[
             Fix(f"Keep the sales in {code}", where=f"upper({identifier(column)}) = {literal(code)}") for code in codes
         ],
     )
 
 
-def _in_shell(name: str) -> str:
-    """A column's name in SQL that stands in a shell's double quotes."""
-    return name if name.isidentifier() else identifier(name).replace('"', '\\"')
+def _in_cents() -> DataError:
+    return DataError(
+        "its columns are those of Stripe's API, whose amounts are in cents. Add --map "
+        "'amount=(amount-amount_refunded)/100', without the division for a currency such as the yen.",
+        fixes=[Fix("The amounts are in cents", map={"amount": "(amount-amount_refunded)/100"})],
+    )
+
+
+def _shared_guest_id(job: Job, table: Table, found: dict[str, int]) -> DataError | None:
+    """Shops such as WooCommerce give every guest the id 0."""
+    email, person = column_matching(table, "(billing|customer)?email"), found.get("person_id")
+    if email is None or person is None or person in (email, *table.computed):
+        return None
+    emails = f"SELECT count(DISTINCT lower({table.text(email)})) FROM ({table.sql()}) WHERE {table.text(person)} = '0'"
+    if (count := job.session.value(emails)) < 2:
+        return None
+    return DataError(
+        f"the {table.name(person)} 0 has {count:,} email addresses, so it seems to stand for all guests. Use --map "
+        f"'person={table.name(email)}', or leave them out with --where \"{in_shell(table.name(person))} <> '0'\".",
+        fixes=[
+            *choice_of_columns("person_id", [table.name(email)]),
+            Fix("Leave the guests out", where=f"{identifier(table.name(person))} <> '0'"),
+        ],
+    )
 
 
 def _order_totals(job: Job, table: Table, found: dict[str, int], order: int) -> DataError | None:

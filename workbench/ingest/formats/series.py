@@ -16,6 +16,7 @@ from workbench.store.quoting import literal
 _TRENDS_COLUMN = re.compile(r"(.+?)\s*[:：]\s*[(（](.+)[)）]")
 _DATE = r"\d[-/. ]+\d|\d{4}[-/ ]?[QMW]\d|[a-z][- ]\d\d"
 _PERIOD_NAMES = (*LENGTHS.values(), r"\d{4}-(\d\d-\d\d|W\d\d)|\d\d?[/.]\d\d?[/.]\d{2,4}")
+_SINGLE_SEARCHES = Fix("Each row is one search", set={"volume": "1", "frequency": "event"})
 _NUMBER = r"^[-<]?\s?[\d.,]+$"
 
 
@@ -42,6 +43,8 @@ def arrange_series(job: Job, table: Table) -> Table:
     others = [index for index in other_columns(job, table, found, _terms(table)) if index not in table.used]
     if job.request.wide:
         return _with_row_names(job, table, others)
+    if is_search and not is_chosen and not job.request.columns:
+        _refuse_other_measures(job, table, others)
     is_named = is_search and bool({"query", "url", "item_id"} & found.keys())
     if value in found and is_search and not is_named:
         if is_chosen or not others or not all(_is_mostly(job, table, index, r"^[-<\d]") for index in others):
@@ -103,6 +106,25 @@ def _refuse_periods_as_columns(job: Job, table: Table) -> None:
     raise wide.stop(job, "the periods are columns. To read each cell as a row", wide.span_of(table, periods), **mapped)
 
 
+def _refuse_other_measures(job: Job, table: Table, others: list[int]) -> None:
+    """Figures that are not volumes of searches: Search Console's measures, and the hits that one search found."""
+    names = [table.name(index) for index in others]
+    if "volume" not in table.fields and {"ctr", "position"} <= set(map(plain_name, names)):
+        raise job.error(
+            f"{some(names)} are measures, not terms. Name the volume, as in --map volume=Impressions.",
+            fixes=choice_of_columns("volume", names),
+        )
+    volume, time = table.fields.get("volume"), table.fields.get("occurred_at")
+    if volume is None or time is None or plain_name(name := table.name(volume)) != "hits":
+        return
+    if _is_mostly(job, table, time, r":\d\d:(0[1-9]|[1-5]\d)"):
+        raise job.error(
+            f"each row seems to be one search, so {name} may be what it found. If so, add --set "
+            f"volume=1,frequency=event. If it counts searches, add --map volume={name}.",
+            fixes=[_SINGLE_SEARCHES, *choice_of_columns("volume", [name])],
+        )
+
+
 def _with_row_names(job: Job, table: Table, others: list[int]) -> Table:
     """Beside the periods, a lone column says what each row is about."""
     if len(others) != 1 or {"query", "url", "item_id", "series"} & table.fields.keys():
@@ -137,7 +159,7 @@ def _volumes_beside_a_name(job: Job, table: Table, others: list[int]) -> list[in
         f"--map 'volume={table.name(figures[0])}'. If each row is one search, add --set volume=1,frequency=event.",
         fixes=[
             *choice_of_columns("volume", [table.name(index) for index in figures]),
-            Fix("Each row is one search", set={"volume": "1", "frequency": "event"}),
+            _SINGLE_SEARCHES,
         ],
     )
 

@@ -76,6 +76,9 @@ def _from_readstat(job: Job, path: Path, format: str) -> tuple[pl.DataFrame, Lab
         raise job.error(f"this {format} file cannot be read: {error}. {fix}.") from None
     if rows is None or rows.height > most:
         raise job.error(f"it is over the limit of {limits.STATISTICAL_CELLS:,} cells. Save it as CSV or Parquet.")
+    # The library widens Stata's floats, which turns 0.1 into 0.10000000149.
+    floats = [name for name, type_ in about.readstat_variable_types.items() if type_ == "float"]
+    rows = rows.with_columns(rows[name].cast(pl.Float32) for name in floats if rows.schema[name] == pl.Float64)
     return rows, about.variable_value_labels
 
 

@@ -35,7 +35,9 @@ def whole_header(job: Job, rows: list[Record]) -> Record:
     has_no_label = lower[0] in ("", "-") and all(columns[0][:-1])
     # A merged cell is saved as its text and then blanks, or as the same text again.
     is_merged = any(
-        upper[at] in ("", upper[at - 1]) and lower[at] and sum(map(bool, columns[at])) * 2 > len(body)
+        upper[at] in ("", upper[at - 1])
+        and lower[at]
+        and sum(map(bool, columns[at])) > (0 if has_no_label else len(body) / 2)
         for at in range(1, len(upper))
     )
     if is_merged and (words or (has_no_label and over_figures)):

@@ -51,7 +51,7 @@ def design_columns(rows: pl.DataFrame, source: str) -> tuple[list[str], dict[str
     others = [name for name in rows.columns if name not in keys]
     if len(keys) < 3 or not others:
         raise DataError(f"{source}: a design has the columns Version, Task, Concept and one per attribute.")
-    names = distinct_names([re.sub(r"^Att ?\d+ - (?=.)", "", name) for name in others])
+    names = distinct_names([re.sub(r"(?i)^Att ?\d+ (- )?(?=.)", "", name) for name in others])
     return keys, dict(zip(names, others, strict=True)), "concept" in plain
 
 

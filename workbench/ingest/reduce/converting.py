@@ -8,6 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.ingest import rejects
 from workbench.ingest.expressions import apply_options
 from workbench.ingest.formats.opening import open_file
+from workbench.ingest.formats.qualifiers import arrange_calls
 from workbench.ingest.formats.sales import arrange_sales
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.matching import NO_AMOUNT, column_named, describe_fields, find_fields, require_fields
@@ -66,9 +67,11 @@ def _convert(job: Job, part: Part) -> Converted:
     file = open_file(job, part.file)
     partitioned = _with_partitions(file, part.label)
     table = join_parts(job, apply_options(job, partitioned))
-    table = settle_time_column(
-        job, arrange_sales(job, table, keeps_amounts=False) if job.request.kind == "transactions" else table
-    )
+    if job.request.kind == "transactions":
+        table = arrange_sales(job, table, keeps_amounts=False)
+    elif job.request.kind == "calls":
+        table = arrange_calls(job, table)
+    table = settle_time_column(job, table)
     # A folder such as date=2024-01-31 serves only for a field that the file itself lacks.
     own = find_fields(job, table)
     found = find_fields(job, replace(table, fields=own, computed=table.computed - partitioned.computed))

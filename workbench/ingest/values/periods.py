@@ -10,6 +10,8 @@ from workbench.ingest.kinds import Field, plain_name
 from workbench.ingest.matching import choice_of_columns, find_fields
 from workbench.ingest.table import WEEKDAYS, Table
 from workbench.ingest.values.calendar import week_start
+from workbench.ingest.values.zones import refuse_unheeded_zone
+from workbench.store.quoting import identifier, literal
 from workbench.words import counted, listed
 
 _UNITS = {"week": r"(iso|mmwr|epi)?(week|wk)(no|num|number|ofyear)?", "month": "month|mon", "quarter": "quarter|qtr"}
@@ -110,6 +112,15 @@ def settle_time_column(job: Job, table: Table) -> Table:
     if field.name not in table.fields and name in _COARSE:
         _refuse_finer_times(job, table, index, field)
     sample = table.sample(job.session, index)
+    if field.meaning == "time":
+        refuse_unheeded_zone(job, table, index)
+    elif any(re.search(r"\d:\d\d", each) for each in sample):
+        table = _by_day(job, table, index, field, sample)
+    if not job.request.date_format and len(set(sample)) > 1 and all(map(_spans_two_years, sample)):
+        raise job.error(
+            f"{shown(sample[0])} in {table.name(index)} may be a month, or a year that runs into the next. For months "
+            f"add --date-format %Y-%m, and for years --map '{field.name}=left({identifier(table.name(index))}, 4)'."
+        )
     if not job.request.date_format and not job.request.time_origin and sample:
         is_numbered = all(re.match(_NUMBERED_WEEK, each) for each in sample)
         is_bare = all(re.fullmatch(r"(19|20)\d{4}", each) for each in sample)
@@ -130,6 +141,35 @@ def settle_time_column(job: Job, table: Table) -> Table:
         return table.stating(weeks_start_on=("Sunday", "Monday"))
     # Google's weeks begin on Sunday.
     return table.stating(weeks_start_on=("Sunday",)) if table.facts.terms and job.kind.has_free_terms else table
+
+
+def _spans_two_years(text: str) -> bool:
+    return bool(re.fullmatch(r"\d{4}[-/]\d\d", text)) and (int(text[:4]) + 1) % 100 == int(text[5:])
+
+
+def _by_day(job: Job, table: Table, index: int, field: Field, sample: list[str]) -> Table:
+    """Periods that come with a time of day, which is dropped. Stops where that would merge them or move them."""
+    text, name, zone = table.text(index), table.name(index), job.request.timezone
+    day = rf"regexp_replace({text}, '[ T]\d\d?:\d\d.*', '')"
+    line = [table.text(table.fields[each]) for each in ("series", "item_id", "known_at") if each in table.fields]
+    if job.session.rows(
+        f"SELECT 1 FROM ({table.sql()}) GROUP BY {', '.join([day, *line])} HAVING min({text}) <> max({text}) LIMIT 1"
+    ):
+        raise job.error(
+            f"{name} has several times for one day, and the shortest period is a day. Import the file as a table, and "
+            "add up each day's values with --query. If a column tells the rows apart, add --map item=COLUMN."
+        )
+    # East of Greenwich, a period's first midnight is on the day before in UTC.
+    if not any(re.search(r"[ T](1\d|2[0-3]):[03]0:00(\.0+)?(Z|\+00(:?00)?)$", each) for each in sample):
+        return table
+    if not zone:
+        raise job.error(
+            f"{shown(sample[0])} in {name} may be the next day's midnight somewhere else. Say where, as in --timezone "
+            "Europe/Paris, or add --timezone UTC.",
+            fixes=[Fix("The days are UTC's", timezone="UTC")],
+        )
+    local = f"coalesce(timezone({literal(zone)}, try_cast({text} AS TIMESTAMPTZ))::DATE::VARCHAR, {text})"
+    return replace(table.with_column(name, local, for_field=field.name), used=table.used | {index})
 
 
 def _refuse_finer_times(job: Job, table: Table, index: int, field: Field) -> None:

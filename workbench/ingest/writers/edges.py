@@ -17,7 +17,7 @@ def write_edges(job: Job, staged: Staged) -> Changes:
     session, declared = job.session, _declared(job, staged.facts.members)
     changes = Changes(network_keys=frozenset(_network_key(job, name, staged.facts) for name in staged.subjects))
     keys = ", ".join(map(str, changes.network_keys))
-    add_keys(job, "people", "source_id", "target_id", declared=declared)
+    add_keys(job, staged, "people", "source_id", "target_id", declared=declared)
     keyed = f"""SELECT network_key, sources.person_key AS source_key,
             targets.person_key AS target_key, weight, formed_at
         FROM {STAGED} JOIN store.networks USING (network)

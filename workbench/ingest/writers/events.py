@@ -8,8 +8,8 @@ from workbench.words import counted
 
 def write_transactions(job: Job, staged: Staged) -> Changes:
     """Store the transactions, and any categories that came with them."""
-    add_keys(job, "people", "person_id")
-    add_keys(job, "items", "item_id")
+    add_keys(job, staged, "people", "person_id")
+    add_keys(job, staged, "items", "item_id")
     keyed = f"""SELECT person_key, item_key, occurred_at, amount,
             coalesce(amount < 0 OR quantity <= 0 OR is_return, false) AS is_return
         FROM {STAGED} {join_keys(job, "people", people="person_id")} {join_keys(job, "items", items="item_id")}"""
@@ -40,7 +40,7 @@ def _write_categories(job: Job) -> None:
 
 def write_calls(job: Job, staged: Staged) -> Changes:
     """Store the calls."""
-    add_keys(job, "people", "caller_id", "callee_id")
+    add_keys(job, staged, "people", "caller_id", "callee_id")
     keyed = f"""SELECT callers.person_key AS caller_key, callees.person_key AS callee_key,
             occurred_at, antenna_id, latitude, longitude, callee_antenna_id, callee_latitude, callee_longitude
         FROM {STAGED} {join_keys(job, "people", callers="caller_id", callees="callee_id")}"""

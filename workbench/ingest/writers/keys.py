@@ -1,6 +1,8 @@
 """Gives people and items their integer keys."""
 
 from workbench.ingest.job import STAGED, Job
+from workbench.ingest.steps import Staged
+from workbench.ingest.values.ids import refuse_false_ids
 from workbench.store.replaced import ever_known
 from workbench.store.traits import Entity
 from workbench.words import counted
@@ -21,7 +23,7 @@ def join_keys(job: Job, entity: Entity, **columns: str) -> str:
     )
 
 
-def add_keys(job: Job, entity: Entity, *columns: str, declared: str | None = None) -> None:
+def add_keys(job: Job, staged: Staged, entity: Entity, *columns: str, declared: str | None = None) -> None:
     """Add the ids in the staged `columns`, and in the query `declared`, that are new, and say how many were known."""
     noun, known = NOUNS[entity], ever_known(job.session, entity)
     ids = [f"SELECT {column} AS id FROM {STAGED}" for column in columns] + ([declared] if declared else [])
@@ -29,6 +31,9 @@ def add_keys(job: Job, entity: Entity, *columns: str, declared: str | None = Non
         f"""CREATE OR REPLACE TEMP TABLE _import_keys AS SELECT id, {noun}_key AS key
         FROM (SELECT DISTINCT id FROM ({" UNION ALL ".join(ids)})) LEFT JOIN {known} ON id = {noun}_id"""
     )
+    if set(columns).isdisjoint(staged.calculated):
+        sources = [(column, staged.fields[column]) for column in columns]
+        refuse_false_ids(job, "SELECT id FROM _import_keys", sources, are_people=entity == "people")
     # Someone whom only replaced rows name gets their key back.
     new = job.session.value(
         f"""INSERT INTO store.{entity}

@@ -39,20 +39,20 @@ def check_items(job: Job, staged: Staged) -> None:
 
 def write_people(job: Job, staged: Staged) -> Changes:
     """Store the people, with their other columns as traits."""
-    _write_traits(job, "people", staged.columns)
+    _write_traits(job, staged, "people", staged.columns)
     return Changes()
 
 
 def write_items(job: Job, staged: Staged) -> Changes:
     """Store the items, with their category, release and other columns as traits."""
     own = [("category", "category", "VARCHAR"), ("released_on", "released_on", "DATE")]
-    _write_traits(job, "items", [column for column in own if column[0] in staged.fields] + staged.columns)
+    _write_traits(job, staged, "items", [column for column in own if column[0] in staged.fields] + staged.columns)
     return Changes()
 
 
-def _write_traits(job: Job, entity: Entity, columns: list[Column]) -> None:
+def _write_traits(job: Job, staged: Staged, entity: Entity, columns: list[Column]) -> None:
     session, noun = job.session, NOUNS[entity]
-    add_keys(job, entity, f"{noun}_id")
+    add_keys(job, staged, entity, f"{noun}_id")
     keyed = f"FROM {STAGED} JOIN store.{entity} USING ({noun}_id)"
     session.execute(f"INSERT INTO store.listed_{entity} SELECT {job.import_id}, {noun}_key {keyed}")
     if not columns:
