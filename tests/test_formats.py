@@ -34,7 +34,7 @@ def test_the_first_releases_runs_of_every_analysis_can_be_reported_and_repeated(
             older.execute(
                 """INSERT INTO store.runs SELECT * REPLACE (
                     $run_id AS run_id, NULL AS label, $analysis AS analysis, $command AS command,
-                    $headline AS headline, $parameters AS parameters
+                    $command AS subject, $headline AS headline, $parameters AS parameters
                 ) FROM store.runs WHERE run_id = 1""",
                 run | {"run_id": run_id, "parameters": json.dumps(run["parameters"])},
             )
