@@ -11,6 +11,10 @@ from workbench.analyses.registry import find_analysis
 from workbench.analyses.seed.trial import Trial
 from workbench.api.analysis import run_analysis
 from workbench.browse import what_if
+from workbench.browse.network_captions import caption
+from workbench.browse.network_colours import cascade_of
+from workbench.browse.network_places import NetworkMap
+from workbench.browse.network_scene import Scene
 from workbench.browse.plans import plans_on
 from workbench.errors import DataError
 
@@ -65,11 +69,17 @@ def test_the_search_keeps_pins_avoids_the_dropped_and_never_sees_the_scoring_run
     assert set(what_if.filled(study, replace(draft, pinned=frozenset())).seeds) == {"hub1", "hub2", "hub3"}
 
 
-def test_someone_who_cannot_be_approached_is_refused(shell):
+def test_an_earlier_adopter_is_pictured_as_one_and_cannot_be_a_seed(shell):
     load(shell, stars(3, 2))
     view = shell.folder / "done.sql"
     view.write_text("SELECT 'hub0' AS person_id")
     shell("views", "add", view)
     shell("seed", "--threshold", 1, "--count", 1, "--adopted", "done", *FEW[:2])
+    network = NetworkMap(shell.database, "net")
+    cascade = cascade_of(what_if.score(study_of(shell), ("hub1",)), network)
+    scene = Scene(network, network.around(int(network.find(("0-0",))[0])), cascade, 1, cascade.seeds)
+    assert scene.table[1] == [("0-0", "1/1", "1"), ("hub0", "3/3", "before")]
+    assert caption(scene, 0)[0] == "0-0 adopts at step 1, after 1 of 1 contact (hub0)."
+    assert Scene(network, network.top, cascade, 1, cascade.seeds).progress == "step 1: 6 of 7 (+5)"
     with pytest.raises(DataError, match="'hub0' has adopted already"):
         what_if.score(study_of(shell), ("hub0",))

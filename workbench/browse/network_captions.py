@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workbench import words
-from workbench.browse.network_colours import NONE, Colouring, spelled
+from workbench.browse.network_colours import BEFORE, NONE, Colouring
 from workbench.browse.network_scene import Scene
 from workbench.stats.arrays import Integers
 
@@ -22,7 +22,7 @@ def _group(scene: Scene, node: int) -> Iterator[str]:
     seeds = f" and {words.counted(group.seeds, 'seed')}" * bool(group.seeds)
     yield f"{name.capitalize()} has {words.people(group.people)}{seeds}."
     if timed := scene.timed:
-        adopters = sum(group.parts)
+        adopters = sum(group.parts[:2])
         yield f"By {timed.labels[scene.moment]}, {adopters:,} had adopted ({words.share(adopters / group.people)})."
         if timed.chance is not None:
             yield f"In the end {words.share(float(timed.chance[scene.place.members(node)].mean()))} do, on average."
@@ -44,13 +44,15 @@ def _person(scene: Scene, node: int) -> Iterator[str]:
     if colouring is None or not scene.timed:
         yield f"{name} {where}, with {words.counted(len(contacts), 'contact')}."
         if colouring and colouring.values is not None:
-            yield f"{colouring.name}: {spelled(colouring.values[person])}."
+            yield f"{colouring.name}: {colouring.spell(colouring.values[person])}."
         return
     step, theirs = int(colouring.codes[person]), colouring.codes[contacts]
     earlier = contacts[(theirs != NONE) & ((theirs < step) | (step == NONE))]
     some = f"{len(earlier):,} of {words.counted(len(contacts), 'contact')}"
     some += f" ({', '.join(scene.network.ids[earlier])})" if 0 < len(earlier) <= _MOST_NAMED else ""
-    if colouring.is_simulated:
+    if step == BEFORE:
+        yield f"{name} had adopted before the plan, and spreads it too."
+    elif colouring.is_simulated:
         yield from _simulated(colouring, person, name, contacts, some, is_seed=person in scene.seeds)
     elif step == NONE:
         yield f"{name} has not adopted, and {some} {'has' if len(earlier) == 1 else 'have'}."

@@ -24,7 +24,8 @@ from workbench.store.quoting import identifier
 from workbench.store.runs import Run, list_runs
 from workbench.store.session import Bindings, Session
 
-NONE = -1
+# In no class, or never adopting; and having adopted before a plan starts.
+NONE, BEFORE = -1, -2
 _MOST_CATEGORIES, _MOST_ORDERED, _MOST_PERIODS, _MOST_OFFERED = 6, 4, 48, 200
 # Polars' name for each length of period, the shortest first, and how to write one.
 _PERIODS = {"1d": "%Y-%m-%d", "1w": "week of %Y-%m-%d", "1mo": "%Y-%m", "1q": "%Y Q%q", "1y": "%Y"}
@@ -41,6 +42,7 @@ class Colouring:
     labels: tuple[str, ...]
     # What each person's class came from.
     values: pl.Series | None = None
+    is_share: bool = False
     # Of a cascade: its seeds and, where they are known, each person's chance, threshold and contacts needed.
     seeds: Integers | None = None
     chance: Floats | None = None
@@ -52,13 +54,19 @@ class Colouring:
         """Whether this is a cascade."""
         return self.seeds is not None
 
+    def spell(self, value: object) -> str:
+        """One of the values, briefly."""
+        return words.share(value) if self.is_share and isinstance(value, float) else _spelled(value)
+
     def classes_at(self, moment: int, people: Integers) -> tuple[tuple[str, ...], Integers]:
         """The classes' names, and the class of each of these people."""
         codes = self.codes[people]
         if self.scale != "adoption":
             return self.labels, codes
-        has_adopted = (codes != NONE) & (codes <= moment)
-        return ("adopted", "new"), np.where(has_adopted, codes == moment, NONE)
+        names = ("adopted", "new", "had it before")[: 2 + bool((codes == BEFORE).any())]
+        return names, np.select(
+            [codes == BEFORE, codes == NONE, codes < moment, codes == moment], [2, NONE, 0, 1], NONE
+        )
 
 
 Reader = Callable[[Database, NetworkMap], Colouring | None]
@@ -77,7 +85,9 @@ def cascade_of(outcome: Outcome, network: NetworkMap) -> Colouring:
     order = np.argsort(numbers)[np.count_nonzero(numbers == NOBODY) :]
     if len(order) != len(network.keys):
         raise DataError("The network changed while the plan was being scored. Open the plan again.")
-    cascade = _cascade(outcome.run_name, outcome.steps[order], seeds)
+    steps = outcome.steps.copy()
+    steps[outcome.adopted] = BEFORE
+    cascade = _cascade(outcome.run_name, steps[order], seeds)
     needs = None if outcome.needs is None else outcome.needs[order]
     return replace(cascade, chance=outcome.chance[order], thresholds=outcome.thresholds[order], needs=needs)
 
@@ -87,7 +97,7 @@ def chances_of(cascade: Colouring) -> Colouring:
     assert cascade.chance is not None
     codes = np.digitize(cascade.chance, (0.25, 0.5, 0.75))
     labels = ("under 25%", "25–50%", "50–75%", "75% up")
-    return Colouring("chance of adopting", "ordered", codes, labels, pl.Series(cascade.chance))
+    return Colouring("chance of adopting", "ordered", codes, labels, pl.Series(cascade.chance), is_share=True)
 
 
 def _cascade(name: str, steps: Integers, seeds: Integers) -> Colouring:
@@ -136,6 +146,9 @@ def _items(session: Session) -> Iterator[tuple[str, Reader]]:
 def _cascades(session: Session, runs: list[Run], network: str) -> Iterator[tuple[str, Reader]]:
     counts = dict(session.rows("SELECT run_id, seeds FROM results.spread_summary WHERE network = ?", [network]))
     for run in (each for each in runs if each.run_id in counts):
+        # A run on a fit does not store who had adopted before it, so it cannot be pictured.
+        if run.parameters.get("diffusion_run") and not run.parameters.get("new_product"):
+            continue
         yield (
             f"cascade: spread #{run.run_id} {run.label or ''}".strip(),
             partial(_read_cascade, run, counts[run.run_id]),
@@ -174,7 +187,7 @@ def _read(name: str, select: str, bindings: Bindings, database: Database, networ
         cuts = ordered[[len(ordered) * part // _MOST_ORDERED for part in range(_MOST_ORDERED)]]
         lows = pl.concat([cuts, lows[1:2]] if cuts[0] == cuts[1] else [cuts]).unique().sort()
     ends = pairwise([*ordered.search_sorted(lows, "left"), len(ordered)])
-    spans = [dict.fromkeys(map(spelled, (ordered[first], ordered[end - 1]))) for first, end in ends]
+    spans = [dict.fromkeys(map(_spelled, (ordered[first], ordered[end - 1]))) for first, end in ends]
     labels = tuple((" to " if {"-", "−"} & set("".join(span)) else "–").join(span) for span in spans)
     codes = np.where(values.is_null(), NONE, lows.search_sorted(values, "right").to_numpy().astype(np.int8) - 1)
     return Colouring(name, "ordered", codes, labels, values)
@@ -186,7 +199,7 @@ def _categories(name: str, values: pl.Series) -> Colouring:
     has_others = counts.height > _MOST_CATEGORIES
     levels = counts["level"][: _MOST_CATEGORIES - has_others].sort()
     codes = values.replace_strict(levels, range(len(levels)), default=len(levels), return_dtype=pl.Int8).to_numpy()
-    labels = (*map(spelled, levels), *["others"] * has_others)
+    labels = (*map(_spelled, levels), *["others"] * has_others)
     return Colouring(name, "categories", np.where(values.is_null(), NONE, codes), labels, values)
 
 
@@ -217,6 +230,5 @@ def _read_cascade(run: Run, count: int, database: Database, network: NetworkMap)
     return replace(_cascade(f"simulated, spread #{run.run_id}", codes, seeds), chance=chance.fill_null(0).to_numpy())
 
 
-def spelled(value: object) -> str:
-    """A trait or a score, briefly."""
+def _spelled(value: object) -> str:
     return words.amount(value) if isinstance(value, float) else "–" if value is None else str(value)

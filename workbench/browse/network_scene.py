@@ -8,7 +8,7 @@ import polars as pl
 
 from workbench import words
 from workbench.analyses.charts import Graph, Node
-from workbench.browse.network_colours import NONE, Colouring, spelled
+from workbench.browse.network_colours import BEFORE, NONE, Colouring
 from workbench.browse.network_places import NetworkMap, Place
 from workbench.stats.arrays import Integers
 
@@ -51,7 +51,7 @@ class Scene:
             return list(range(count))
         codes = self.timed.codes[place.people] if self.timed else np.zeros(count, int)
         is_other = np.arange(count) >= place.is_neighbourhood
-        return np.lexsort((-place.contacts.lengths, codes, codes == NONE, is_other)).tolist()  # type: ignore[no-any-return]
+        return np.lexsort((-place.contacts.lengths, codes, codes < 0, is_other)).tolist()  # type: ignore[no-any-return]
 
     @cached_property
     def table(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
@@ -67,8 +67,8 @@ class Scene:
         """Of this place, at each moment. Empty unless the colouring goes over time."""
         if not (timed := self.timed):
             return []
-        counts = np.bincount(timed.codes[self.place.people] + 1, minlength=len(timed.labels) + 1)
-        return [int(count) for count in counts[1:]]
+        codes = timed.codes[self.place.people]
+        return [int(count) for count in np.bincount(codes[codes >= 0], minlength=len(timed.labels))]
 
     @property
     def progress(self) -> str:
@@ -89,19 +89,19 @@ class Scene:
         if not self.timed or self.place.ties is None:
             return ()
         codes, rows = self._classes[1], self.place.ties.contacts
-        carries = (codes[rows.owners] == 1) & (codes[rows.others] == 0)
+        carries = (codes[rows.owners] == 1) & np.isin(codes[rows.others], (0, 2))
         return tuple(zip(rows.others[carries].tolist(), rows.owners[carries].tolist(), strict=True))
 
     def _group_columns(self) -> list[tuple[str, list[str]]]:
         graph, colouring = self.graph, self.colouring
         columns = [("people", [f"{node.people:,}" for node in graph.nodes])]
         if self.timed:
-            columns.append(("adopted", [f"{sum(node.parts) / node.people:.0%}" for node in graph.nodes]))
+            columns.append(("adopted", [f"{sum(node.parts[:2]) / node.people:.0%}" for node in graph.nodes]))
         elif colouring and colouring.values is not None and colouring.scale == "ordered":
             rows = pl.DataFrame({"node": self.place.nodes, "value": colouring.values[self.place.people]})
             medians = rows.group_by("node").median().sort("node")["value"]
             medians = medians.dt.date() if medians.dtype.is_temporal() else medians
-            columns.append(("median", [*map(spelled, medians)]))
+            columns.append(("median", [*map(colouring.spell, medians)]))
         elif colouring:
             commonest = [graph.classes[np.argmax(node.parts)] if any(node.parts) else "–" for node in graph.nodes]
             columns.append(("commonest", commonest))
@@ -123,7 +123,9 @@ class Scene:
         else:
             columns.append(("contacts", [f"{count:,}" for count in contacts]))
         if timed := self.timed:
-            moments = ["–" if code == NONE else timed.labels[code] for code in timed.codes[people]]
+            moments = [
+                {NONE: "–", BEFORE: "before"}.get(code) or timed.labels[code] for code in timed.codes[people].tolist()
+            ]
             columns.append(
                 (
                     "step" if timed.is_simulated else "adopted",
@@ -131,7 +133,7 @@ class Scene:
                 )
             )
         elif colouring and colouring.values is not None:
-            columns.append((colouring.name, [*map(spelled, colouring.values[people])]))
+            columns.append((colouring.name, [*map(colouring.spell, colouring.values[people])]))
         return columns
 
 

@@ -54,9 +54,9 @@ class Plan:
 
     @property
     def title(self) -> str:
-        """`#3 solar_panels, 40 seeds`."""
-        about = ", ".join(filter(None, (self.run.label, self.product, words.counted(len(self.seeds), "seed"))))
-        return f"#{self.run.run_id} {about}"
+        """`#3 solar_panels (40 seeds)`."""
+        name = " ".join(filter(None, (f"#{self.run.run_id}", self.run.label, self.product)))
+        return f"{name} ({words.counted(len(self.seeds), 'seed')})"
 
     @property
     def draft(self) -> Draft:

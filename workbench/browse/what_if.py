@@ -50,6 +50,8 @@ class Outcome:
     run_name: str
     steps: Integers
     needs: Integers | None
+    # The places of those who had adopted before the plan. They spread the product, and are not counted.
+    adopted: Integers
 
 
 _loaded: list[tuple[Study, WhatIf]] = []
@@ -87,6 +89,7 @@ def score(study: Study, seeds: tuple[str, ...]) -> Outcome:
         f"simulation {what_if.shown + 1} of {runs:,}" if runs > 1 else "simulated",
         what_if.runs[what_if.shown].steps(numbers),
         what_if.needs,
+        trial.network.adopted,
     )
 
 

@@ -21,7 +21,7 @@ Span = tuple[str, int | None]
 EMPTY, FAINT, NEAR, CHOSEN, SEED = -1, -2, -3, -4, -5
 
 SEED_MARK, EMPTY_MARK = "★", "○"
-_MARKS = {"categories": "●■△◆×+", "ordered": "░▒▓█", "adoption": "●◆"}
+_MARKS = {"categories": "●■△◆×+", "ordered": "░▒▓█", "adoption": "●◆■"}
 # The bit of each dot in a Braille cell, by row and column.
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 _BLANK = "\u2800"
@@ -68,7 +68,7 @@ def class_marks(graph: Graph, *, in_colour: bool) -> str:
         return ("●" if graph.is_of_people else "⣿") * count
     if graph.scale == "ordered":
         return "".join(marks[shade(graph, place)] for place in range(count))
-    return "⣿⢕" if graph.scale == "adoption" and not graph.is_of_people else marks
+    return "⣿⢕⠭" if graph.scale == "adoption" and not graph.is_of_people else marks
 
 
 def shade(graph: Graph, place: int) -> int:
@@ -142,7 +142,8 @@ def _draw_groups(canvas: _Canvas, graph: Graph, in_colour: bool, chosen: int | N
     spots = [(int(disc.x / 2), int(disc.y / 4)) for disc in placed]
     placed = tuple(Disc(2 * x + 1, 4 * y + 2, disc.radius) for (x, y), disc in zip(spots, placed, strict=True))
     for one, other, strength in sorted(main_links(graph), key=lambda link: chosen in link[:2]):
-        ink = NEAR if chosen in (one, other) else EMPTY if strength > 0.25 else FAINT
+        # Discs with classes have a grey edge, which links must not be taken for.
+        ink = NEAR if chosen in (one, other) else EMPTY if strength > 0.25 and not graph.classes else FAINT
         canvas.line(route(placed, one, other, 2 * canvas.width, 4 * canvas.height), ink, 1 if strength > 0.1 else 2)
     marks = class_marks(graph, in_colour=in_colour)
     for place, (node, disc) in enumerate(zip(graph.nodes, placed, strict=True)):
@@ -158,7 +159,7 @@ def _draw_groups(canvas: _Canvas, graph: Graph, in_colour: bool, chosen: int | N
         canvas.write(column - (len(label) - 1) // 2, row, label, CHOSEN if place == chosen else None)
         if placed[place].radius >= _ROOMY:
             is_adoption = graph.classes and graph.scale == "adoption"
-            figure = f"{sum(node.parts) / node.people:.0%}" if is_adoption else f"{node.people:,}"
+            figure = f"{sum(node.parts[:2]) / node.people:.0%}" if is_adoption else f"{node.people:,}"
             canvas.write(column - (len(figure) - 1) // 2, row + 1, figure, EMPTY)
         if node.seeds:
             seeds = f"{SEED_MARK}{node.seeds if node.seeds > 1 else ''}"

@@ -97,6 +97,7 @@ class Network(Explorer):
         self.plan, self.drafts, self._cursor = plan, [plan.draft] if plan else [], 0
         self.outcome, self.worth, self._cascade = None, {}, None
         self.set_class(plan is not None, "-planning")
+        self.path = self.path[:1] if plan else self.path
         if plan or self._own:
             self.colour(None)
         self._own = _CASCADE if plan else None
