@@ -57,6 +57,11 @@ def provisos(adopters: Estimate, options: ModelOptions) -> str:
     return ", by simulation" * (not adopters.lower < adopters.upper) + ", if all agree" * (options.acceptance == 1)
 
 
+def adopting_anyway(unseeded: float) -> str:
+    """A sentence on those who adopt with no seeds, unless that rounds to nobody."""
+    return f"Another {words.whole(unseeded)} would adopt anyway." * (unseeded >= 0.5)
+
+
 def advice_in_doubt(study: Study | None, fitted: FittedHazard | None, *, is_partial: bool) -> str | None:
     """What to do first, where the simulation rests on something unsound."""
     if study and study.warnings:

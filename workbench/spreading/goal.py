@@ -48,7 +48,7 @@ class Quotas:
 
 @dataclass(frozen=True)
 class Goal:
-    """With a budget, the most adopters within it. Without, the most adopters per unit spent on `count` seeds."""
+    """With a budget, the most added adopters within it. Without, the most per unit spent on `count` seeds."""
 
     count: int
     costs: Floats

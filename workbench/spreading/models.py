@@ -50,6 +50,10 @@ class Run:
         """The final adopters of each plan."""
         return self.process.totals(self.adopted, [self._agreeing(seeds) for seeds in plans]) - len(self.adopted)
 
+    def unseeded(self) -> int:
+        """The final adopters with no seeds."""
+        return int(np.count_nonzero(self.steps(self.adopted[:0]) != NEVER))
+
     def running_totals(self, seeds: Integers) -> Integers:
         """The final adopters with no seeds, and then after each further one."""
         totals = self.process.running_totals(self.adopted, self._agreeing(seeds)) - len(self.adopted)
@@ -78,6 +82,11 @@ class Spreading:
         """Whether every run is the same."""
         is_fixed = self.settings.model == "threshold" and self.settings.aware in (0, 1) and self.acceptance is None
         return is_fixed and self.assigned is not None and self.assigned.is_certain
+
+    @property
+    def may_spread_unseeded(self) -> bool:
+        """Whether anyone can adopt with no seeds."""
+        return self.settings.model in ("bass", "hazard") or self.settings.aware > 0 or len(self.adopted) > 0
 
     def draw(self, random: np.random.Generator) -> Run:
         """One run, with all of its luck fixed."""

@@ -1,4 +1,4 @@
-"""What the search for seeds maximises: the mean adopters over many imagined runs."""
+"""What the search for seeds maximises: the mean adopters that they add, over many imagined runs."""
 
 from typing import Protocol
 
@@ -19,7 +19,7 @@ _SCREENING_WORLDS = 4
 
 
 class Objective(Protocol):
-    """Mean adopters as a function of the seeds, which are added a few at a time."""
+    """The mean adopters added to those with no seeds, as a function of the seeds, which are added a few at a time."""
 
     # Whether seeds can be worth more together than apart.
     has_synergy: bool
@@ -28,8 +28,8 @@ class Objective(Protocol):
     def work(self) -> int:
         """Steps taken so far, by which the search limits itself without looking at a clock."""
 
-    def restart(self) -> float:
-        """Forget all seeds, and return the mean adopters without any."""
+    def restart(self) -> None:
+        """Forget all seeds."""
 
     def add(self, seeds: Integers) -> tuple[float, Flags]:
         """Seed these people. Returns the gain, and whose own gain may have risen."""
@@ -58,13 +58,12 @@ class ThresholdObjective:
         self._screening_needs = needs[:_SCREENING_WORLDS].copy()
         self._board = bitparallel_cascade.Board.over(bitparallel_cascade.initial_state(needs, ties.contacts.lengths))
         self._agrees = np.full(ties.size, ALL) if refusals is None else _random_lanes(*refusals)
-        self._unseeded = _start(ties, self._board, needs, given) / bitparallel_cascade.LANES - len(given)
+        _start(ties, self._board, needs, given)
         self._start = self._board.base.copy()
 
-    def restart(self) -> float:
+    def restart(self) -> None:
         self._board.base[:] = self._board.state[:] = self._start
         self.work += self._ties.size
-        return self._unseeded
 
     def add(self, seeds: Integers) -> tuple[float, Flags]:
         adoptions, touches, work = _seed(self._ties, self._board, seeds, self._agrees[seeds])
@@ -108,8 +107,9 @@ class MeanObjective:
         """The steps taken so far, over all parts."""
         return sum(part.work for part in self._parts)
 
-    def restart(self) -> float:
-        return sum(part.restart() for part in self._parts) / len(self._parts)
+    def restart(self) -> None:
+        for part in self._parts:
+            part.restart()
 
     def add(self, seeds: Integers) -> tuple[float, Flags]:
         gains, near = zip(*(part.add(seeds) for part in self._parts), strict=True)
@@ -130,13 +130,13 @@ def _random_lanes(chances: Floats, random: np.random.Generator) -> Words:
     return np.packbits(places < counts[:, None], axis=1).view(np.uint64).ravel()
 
 
-def _start(ties: Ties, board: bitparallel_cascade.Board, needs: Integers, given: Integers) -> int:
-    """Spread from the given, and in each world from those who need nobody. Returns the adoptions over all lanes."""
+def _start(ties: Ties, board: bitparallel_cascade.Board, needs: Integers, given: Integers) -> None:
+    """Spread from the given, and in each world from those who need nobody."""
     lanes = np.zeros(ties.size, np.uint64)
     for world, own in enumerate(needs):
         lanes[own == 0] |= np.uint64(sum(1 << lane for lane in range(world, bitparallel_cascade.LANES, len(needs))))
     lanes[given] = ALL
-    return _seed(ties, board, np.flatnonzero(lanes), lanes[lanes != 0])[0]
+    _seed(ties, board, np.flatnonzero(lanes), lanes[lanes != 0])
 
 
 def _seed(ties: Ties, board: bitparallel_cascade.Board, seeds: Integers, lanes: Words) -> tuple[int, int, int]:

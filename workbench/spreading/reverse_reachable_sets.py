@@ -66,11 +66,9 @@ class CoverageObjective:
         self.work = 0
         self.add(given)
         self._start = self._covered.copy()
-        self._unseeded = float(self._start.sum()) * self._worth - len(given)
 
-    def restart(self) -> float:
+    def restart(self) -> None:
         self._covered[:] = self._start
-        return self._unseeded
 
     def add(self, seeds: Integers) -> tuple[float, Flags]:
         return float(self._cover(np.array([0, len(seeds)]), seeds, keep=True)[0]), self._nobody

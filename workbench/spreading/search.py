@@ -39,6 +39,7 @@ THOROUGH = Effort(moves=6000, rechecks=300, swaps=300, swap_moves=300, work=100_
 
 class _Plan(NamedTuple):
     seeds: Integers
+    # The mean adopters that they add.
     adopters: float
     # The last known gain of each move on top of these seeds.
     gains: Floats
@@ -184,7 +185,8 @@ class Search:
     ) -> _Plan:
         """Add the best moves to `kept`: by gain per cost, or, given a `price` in adopters, by net gain per seed."""
         objective = self._objective
-        adopters = objective.restart() + objective.add(kept)[0]
+        objective.restart()
+        adopters = objective.add(kept)[0]
         gains = self._gains(moves) if gains is None else gains
         is_fresh = np.ones(len(moves), bool)
         # The extra last place is what a move's padding of −1 looks up.

@@ -1,6 +1,6 @@
 """The charts of `workbench seed`."""
 
-from math import isnan, nan
+from math import isnan
 from typing import Any
 
 import polars as pl
@@ -9,7 +9,7 @@ from workbench.analyses.charts import Chart, Series, Unit
 from workbench.analyses.findings import Estimate
 from workbench.analyses.seed.declaration import Options
 from workbench.analyses.seed.read import Inputs
-from workbench.analyses.seed.verdict import IN_WORDS, is_about_a_plan, map_caveat
+from workbench.analyses.seed.verdict import IN_WORDS, is_about_a_plan, is_told_by_added, map_caveat
 from workbench.words import amount, counted, multiple, whole, whole_percent
 
 _PLAN = "the plan"
@@ -32,11 +32,9 @@ def draw_charts(tables: dict[str, pl.DataFrame], inputs: Inputs, options: Option
         charts.insert(0, _plan(tables["summary"].row(0, named=True), inputs, options))
     if inputs.has_one_plan:
         summary = tables["summary"].row(0, named=True)
-        anyway = summary["unseeded"] if inputs.fitted else 0
-        label = _label(inputs)
         charts += [
-            _budget(_added(tables["budget"], anyway), summary["seeds"], label),
-            _models(_added(tables["models"], anyway), label),
+            _budget(tables["budget"], summary["seeds"], _label(is_told_by_added(summary, inputs))),
+            _models(tables["models"], _label(True)),
         ]
     return charts
 
@@ -51,26 +49,18 @@ def _plan(summary: dict[str, Any], inputs: Inputs, options: Options) -> Chart:
         title = f"The plan brings {multiple(lead.value)} times as many {what} as the best simple rule{doubt}"
         bars = {_PLAN: lead, rule: Estimate(1)}
         return _bars(title, f"{what}, against that rule", bars, _PLAN, "times")
-    # On a fit, many would adopt anyway.
-    anyway = summary["unseeded"] if inputs.fitted else 0
-    ours = Estimate.of(summary, "added", prefix="added_") if inputs.fitted else Estimate.of(summary, "adopters")
+    anyway, is_net = summary["unseeded"], is_told_by_added(summary, inputs)
+    ours = Estimate.of(summary, "added", prefix="added_")
     bars = {_PLAN: ours}
-    title = f"The plan {'adds' if inputs.fitted else 'brings'} {counted(round(ours.value), 'adopter')}"
+    title = f"The plan {'adds' if is_net else 'brings'} {counted(round(ours.value), 'adopter')}"
     if rule:
         bars[rule] = Estimate(summary["rival_adopters"] - anyway)
         title += f", and the best simple rule {whole(summary['rival_adopters'] - anyway)}{doubt}"
-    if not inputs.fitted and summary["unseeded"]:
-        bars["approaching nobody"] = Estimate(summary["unseeded"])
-    return _bars(title, _label(inputs), bars, _PLAN)
+    return _bars(title, _label(is_net), bars, _PLAN)
 
 
-def _label(inputs: Inputs) -> str:
-    return "adopters added to those who would adopt anyway" if inputs.fitted else "adopters, with those approached"
-
-
-def _added(rows: pl.DataFrame, anyway: float) -> pl.DataFrame:
-    """Less those who adopt with no seeds. The bounds are of the total, and would overstate the doubt about the rest."""
-    return rows.with_columns(pl.col("adopters") - anyway, lower=nan, upper=nan) if anyway else rows
+def _label(is_net: bool) -> str:
+    return "adopters added to those who would adopt anyway" if is_net else "adopters, with those approached"
 
 
 def _policies(rows: pl.DataFrame, options: Options) -> Chart:
@@ -94,14 +84,14 @@ def _budget(rows: pl.DataFrame, seeds: int, label: str) -> Chart:
     """The curve runs on past the plan's seeds, to its reserves."""
     own = rows.filter(pl.col("policy") == rows["policy"][0], pl.col("seeds") <= max(seeds, rows["seeds"][0]))
     half, last = own.row((own.height - 1) // 2, named=True), own.row(-1, named=True)
-    title = f"A spend of {amount(last['spend'])} brings {counted(round(last['adopters']), 'adopter')}"
-    title += f", and one of {amount(half['spend'])} brings {whole(half['adopters'])}" * (half["spend"] < last["spend"])
+    title = f"A spend of {amount(last['spend'])} brings {counted(round(last['added']), 'adopter')}"
+    title += f", and one of {amount(half['spend'])} brings {whole(half['added'])}" * (half["spend"] < last["spend"])
     return Chart(title, "line", "spend", label, _by_policy(rows, "spend"))
 
 
 def _models(rows: pl.DataFrame, label: str) -> Chart:
-    own = rows.filter(policy=rows["policy"][0])["adopters"].to_numpy()
-    title = f"Under other assumptions, the plan brings from {whole(own.min())} to {whole(own.max())} adopters"
+    own = rows.filter(policy=rows["policy"][0])["added"].to_numpy()
+    title = f"Under other assumptions, the plan adds from {whole(own.min())} to {whole(own.max())} adopters"
     series = _by_policy(rows.with_columns(pl.col("model").replace(_MODELS)), "model")
     return Chart(title, "bar", "", label, series)
 
@@ -112,9 +102,9 @@ def _by_policy(rows: pl.DataFrame, x: str) -> tuple[Series, ...]:
         Series(
             IN_WORDS[policy] if number else _PLAN,
             group[x],
-            group["adopters"],
-            group["lower"],
-            group["upper"],
+            group["added"],
+            group["added_lower"],
+            group["added_upper"],
             style="baseline" if number else None,
         )
         for number, ((policy,), group) in enumerate(rows.group_by("policy", maintain_order=True))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -41,6 +42,7 @@ class TrialResult:
     seeds: Integers
     # Draws by costs by policies.
     adopters: Integers
+    added: Integers
     spend: Floats
     # Costs by policies by steps: the mean adopters so far.
     curves: Floats
@@ -127,15 +129,16 @@ def run_trial(trial: Trial, structure: dict[str, Floats]) -> TrialResult:
     optimiser = Optimiser(trial)
     choices = choose_seeds(trial, structure, optimiser)
     runs = map_tasks(lambda draw: _score(trial, choices, draw), range(trial.draws), "Scoring")
-    adopters, spend = np.array([run[0] for run in runs]), np.array([run[1] for run in runs])
-    curves = adoption_curves([new for run in runs for new in run[2]])
+    adopters, spend = np.array([run.adopters for run in runs]), np.array([run.spend for run in runs])
+    added = adopters - np.array([run.unseeded for run in runs])[:, None, None]
+    curves = adoption_curves([new for run in runs for new in run.new_by_step])
     tables, plan = {}, None
     if trial.options.is_about_real_people and trial.assignment == 1:
         tables["people"] = _people(trial, choices)
         if trial.inputs.makes_plans:
             # Seeding nobody, which comes last, is no plan.
             lists = {policy: seeds for policy, seeds in choices[trial.inputs.costs[0]].items() if policy != "none"}
-            won, spent = (values[:, 0, : len(lists)].mean(axis=0) for values in (adopters, spend))
+            won, spent = (values[:, 0, : len(lists)].mean(axis=0) for values in (added, spend))
             # No rule keeps the pinned seeds, so none can be the plan.
             leader = "optimised" if trial.options.pin else list(lists)[best_of(won, spent, trial.is_by_adopters)]
             plan = Planner(trial, lists, leader, optimiser).plan()
@@ -146,6 +149,7 @@ def run_trial(trial: Trial, structure: dict[str, Floats]) -> TrialResult:
         trial.assignment,
         np.array([[len(seeds) for seeds in by_policy.values()] for by_policy in choices.values()]),
         adopters,
+        added,
         spend,
         curves.reshape(*adopters.shape, -1).mean(axis=0),
         float(trial.is_surveyed.mean()),
@@ -154,7 +158,15 @@ def run_trial(trial: Trial, structure: dict[str, Floats]) -> TrialResult:
     )
 
 
-def _score(trial: Trial, choices: Choices, draw: int) -> tuple[list[list[int]], list[list[float]], list[Integers]]:
+class _Scores(NamedTuple):
+    # Costs by policies.
+    adopters: list[list[int]]
+    spend: list[list[float]]
+    new_by_step: list[Integers]
+    unseeded: int
+
+
+def _score(trial: Trial, choices: Choices, draw: int) -> _Scores:
     run, new_by_step = trial.truth.draw(trial.random("score", draw)), {}
     for seeds in (seeds for by_policy in choices.values() for seeds in by_policy.values()):
         if id(seeds) not in new_by_step:
@@ -165,7 +177,8 @@ def _score(trial: Trial, choices: Choices, draw: int) -> tuple[list[list[int]], 
         costs = trial.costs(cost, run.parameters)
         adopters.append([int(new_by_step[id(seeds)].sum()) for seeds in by_policy.values()])
         spend.append([float(costs[seeds].sum()) for seeds in by_policy.values()])
-    return adopters, spend, [new_by_step[id(seeds)] for by_policy in choices.values() for seeds in by_policy.values()]
+    each_list = [new_by_step[id(seeds)] for by_policy in choices.values() for seeds in by_policy.values()]
+    return _Scores(adopters, spend, each_list, run.unseeded() if trial.truth.may_spread_unseeded else 0)
 
 
 def _people(trial: Trial, choices: Choices) -> pl.DataFrame:
@@ -188,20 +201,26 @@ def _people(trial: Trial, choices: Choices) -> pl.DataFrame:
 
 def _rankings(results: list[TrialResult], inputs: Inputs, options: Options) -> dict[str, pl.DataFrame]:
     """The tables `policies` and `trials`."""
-    adopters, spend = (
+    adopters, added, spend = (
         np.concatenate([each.adopters for each in results]),
+        np.concatenate([each.added for each in results]),
         np.concatenate([each.spend for each in results]),
     )
     draws = np.array([len(each.adopters) for each in results])
     owners = np.repeat(np.arange(len(results)), draws)
     policies = pl.concat(
         summarise(
-            adopters[:, place], spend[:, place], 1 / draws[owners], inputs.policies, options.is_by_adopters(cost)
+            adopters[:, place],
+            added[:, place],
+            spend[:, place],
+            1 / draws[owners],
+            inputs.policies,
+            options.is_by_adopters(cost),
         ).with_columns(cost=pl.lit(cost))
         for place, cost in enumerate(inputs.costs)
     )
     each_cost = [
-        performance_ranks(adopters[:, place], spend[:, place], inputs.policies, options.is_by_adopters(cost))[0]
+        performance_ranks(added[:, place], spend[:, place], inputs.policies, options.is_by_adopters(cost))[0]
         for place, cost in enumerate(inputs.costs)
     ]
     ranks = np.stack(each_cost, axis=1)
@@ -217,6 +236,7 @@ def _rankings(results: list[TrialResult], inputs: Inputs, options: Options) -> d
         policy=pl.Series(inputs.policies)[columns],
         seeds=np.array([each.seeds for each in results])[owners].ravel(),
         adopters=adopters.ravel(),
+        added=added.ravel(),
         spend=spend.ravel(),
         rank=ranks.ravel(),
     )

@@ -9,7 +9,7 @@ from workbench.analyses.seed.declaration import SEARCHED, SLOW_POLICIES, THRESHO
 from workbench.analyses.seed.plan import MOST_SEEDS_TO_DROP
 from workbench.analyses.seed.policies import MOST_CANDIDATES, most_focals
 from workbench.analyses.seed.read import Inputs
-from workbench.analyses.seed.verdict import IN_WORDS, Tables, is_about_a_plan, map_caveat, price
+from workbench.analyses.seed.verdict import IN_WORDS, Tables, is_about_a_plan, is_told_by_added, map_caveat, price
 from workbench.analyses.spreading_assumptions import error_notes
 from workbench.words import whole
 
@@ -35,8 +35,7 @@ def notes(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> 
 
 def _totals(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
     summary = tables["summary"].row(0, named=True)
-    # As in the verdict, a plan on a fit is told by what it adds.
-    verb, anyway = ("adds", summary["unseeded"]) if inputs.fitted else ("brings", 0)
+    verb, anyway = "adds" if is_told_by_added(summary, inputs) else "brings", summary["unseeded"]
     parts = [] if summary["policy"] in ("optimised", None) else [f"The plan is {_named(summary['policy'])}."]
     if summary["rival"] not in (None, summary["policy"]):
         spend = f" {price(summary['rival_spend'])}" if summary["rival_spend"] != summary["spend"] else ""
@@ -44,18 +43,18 @@ def _totals(tables: Tables, inputs: Inputs, options: Options) -> Iterator[str]:
         parts.append(f"The best simple rule, {rule}, {verb} {whole(summary['rival_adopters'] - anyway)}{spend}.")
         if summary["lower"] < summary["upper"]:
             parts.append(f"The plan beats it in {words.share(summary['wins'])} of simulations.")
-    parts.append(f"With nobody approached, {whole(summary['unseeded'])} would adopt{' anyway' * bool(inputs.fitted)}.")
+    parts.append(f"With nobody approached, {whole(summary['unseeded'])} would adopt{' anyway' * bool(anyway)}.")
     if matching := summary["random_seeds"]:
         parts.append(f"It would take {words.people(matching)} picked at random to match the plan.")
     yield " ".join(parts)
     # In each network and model the plan's row comes first.
     ours = tables["models"].unique(["network", "model"], keep="first")
     variants = [
-        f"{whole(float(rows['adopters'].sum()) - anyway)} {case}"
+        f"{whole(float(rows['added'].sum()))} {case}"
         for name, case in _VARIANTS.items()
         if (rows := ours.filter(model=name)).height
     ]
-    yield f"The plan {verb} {words.listed(variants)}."
+    yield f"The plan adds {words.listed(variants)}."
     if not inputs.has_one_plan:
         return
     others = tables["models"].filter(~pl.col("model").is_in([options.model, *_VARIANTS]), pl.col("lead").is_not_nan())

@@ -42,8 +42,6 @@ class Plan:
 
     policy: str
     contest: Contest
-    # The adopters of each run with no seeds.
-    unseeded: Integers
     # How many random seeds would bring as many adopters.
     random_seeds: int
     tables: dict[str, pl.DataFrame]
@@ -60,7 +58,7 @@ class Planner:
 
     def plan(self) -> Plan:
         """Make every table."""
-        contest, unseeded, by_cell, added = self._check
+        contest, by_cell, added = self._check
         trial, cells = self._trial, self._cells
         totals = {self._leader: self._running_totals(self._listed)}
         if contest.rival is not None and contest.rival != self._leader:
@@ -83,7 +81,7 @@ class Planner:
             "networks": networks,
             "communities": communities.with_columns(is_reached=is_reached).filter(pl.col("community") > 0),
         }
-        return Plan(self._leader, contest, unseeded, self._random_seeds(), tables)
+        return Plan(self._leader, contest, self._random_seeds(), tables)
 
     @cached_property
     def _names(self) -> pl.Series:
@@ -110,14 +108,14 @@ class Planner:
         )
 
     @cached_property
-    def _check(self) -> tuple[Contest, Integers, Integers, Floats]:
-        """Every policy's runs, the adopters with no seeds, and by community the plan's runs and what it adds."""
+    def _check(self) -> tuple[Contest, Integers, Floats]:
+        """Every policy's runs, and by community the plan's runs and what it adds."""
         cells, count = self._cells["place"].to_numpy().searchsorted(self._places), self._cells.height
         policies, ours = list(self._choices), list(self._choices).index(self._leader)
 
         def check(number: int) -> tuple[Integers, list[float], Integers, Integers]:
             run = self._trial.plan_run(number)
-            adopters, spend = self._outcomes(run, [*self._choices.values(), _NOBODY])
+            adopters, spend = self._outcomes(run, list(self._choices.values()))
             if count == 1:
                 return adopters, spend, adopters[[ours]], adopters[-1:]
             seeded, unseeded = (
@@ -128,10 +126,11 @@ class Planner:
         outcomes = map_tasks(check, self._trial.plan_runs(), "Checking the plan")
         adopters, spend, seeded, unseeded = (np.array(column) for column in zip(*outcomes, strict=True))
         contest = Contest.of(policies, adopters, spend, ours, self._trial.is_by_adopters)
-        return contest, unseeded.sum(axis=1), seeded, (seeded - unseeded).mean(axis=0)
+        return contest, seeded, (seeded - unseeded).mean(axis=0)
 
     def _outcomes(self, run: Run, plans: list[Integers]) -> tuple[Integers, list[float]]:
-        costs = self._trial.costs(self._trial.inputs.costs[0], run.parameters)
+        """The adopters and the spend of each plan, and then of no seeds."""
+        costs, plans = self._trial.costs(self._trial.inputs.costs[0], run.parameters), [*plans, _NOBODY]
         return run.totals(plans), [float(costs[seeds].sum()) for seeds in plans]
 
     def _running_totals(self, seeds: Integers) -> Integers:
@@ -146,7 +145,9 @@ class Planner:
     def _budget(self, policy: str, totals: Integers) -> pl.DataFrame:
         costs = self._goal.costs[self._listed if policy == self._leader else self._choices[policy]]
         spend = np.concatenate([[0], costs.cumsum()])
-        return _expected(totals).with_columns(policy=pl.lit(policy), seeds=np.arange(len(spend)), spend=spend)
+        return _with_added(totals, totals[:, 0]).with_columns(
+            policy=pl.lit(policy), seeds=np.arange(len(spend)), spend=spend
+        )
 
     def _random_seeds(self) -> int:
         """The fewest random seeds, drawn anew in each run, whose mean adopters reach the plan's in the same runs."""
@@ -233,7 +234,7 @@ class Planner:
             adopters, spend = contest.adopters[:, : len(policies)], contest.spend[:, : len(policies)]
             leads = [NO_LEAD, contest.lead][: len(policies)]
             yield (
-                _expected(adopters)
+                _with_added(adopters, contest.unseeded)
                 .with_columns(model=pl.lit(name), policy=pl.Series(policies), spend=spend.mean(axis=0))
                 .hstack(pl.DataFrame(np.array([lead.numbers for lead in leads]), LEAD_COLUMNS, orient="row"))
             )
@@ -246,12 +247,18 @@ class Planner:
             f"Trying {name.replace('_', ' ')}",
         )
         adopters, spend = (np.array(column) for column in zip(*outcomes, strict=True))
-        return Contest(policies[1:], adopters, spend, self._trial.is_by_adopters)
+        added, unseeded = adopters[:, :-1] - adopters[:, -1:], adopters[:, -1]
+        return Contest(policies[1:], added, spend[:, :-1], unseeded, self._trial.is_by_adopters)
 
 
 def _expected(runs: Floats | Integers) -> pl.DataFrame:
     lower, upper = percentile_interval(runs)
     return pl.DataFrame({"adopters": runs.mean(axis=0), "lower": lower, "upper": upper})
+
+
+def _with_added(runs: Integers, unseeded: Integers) -> pl.DataFrame:
+    added = _expected(runs - unseeded[:, None])
+    return _expected(runs).with_columns(added=added["adopters"], added_lower=added["lower"], added_upper=added["upper"])
 
 
 def _with_traits(plan: pl.DataFrame, trial: Trial) -> pl.DataFrame:

@@ -143,8 +143,8 @@ class Optimiser:
         finalists += [redrawn.row(row) for row in range(len(redrawn.lengths))]
 
         def full_worth(seeds: Integers) -> float:
-            adopters = self._objective.restart() + self._objective.add(seeds)[0]
-            return float(goal.worth(adopters, float(goal.costs[seeds].sum())))
+            self._objective.restart()
+            return float(goal.worth(self._objective.add(seeds)[0], float(goal.costs[seeds].sum())))
 
         return topped_up(trial, max(finalists, key=full_worth), self._promise, goal, random)
 

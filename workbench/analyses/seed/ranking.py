@@ -1,7 +1,8 @@
 """Ranks the policies within each trial, sums the trials up, and finds the leader's lead over its rival.
 
-Performance is plain adopters under a budget or the unit cost, and otherwise adopters per unit spent. Where two policies
-are compared, arrays have the leader in their first column. Where either plan is free there is no ratio, and so NaN.
+Only the adopters added to those with no seeds count. Performance is their number under a budget or the unit cost, and
+otherwise their number per unit spent. Where two policies are compared, arrays have the leader in their first column.
+Where either plan is free, or adds nobody, there is no ratio, and so NaN.
 """
 
 from collections.abc import Sequence
@@ -27,26 +28,40 @@ class Contest:
 
     rules: list[str]
     # Runs by the plan and then the rules.
-    adopters: Integers
+    added: Integers
     spend: Floats
+    # Each run's adopters with no seeds.
+    unseeded: Integers
     is_by_adopters: bool
 
     @classmethod
     def of(cls, policies: list[str], adopters: Integers, spend: Floats, ours: int, is_by_adopters: bool) -> "Contest":
-        """From every policy's runs. A plan that is the best rule is its own rival, and so claims no lead."""
+        """From runs by every policy, and then by no seeds.
+
+        A plan that is the best rule is its own rival, and so claims no lead.
+        """
         rules = [at for at, policy in enumerate(policies) if policy in SIMPLE_RULES and len(policies) > 1]
-        return cls(
-            [policies[at] for at in rules], adopters[:, [ours, *rules]], spend[:, [ours, *rules]], is_by_adopters
-        )
+        added, spend = adopters[:, [ours, *rules]] - adopters[:, -1:], spend[:, [ours, *rules]]
+        return cls([policies[at] for at in rules], added, spend, adopters[:, -1], is_by_adopters)
+
+    @property
+    def adopters(self) -> Integers:
+        """All adopters, added or not."""
+        return self.added + self.unseeded[:, None]
 
     def plus(self, other: "Contest") -> "Contest":
         """Both networks together, run by run. One that leaves nothing to chance has a single run."""
-        return replace(self, adopters=self.adopters + other.adopters, spend=self.spend + other.spend)
+        return replace(
+            self,
+            added=self.added + other.added,
+            spend=self.spend + other.spend,
+            unseeded=self.unseeded + other.unseeded,
+        )
 
     @property
     def best(self) -> int:
         """The column of the best rule in these very runs, which can only understate the plan's lead."""
-        return 1 + best_of(self.adopters[:, 1:].mean(axis=0), self.spend[:, 1:].mean(axis=0), self.is_by_adopters)
+        return 1 + best_of(self.added[:, 1:].mean(axis=0), self.spend[:, 1:].mean(axis=0), self.is_by_adopters)
 
     @property
     def rival(self) -> str | None:
@@ -58,7 +73,7 @@ class Contest:
         """The share of runs in which the plan does better than its rival."""
         if not self.rules:
             return np.nan
-        performance = round_for_ranking(self.adopters / (_counted(self.spend, self.is_by_adopters) + FREE))
+        performance = round_for_ranking(self.added / (_counted(self.spend, self.is_by_adopters) + FREE))
         return float(np.mean(performance[:, 0] > performance[:, self.best]))
 
     @property
@@ -67,13 +82,13 @@ class Contest:
         if not self.rules:
             return NO_LEAD
         adopters, prices = (
-            self.adopters[:, [0, self.best]],
+            self.added[:, [0, self.best]],
             _counted(self.spend[:, [0, self.best]], self.is_by_adopters),
         )
         means = adopters.mean(axis=0) * prices.mean(axis=0)[::-1]
         if not means.all():
             return NO_LEAD
-        # A run in which every seed refuses counts as one adopter, so that it has a ratio.
+        # A run in which the seeds add nobody counts as one adopter, so that it has a ratio.
         ours, theirs = (np.maximum(adopters, 1) / np.where(prices > 0, prices, prices.mean(axis=0))).T
         lower, upper = percentile_interval(round_for_ranking(ours / theirs))
         return Estimate(float(means[0] / means[1]), float(lower), float(upper), "range of runs")
@@ -105,18 +120,18 @@ def performance_ranks(
 
 
 def summarise(
-    adopters: Integers, spend: Floats, weights: Floats, policies: Sequence[str], is_by_adopters: bool
+    adopters: Integers, added: Integers, spend: Floats, weights: Floats, policies: Sequence[str], is_by_adopters: bool
 ) -> pl.DataFrame:
     """The rows of `policies` for one cost. The weights make a trial count once, however many draws it has."""
-    ranks, ratios = performance_ranks(adopters, spend, policies, is_by_adopters)
-    lower, upper = percentile_interval(adopters)
-    means = {"mean_rank": ranks, "ratio_to_best": ratios, "adopters": adopters, "spend": spend}
+    ranks, ratios = performance_ranks(added, spend, policies, is_by_adopters)
+    (lower, upper), (added_lower, added_upper) = percentile_interval(adopters), percentile_interval(added)
+    means = {"mean_rank": ranks, "ratio_to_best": ratios, "adopters": adopters, "added": added, "spend": spend}
     # Rounded, since the weights would leave a constant 30 as 29.9999999999999.
     summary = {name: np.average(values, axis=0, weights=weights).round(10) for name, values in means.items()}
     among_nine, nine_ratio, p_among_nine = np.full((3, len(policies)), np.nan)
     if (is_papers := np.isin(policies, PAPERS_NINE)).any():
         nine = [policy for policy in policies if policy in PAPERS_NINE]
-        nine_ranks, nine_ratios = performance_ranks(adopters[:, is_papers], spend[:, is_papers], nine, is_by_adopters)
+        nine_ranks, nine_ratios = performance_ranks(added[:, is_papers], spend[:, is_papers], nine, is_by_adopters)
         among_nine[is_papers] = np.average(nine_ranks, axis=0, weights=weights)
         nine_ratio[is_papers] = np.average(nine_ratios, axis=0, weights=weights)
         p_among_nine[is_papers] = _against_leader(nine_ranks, among_nine[is_papers])
@@ -130,6 +145,8 @@ def summarise(
             "p_among_nine": p_among_nine,
             "lower": lower,
             "upper": upper,
+            "added_lower": added_lower,
+            "added_upper": added_upper,
         }
     ).sort(pl.col("mean_rank").round(9), maintain_order=True)
 
@@ -148,7 +165,7 @@ def _leader_and_rival(standings: pl.DataFrame, is_by_adopters: bool) -> list[str
     """The rival is the other simple rule that does best in total or, among the paper's nine alone, that ranks next."""
     rules = standings[1:].filter(pl.col("policy").is_in(SIMPLE_RULES))
     if rules.height and not standings["policy"].is_in(PAPERS_NINE).all():
-        rules = rules[best_of(rules["adopters"].to_numpy(), rules["spend"].to_numpy(), is_by_adopters)]
+        rules = rules[best_of(rules["added"].to_numpy(), rules["spend"].to_numpy(), is_by_adopters)]
     return [standings["policy"][0], *rules["policy"][:1]]
 
 
@@ -161,18 +178,18 @@ def leads_table(policies: pl.DataFrame, trials: pl.DataFrame, options: Options) 
         trials.group_by(
             "cost", "policy", *dict.fromkeys([*units, "network", "product", "assignment"]), maintain_order=True
         )
-        .agg(pl.col("adopters", "spend").mean())
+        .agg(pl.col("added", "spend").mean())
         .group_by("cost", "policy", *units, maintain_order=True)
-        .agg(pl.col("adopters", "spend").sum())
+        .agg(pl.col("added", "spend").sum())
     )
     rows = []
     for (cost,), standings in policies.group_by("cost", maintain_order=True):
         if len(pair := _leader_and_rival(standings, options.is_by_adopters(cost))) == 2:
-            adopters, spend = (
+            added, spend = (
                 np.column_stack([means.filter(cost=cost, policy=policy)[name] for policy in pair])
-                for name in ("adopters", "spend")
+                for name in ("added", "spend")
             )
-            rows.append((cost, *pair, *mean_lead(adopters, spend, options.is_by_adopters(cost)).numbers))
+            rows.append((cost, *pair, *mean_lead(added, spend, options.is_by_adopters(cost)).numbers))
     schema = dict.fromkeys(("cost", "policy", "rival"), pl.String) | dict.fromkeys(LEAD_COLUMNS, pl.Float64)
     return pl.DataFrame(rows, schema, orient="row")
 

@@ -15,7 +15,12 @@ _EXPECTED = (
     Column("lower", "DOUBLE", "The low end of the band that holds 95% of those runs."),
     Column("upper", "DOUBLE", "Its high end."),
 )
-_LEAD = "adopters over the rule's: per unit spent, where that is the aim. Null where either plan is free."
+_ADDED = (
+    Column("added", "DOUBLE", "The mean adopters added to those with no seeds, seeds included."),
+    Column("added_lower", "DOUBLE", "The low end of the band that holds 95% of runs."),
+    Column("added_upper", "DOUBLE", "Its high end."),
+)
+_LEAD = "added adopters over the rule's: per unit spent, where that is the aim. Null where either plan is free."
 
 _LEAD_RANGE = (
     Column("lead_lower", "DOUBLE", "The low end of the band that holds 95% of runs."),
@@ -39,9 +44,7 @@ TABLES = (
             *_LEAD_RANGE,
             Column("wins", "DOUBLE", "The share of runs in which the plan does better than the rule.", is_share=True),
             Column("unseeded", "DOUBLE", "The mean adopters with no seeds."),
-            Column("added", "DOUBLE", "The mean adopters that the plan adds to those, seeds included."),
-            Column("added_lower", "DOUBLE", "The low end of the band that holds 95% of runs."),
-            Column("added_upper", "DOUBLE", "Its high end."),
+            *_ADDED,
             Column("random_seeds", "INTEGER", "How many random seeds would bring as many adopters as the plan."),
         ),
     ),
@@ -51,7 +54,7 @@ TABLES = (
         (
             _COST,
             _POLICY,
-            Column("mean_rank", "DOUBLE", "The mean rank by adopters, or by adopters per unit spent. 1 is best."),
+            Column("mean_rank", "DOUBLE", "The mean rank by added adopters, or by those per unit spent. 1 is best."),
             Column(
                 "ratio_to_best",
                 "DOUBLE",
@@ -66,6 +69,7 @@ TABLES = (
             Column("p_among_nine", "DOUBLE", "The test against the leader of those."),
             Column("lower", "DOUBLE", "The low end of the band that holds the adopters of 95% of trials."),
             Column("upper", "DOUBLE", "Its high end."),
+            *_ADDED,
         ),
     ),
     Table(
@@ -93,6 +97,7 @@ TABLES = (
             Column("adopters", "INTEGER", "The adopters, with the seeds and without those who had adopted already."),
             Column("spend", "DOUBLE", "The cost of the seeds."),
             Column("rank", "DOUBLE", "The policy's rank in this trial."),
+            Column("added", "INTEGER", "The adopters added to those of the same run with no seeds."),
         ),
     ),
     Table(
@@ -157,6 +162,7 @@ TABLES = (
             Column("seeds", "INTEGER", "How many are seeded."),
             Column("spend", "DOUBLE", "What they are expected to cost."),
             *_EXPECTED,
+            *_ADDED,
         ),
     ),
     Table(
@@ -170,6 +176,7 @@ TABLES = (
             Column("spend", "DOUBLE", "The mean cost of the seeds in those runs."),
             Column("lead", "DOUBLE", f"On the rule's row: the plan's {_LEAD}"),
             *_LEAD_RANGE,
+            *_ADDED,
         ),
     ),
     Table(

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from functools import reduce
 
-import numpy as np
 import polars as pl
 
 from workbench.analyses.promises import Promise
@@ -18,8 +17,7 @@ def summary_row(product: str | None, plans: list[Plan]) -> dict[str, object]:
     """The plans together, against the one simple rule that does best over all of their networks."""
     total = reduce(Contest.plus, (plan.contest for plan in plans))
     lower, upper = percentile_interval(total.adopters[:, 0])
-    unseeded = reduce(np.add, (plan.unseeded for plan in plans))
-    added = total.adopters[:, 0] - unseeded
+    added = total.added[:, 0]
     policies = {plan.policy for plan in plans}
     return {
         "product": product,
@@ -34,7 +32,7 @@ def summary_row(product: str | None, plans: list[Plan]) -> dict[str, object]:
         "rival_spend": float(total.spend[:, total.best].mean()) if total.rival else None,
         **dict(zip(LEAD_COLUMNS, total.lead.numbers, strict=True)),
         "wins": total.wins,
-        "unseeded": float(unseeded.mean()),
+        "unseeded": float(total.unseeded.mean()),
         "added": float(added.mean()),
         **dict(zip(("added_lower", "added_upper"), map(float, percentile_interval(added)), strict=True)),
         "random_seeds": sum(plan.random_seeds for plan in plans),

@@ -10,7 +10,14 @@ from workbench import words
 from workbench.analyses.findings import Estimate, Finding
 from workbench.analyses.seed.declaration import SEARCHED, Options
 from workbench.analyses.seed.read import Inputs
-from workbench.analyses.spreading_assumptions import NO_CONTAGION, advice_in_doubt, assumed, partial_map, provisos
+from workbench.analyses.spreading_assumptions import (
+    NO_CONTAGION,
+    adopting_anyway,
+    advice_in_doubt,
+    assumed,
+    partial_map,
+    provisos,
+)
 from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.words import amount, multiple, whole
 
@@ -50,6 +57,11 @@ def is_about_a_plan(inputs: Inputs) -> bool:
     return inputs.makes_plans and len(inputs.products) == 1
 
 
+def is_told_by_added(row: Row, inputs: Inputs) -> bool:
+    """Whether some would adopt anyway, so that a row's figure is what it adds, and not its adopters."""
+    return inputs.fitted is not None or bool(row["added"] < row["adopters"])
+
+
 def map_caveat(inputs: Inputs, options: Options) -> str | None:
     """What to say of a partial map of real people. A fit has measured adoption on that very map."""
     is_assumed = options.is_about_real_people and not inputs.fitted
@@ -67,7 +79,7 @@ def verdict(tables: Tables, inputs: Inputs, options: Options) -> Verdict:
         said = by_cost[0]
     warnings = inputs.study.warnings if inputs.study else ()
     advice = advice_in_doubt(inputs.study, inputs.fitted, is_partial=bool(partial)) or said.advice
-    fitting = within_limit([said.opening, *warnings, said.anyway, said.comparison, partial], advice)
+    fitting = within_limit([said.opening, *warnings, said.comparison, said.anyway, partial], advice)
     further = [" ".join([each.opening[0], *each.comparison[:1]]) for each in by_cost[1:]]
     return replace(
         fitting, left_over=[*fitting.left_over, assumed(inputs.study, inputs.reliability, options), *further]
@@ -84,7 +96,7 @@ class _Said(NamedTuple):
 
 
 def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) -> _Said:
-    fitted, lead = inputs.fitted, _lead(summary)
+    fitted, lead, is_net = inputs.fitted, _lead(summary), has_total and is_told_by_added(summary, inputs)
     has_price = inputs.costs[0] != "unit" or options.base_cost > 0
     where = words.named(inputs.parts[0].network.name) if len(inputs.parts) == 1 else f"{len(inputs.parts):,} networks"
     plan = f"{words.people(summary['seeds'])} in {where}{_allowance(inputs, options)}"
@@ -92,16 +104,15 @@ def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) ->
     product, anyway = inputs.products[0], ""
     about = f" for {words.named(inputs.study.description(product))}" if inputs.study and product else ""
     if fitted:
-        # Many would adopt anyway, so a plan on a fit is told by what it adds.
         added = _added(summary)
         opening = (
             f"Approaching {plan} should add {_adopters(added)} for {fitted.subject} in {fitted.duration}, "
             f"themselves included{provisos(added, options)}."
         )
     elif has_total:
-        total = Estimate.of(summary, "adopters", "range of runs")
-        opening = f"Approaching {plan} should bring {_adopters(total)}{about}{provisos(total, options)}."
-        anyway = f"Of those, {whole(summary['unseeded'])} would adopt anyway." * (summary["unseeded"] >= 0.5)
+        added, verb = _added(summary), "add" if is_net else "bring"
+        opening = f"Approaching {plan} should {verb} {_adopters(added)}{about}{provisos(added, options)}."
+        anyway = adopting_anyway(summary["unseeded"])
     else:
         opening = f"The simulated plan{about} approaches {plan}."
 
@@ -112,8 +123,8 @@ def _plan(summary: Row, inputs: Inputs, options: Options, *, has_total: bool) ->
     if summary["rival"] and summary["policy"] == summary["rival"]:
         comparison = _for_each_name(summary["rival"], "No plan was shown to beat {rule}, so that is the plan.")
     elif summary["rival"]:
-        theirs = summary["rival_adopters"] - summary["unseeded"] * bool(fitted)
-        if fitted and not isnan(lead.value):
+        theirs = summary["rival_adopters"] - summary["unseeded"]
+        if is_net and not isnan(lead.value):
             outcome = {"helps": "clearly beats", "not_shown": "does not clearly beat", "hurts": "falls short of"}
             spend = f" {price(summary['rival_spend'])}" * has_price
             template = f"That {outcome[lead.against(1)]} the {whole(theirs)} from {{rule}}{spend}."
@@ -188,8 +199,10 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
     opening += f" for {subject}" * (inputs.study is not None or len(inputs.networks) == 1)
     brief = f"{opening}{', by simulation' * (setting != 'In simulations')}."
     if has_total:
-        total = scale * ours["adopters"]
-        opening += f", with {whole(total)}{' simulated' * (setting != 'In simulations')}{words.unit(total, 'adopter')}"
+        total, verb = scale * ours["added"], "adding" if is_told_by_added(ours, inputs) else "with"
+        opening += (
+            f", {verb} {whole(total)}{' simulated' * (setting != 'In simulations')}{words.unit(total, 'adopter')}"
+        )
         opening += f" in {scale:,} networks" if scale > 1 else " per network" * (len(inputs.networks) > 1)
         opening += _allowance(inputs, options)
         opening += "" if cost == "unit" and not options.base_cost else f" {price(scale * ours['spend'])}"
@@ -200,7 +213,7 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
         return _Said((opening, brief), (), "Compare it with other ways to choose people before you act.")
     rival, lead = policies[leads[0]["rival"]], _lead(leads[0])
     per_spend = _per_spend(ours["spend"], rival["spend"], cost, options)
-    theirs, their_spend = scale * rival["adopters"], scale * rival["spend"]
+    theirs, their_spend = scale * rival["added"], scale * rival["spend"]
     template = _against(lead, per_spend, theirs, their_spend, has_total=has_total, is_first=True)
     return _Said((opening, brief), _for_each_name(rival["policy"], template), _choice(lead, action))
 
@@ -229,19 +242,20 @@ def findings(tables: Tables, inputs: Inputs, options: Options) -> list[Finding]:
     if is_about_a_plan(inputs):
         ours = tables["summary"].row(0, named=True)
         leads = [ours] if ours["rival"] else []
-        adopters, unseeded = Estimate.of(ours, "adopters", "range of runs"), [ours["unseeded"]]
+        adopters, unseeded = Estimate.of(ours, "adopters", "range of runs"), ours["unseeded"]
         matching = [Estimate(ours["random_seeds"]).finding("random_seeds", "simulated")]
-        if inputs.fitted:
-            matching.insert(0, _added(ours).finding("added_adopters", "simulated", "no seeds"))
+        added = _added(ours)
     else:
         ours, scale = tables["policies"].row(0, named=True), _scale(inputs, options)
         leads, matching = tables["leads"].filter(cost=ours["cost"]).rows(named=True), []
         # The range is of single trials, and says nothing of their total.
         adopters = Estimate.of(ours, "adopters", "range of runs") if scale == 1 else Estimate(scale * ours["adopters"])
-        unseeded = [scale * each for each in tables["policies"].filter(cost=ours["cost"], policy="none")["adopters"]]
+        added = _added(ours) if scale == 1 else Estimate(scale * ours["added"])
+        unseeded = scale * (ours["adopters"] - ours["added"])
     totals = [
+        *([added.finding("added_adopters", "simulated", "no seeds")] if is_told_by_added(ours, inputs) else []),
         adopters.finding("adopters", "simulated"),
-        *(Estimate(each).finding("unseeded_adopters", "simulated") for each in unseeded),
+        Estimate(unseeded).finding("unseeded_adopters", "simulated"),
     ]
     may_matter = not inputs.fitted or inputs.fitted.fit.is_contagious
     return [

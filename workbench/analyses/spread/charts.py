@@ -12,6 +12,7 @@ def adopters_by_step(tables: dict[str, pl.DataFrame], *, has_total: bool) -> Cha
     band = (curve["lower"], curve["upper"]) if summary["runs"] > 1 else (None, None)
     ours, theirs = whole(curve["mean"][-1]), whole(summary["random_adopters"])
     title = f"Adoption ends at {ours} from these people, and at {theirs} from random ones"
+    title += f". With nobody approached, it ends at {whole(summary['unseeded'])}" * (summary["unseeded"] >= 0.5)
     return Chart(
         title if has_total else f"On this partial map, a{title[1:]}",
         "line",

@@ -47,11 +47,12 @@ def compute(inputs: Inputs, options: Options) -> Result:
     )
 
     ours, theirs = curves[:, -1], np.array(by_chance)
-    if hazard:
-        # Many would adopt anyway, so the verdict counts those added to the same run without seeds.
-        streams = [random_stream(options.random_seed, "spread", number) for number in range(max(runs, len(theirs)))]
-        unseeded = np.concatenate(map_tasks(lambda random: spreading.draw(random).totals([left[:0]]), streams))
-        ours, theirs = ours - unseeded[:runs], theirs - unseeded[: len(theirs)]
+    unseeded = np.zeros(max(runs, len(theirs)), int)
+    if spreading.may_spread_unseeded:
+        streams = [random_stream(options.random_seed, "spread", number) for number in range(len(unseeded))]
+        unseeded = np.array(map_tasks(lambda random: spreading.draw(random).unseeded(), streams))
+    # The seeds are credited only with those whom they add to the same run without seeds.
+    ours, theirs = ours - unseeded[:runs], theirs - unseeded[: len(theirs)]
 
     lower, upper = percentile_interval(curves)
     curve = pl.DataFrame(
@@ -74,8 +75,9 @@ def compute(inputs: Inputs, options: Options) -> Result:
         "depth": depth,
         "breadth": breadth,
         "random_adopters": float(np.mean(by_chance)),
-        "added": float(ours.mean()) if hazard else None,
+        "added": float(ours.mean()),
         "coverage": float(inputs.assigned.is_known.mean()) if inputs.assigned else None,
+        "unseeded": float(unseeded[:runs].mean()),
     }
     tables = {
         "curve": curve,
@@ -84,7 +86,7 @@ def compute(inputs: Inputs, options: Options) -> Result:
         ),
         "summary": pl.DataFrame([summary]),
     }
-    said, findings = verdict(ours, theirs, inputs, options)
+    said, findings = verdict(ours, theirs, float(unseeded[:runs].mean()), inputs, options)
     further = [*said.left_over, *notes(tables["summary"], inputs, options)]
     chart = adopters_by_step(tables, has_total=bool(hazard) or not partial_map([ties]))
     return Result(said.answer, findings, tables, [chart], network.name, further, advice=said.advice)

@@ -97,8 +97,9 @@ SUMMARY = Table(
         Column("depth", "INTEGER", "Its longest chain of influence, in ties."),
         Column("breadth", "INTEGER", "The most adopters at one depth."),
         Column("random_adopters", "DOUBLE", "The mean adopters from as many random seeds."),
-        Column("added", "DOUBLE", "With --diffusion-run: the mean adopters over those with no seeds."),
+        Column("added", "DOUBLE", "The mean adopters added to those with no seeds, seeds included."),
         Column("coverage", "DOUBLE", "The share of people with a threshold of their own.", is_share=True),
+        Column("unseeded", "DOUBLE", "The mean adopters with no seeds."),
     ),
 )
 

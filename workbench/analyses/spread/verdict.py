@@ -9,6 +9,7 @@ from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spread.read import Inputs
 from workbench.analyses.spreading_assumptions import (
     NO_CONTAGION,
+    adopting_anyway,
     advice_in_doubt,
     assumed,
     error_notes,
@@ -21,8 +22,10 @@ from workbench.stats.intervals import LEVEL, percentile_interval
 from workbench.words import whole
 
 
-def verdict(adopters: Integers, by_chance: Integers, inputs: Inputs, options: Options) -> tuple[Verdict, list[Finding]]:
-    """The verdict and the findings, from each run's final adopters, or added ones on a fit.
+def verdict(
+    adopters: Integers, by_chance: Integers, unseeded: float, inputs: Inputs, options: Options
+) -> tuple[Verdict, list[Finding]]:
+    """The verdict and the findings, from the adopters that each run adds to those with no seeds, `unseeded` on average.
 
     Runs of the same number have the same luck, whatever their seeds.
     """
@@ -34,11 +37,12 @@ def verdict(adopters: Integers, by_chance: Integers, inputs: Inputs, options: Op
     pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
     wins, losses = (float(np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0)) for sign in (1, -1))
     fitted, partial = inputs.fitted, None if inputs.fitted else partial_map([inputs.network.ties])
+    is_net = fitted is not None or unseeded > 0
     may_matter = not fitted or fitted.fit.is_contagious
     helps = wins >= LEVEL and pairs >= 20 and may_matter
     conclusion: Conclusion = "helps" if helps else "not_shown"
 
-    average = "" if partial else f", who {'add' if fitted else 'reach'} {whole(theirs.value)} on average"
+    average = "" if partial else f", who {'add' if is_net else 'reach'} {whole(theirs.value)} on average"
     if not may_matter:
         comparison = NO_CONTAGION
     elif helps:
@@ -51,7 +55,8 @@ def verdict(adopters: Integers, by_chance: Integers, inputs: Inputs, options: Op
         "Go ahead, and confirm with a trial." if helps else "Look for a better start with `workbench seed`."
     )
     warnings = inputs.study.warnings if inputs.study else ()
-    said = within_limit([_reach(ours, inputs, options, has_total=not partial), *warnings, comparison, partial], advice)
+    opening = _reach(ours, inputs, options, has_total=not partial, is_net=is_net)
+    said = within_limit([opening, *warnings, comparison, partial or adopting_anyway(unseeded)], advice)
     said.left_over.append(assumed(inputs.study, inputs.reliability, options))
     said.left_over.append(
         f"These people do better than random ones in {words.share(wins)} of simulations, and worse in "
@@ -61,14 +66,14 @@ def verdict(adopters: Integers, by_chance: Integers, inputs: Inputs, options: Op
     baseline = "as many random seeds"
     if partial:
         return said, [Estimate(wins).finding("share_of_runs_won", "simulated", baseline, conclusion)]
-    name = "added_adopters" if fitted else "adopters"
+    name = "added_adopters" if is_net else "adopters"
     return said, [ours.finding(name, "simulated", baseline, conclusion), theirs.finding(f"random_{name}", "simulated")]
 
 
-def _reach(ours: Estimate, inputs: Inputs, options: Options, *, has_total: bool) -> str:
+def _reach(ours: Estimate, inputs: Inputs, options: Options, *, has_total: bool, is_net: bool) -> str:
     start = f"Starting from {words.people(len(inputs.seeds))}"
+    added = ours.spelled(whole, words.unit(ours.value, "adopter"), is_first=True)
     if inputs.fitted:
-        added = ours.spelled(whole, words.unit(ours.value, "adopter"), is_first=True)
         return (
             f"{start} should add {added} for {inputs.fitted.subject} in {inputs.fitted.duration}"
             f", themselves included{provisos(ours, options)}."
@@ -77,6 +82,8 @@ def _reach(ours: Estimate, inputs: Inputs, options: Options, *, has_total: bool)
     product = words.named(study.description(inputs.product)) if study and inputs.product else "the product"
     if not has_total:
         return f"{start}, it is unknown how far {product} would spread in {place}."
+    if is_net:
+        return f"{start} should add {added} for {product} in {place}{provisos(ours, options)}."
     reached = ours.spelled(whole, f" of the {inputs.network.ties.size:,} in {place}", is_first=True)
     return f"{start}, {product} should reach {reached}{provisos(ours, options)}."
 
