@@ -34,6 +34,16 @@ def test_a_shared_copy_has_views_and_runs_but_nothing_local(town):
     assert "needs --pseudonymise" in town.fails("share", "other.duckdb", "--keep", "vip", code=2)
 
 
+def test_no_copy_can_tell_who_was_erased(town):
+    town("forget", ANN)
+    [record] = town.query("SELECT salt, id_hash FROM store.erasures")
+    for copy, options in {"out.duckdb": (), "other.duckdb": ("--pseudonymise",)}.items():
+        town("share", copy, *options)
+        assert not any(text in everything(copy) for text in record.values())
+        assert "no record" in town.fails("forget", ANN, "--lift", "--db", copy)
+    assert all(text in everything(town.path) for text in record.values())
+
+
 def test_pseudonyms_hide_ids_and_keep_every_link(town):
     town("query", f"CREATE VIEW hers AS FROM people WHERE person_id = '{ANN}'", "--write")
     assert "'people.age'" in town.fails("share", "out.duckdb", "--pseudonymise", "--keep", "people.ages", code=2)

@@ -23,7 +23,7 @@ from workbench.store.session import Session
 
 
 def share_file(database: Database, target: Path, *, pseudonyms: bool = False, keep: Collection[str] = ()) -> list[str]:
-    """Write the new file `target`. Returns what was left out of it, beyond paths and rejected rows."""
+    """Write the new file `target`. Returns what was left out of it, beyond paths, rejected rows and erasures."""
     if keep and not pseudonyms:
         raise UsageError("--keep needs --pseudonymise. Without that, the copy has every column.")
     database.refuse_as_output(target)
@@ -59,6 +59,8 @@ def _remove_local_traces(session: Session) -> list[str]:
     record_edits(session)
     session.execute("TRUNCATE store.rejected_rows; UPDATE store.imports SET path = NULL, lookup_paths = NULL")
     replaced.purge(session)
+    # Whoever has these hashes can try every id, and so learn who asked to be erased.
+    session.execute("TRUNCATE store.erasures")
     for run in list_runs(session):
         if (options := change_options(run, without_folder)) != run.parameters:
             session.execute("UPDATE store.runs SET parameters = ? WHERE run_id = ?", [json.dumps(options), run.run_id])
