@@ -53,7 +53,7 @@ def test_launches_match_a_refit_without_each_item_in_each_group(shell):
     said = forecast(shell, "launch", lead=7)
     first_note = said.splitlines()[1]
     assert "than with the average launch alone" in said
-    assert "Traits such as 'screens'" in first_note
+    assert "traits such as 'screens' and 'kind'" in first_note
     assert table(shell, "models").filter(model="baseline")["correlation"].to_list() == [None]
     assert table(shell, "record").select("item_id", "actual").rows() == [("f40", 7)]
 
@@ -147,3 +147,23 @@ def test_weeks_are_scaled_to_a_months_length(shell):
     load(shell, "searches", "weekly", {"time": [week(step) for step in range(15)], "volume": 7})
     found = select(shell, "SELECT period, volume FROM search_volume('month') ORDER BY ALL")
     assert found.rows() == [(date(2019, 2, 1), pytest.approx(28)), (date(2019, 3, 1), pytest.approx(31))]
+
+
+@pytest.mark.parametrize("trait", ["screens", "size", "title"])
+def test_search_is_not_said_to_help_until_the_items_traits_are_tried(shell, trait):
+    # Searches tell only how wide a release is.
+    random, first = np.random.default_rng(0), date(2023, 1, 10)
+    widths = random.integers(0, 2, 60)
+    items, outcomes, searches = [f"item_id,released_on,{trait}"], ["item_id,period,value"], ["item_id,time,volume"]
+    for item, width in enumerate(widths):
+        day = first + timedelta(5 * item)
+        value = {"screens": 100 + 900 * width, "size": ("narrow", "wide")[width], "title": f"Film {item}"}[trait]
+        items.append(f"f{item},{day},{value}")
+        outcomes.append(f"f{item},{day},{np.exp(5 + 3 * width + random.normal(0, 0.3)):.0f}")
+        searches += [f"f{item},{day - timedelta(ago)},{random.poisson(5 + 50 * width)}" for ago in range(1, 8)]
+    for kind, rows in {"items": items, "outcomes": outcomes, "searches": searches}.items():
+        shell.load(kind, kind, "\n".join(rows))
+    said = shell("forecast", "launch", "--lead", 1).err
+    [found] = shell.query("select conclusion from findings where is_headline")
+    assert found["conclusion"] == ("helps" if trait == "title" else "not_shown")
+    assert (f"not tested against {trait}" in said) == ("again with --traits" in said) == (trait != "title")

@@ -165,16 +165,14 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
     tables = study.tables | score(backtests, scale) | {"time_order": score_models([*filter(None, in_order)], scale)}
     tested = words.counted(len(first.actual), "launch", "launches")
     baseline = "the items' traits" if launches.traits else "the average launch"
-    wording = Wording(study.series, tested, "day", baseline, "the average launch")
+    wording = Wording(study.series, tested, "day", baseline, "the average launch", untried=launches.unused_traits)
     concluded = conclude(backtests, tables, wording, in_order=in_order[0])
     said = list(concluded.notes)
     if options.by is not None:
         said.insert(0, _by_segment(tables["models"].filter(model="combined", lead=first.lead), options.by))
-    if not launches.traits and launches.unused_traits:
-        unused = words.listed([repr(trait) for trait in launches.unused_traits[:3]], "or")
-        said.insert(
-            0, f"The baseline knows nothing of the items. Traits such as {unused} may leave search less to add."
-        )
+    if launches.unused_traits:
+        unused = words.listed([repr(trait) for trait in launches.unused_traits[:5]])
+        said.insert(0, f"The items have traits such as {unused}. Name those known before release with --traits.")
     charts = [*item_forecasts(tables["next"], study.series), error_avoided(first, wording)]
     charts += [actual_by_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:

@@ -52,7 +52,7 @@ class Launches:
     traits: dict[str, Floats]
     # For each lead, ln(1 + volume) per item.
     volumes: dict[int, Floats]
-    # The items' numeric columns that the baseline was not given.
+    # Where the baseline was given no traits, the items' columns that it could have had.
     unused_traits: list[str]
 
 
@@ -161,7 +161,7 @@ def read_launch(session: Session, options: LaunchOptions) -> tuple[Study, Launch
 
 
 def _read_launches(session: Session, options: LaunchOptions, study: Study) -> Launches:
-    types, traits = trait_types(session, "items"), choose_traits(session, "items", options.traits)
+    traits = choose_traits(session, "items", options.traits)
     logged = choose_traits(session, "items", options.log_traits)
     traits = list(dict.fromkeys((*traits, *logged)))
     by = choose_traits(session, "items", [] if options.by is None else [options.by])
@@ -188,8 +188,21 @@ def _read_launches(session: Session, options: LaunchOptions, study: Study) -> La
         for trait, values in read_traits(session, "items", traits, items["item_id"]).items()
     }
     kept = items.select("item_id", "period", "value", *([] if options.by is None else ["segment"]))
-    unused = [name for name, type_ in types.items() if type_ in ("BIGINT", "DOUBLE") and name not in traits]
+    unused = [] if traits else _usable_traits(session, kept.drop_nulls("value")["item_id"], [*by, "released_on"])
     return Launches(kept, encoded, _read_launch_volumes(session, options, kept), unused)
+
+
+def _usable_traits(session: Session, item_ids: pl.Series, apart_from: list[str]) -> list[str]:
+    """The columns on which these items differ: numbers, and then text whose values recur, unlike a title's."""
+    names = [name for name in trait_types(session, "items") if name not in apart_from]
+    numbers, texts = [], []
+    for name, values in read_traits(session, "items", names, item_ids).items():
+        distinct = values.drop_nulls().n_unique()
+        if distinct > 1 and values.dtype != pl.String:
+            numbers.append(name)
+        elif 1 < distinct <= min(MOST_LEVELS, values.count() / 2):
+            texts.append(name)
+    return [*numbers, *texts]
 
 
 def _dated(items: pl.DataFrame, options: LaunchOptions, study: Study) -> pl.DataFrame:

@@ -39,6 +39,8 @@ class Wording:
     naive: str
     # Whether the outcome is a place on a chart, where less is better.
     is_rank: bool = False
+    # Traits that the baseline could have had. Until it has some, a gain may be only what they would tell.
+    untried: Sequence[str] = ()
 
     def model(self, name: str) -> str:
         """What a sentence calls this model."""
@@ -85,7 +87,10 @@ def conclude(
     name = f"({_ratio(gain).interval_name} "
     if name in expected:
         tested = tuple(each.replace(name, "(") for each in tested)
-    said = within_limit([expected, tested], _advice(first, forecasts, conclusion, list(doubts)))
+    advice = _advice(first, forecasts, conclusion, list(doubts))
+    if wording.untried and first.does_search_help and not doubts:
+        advice = "Run it again with --traits."
+    said = within_limit([expected, tested], advice)
     found = [
         *said.left_over,
         _lately(first),
@@ -160,6 +165,8 @@ def _gain(backtest: Backtest, wording: Wording, in_order: Backtest | None) -> tu
         simplest = next(model for model in backtest.preferred if model in SIMPLE_MODELS)
         if simplest != "baseline" and not backtest.compare(backtest.contenders[0], simplest).p_value < SIGNIFICANCE:
             answer = f"Search data may help, but is not shown to beat {wording.model(simplest)}"
+        elif wording.untried:
+            answer = f"Search data may help, but was not tested against {words.named(wording.untried[0])}"
         elif in_order and in_order.gain.ratio >= 1:
             answer = "Search data may help, but did not when learning only from earlier launches"
         else:
