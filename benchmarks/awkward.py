@@ -5,9 +5,15 @@ from dataclasses import replace
 from datetime import datetime
 from hashlib import md5
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
+import pyreadstat
+import rdata
+import scipy.io
 
 from workbench.sample.build import all_datasets
 from workbench.sample.world import Dataset, World
@@ -28,6 +34,23 @@ def write_files(world: World, folder: Path) -> Iterator[tuple[str, Path]]:
         path = folder / f"{dataset.name}.csv"
         dataset.rows.with_columns(people.replace_strict(world.person_ids, long_ids)).write_csv(path)
         yield dataset.kind, path
+
+
+def write_other_formats(folder: Path) -> Iterator[tuple[str, Path]]:
+    """The people, and a tenth of the ties, from `write_files` in the formats that libraries read. Each has its kind."""
+    people = pd.read_csv(folder / "people.csv", dtype={"person_id": object})
+    pyreadstat.write_dta(people, str(folder / "people.dta"))
+    pyreadstat.write_sav(people, str(folder / "people.sav"))
+    rdata.write_rds(folder / "people.rds", people.select_dtypes("number").assign(person_id=people["person_id"]))
+    with ZipFile(folder / "people.zip", "w", ZIP_DEFLATED) as archive:
+        archive.write(folder / "people.csv", "people.csv")
+    yield from (("people", folder / f"people.{suffix}") for suffix in ("dta", "sav", "rds", "zip"))
+
+    graph = nx.Graph(pl.read_csv(folder / "town.csv", columns=["source", "target"]).gather_every(10).rows())
+    nx.write_gexf(graph, folder / "ties.gexf")
+    nx.write_gml(graph, folder / "ties.gml")
+    scipy.io.mmwrite(folder / "ties.mtx", nx.to_scipy_sparse_array(graph), symmetry="symmetric")
+    yield from (("edges", folder / f"ties.{suffix}") for suffix in ("gexf", "gml", "mtx"))
 
 
 def _skewed(dataset: Dataset, world: World) -> Dataset:

@@ -1,12 +1,13 @@
 """Every command as a whole process, on awkward worlds of three sizes whose seed nothing was tuned on."""
 
 import shlex
+import sys
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.awkward import long_id, write_files
+from benchmarks.awkward import long_id, write_files, write_other_formats
 from benchmarks.harness import WORKBENCH, Timing, arguments, time_process
 from workbench.analyses.registry import all_analyses
 from workbench.sample.world import World
@@ -16,6 +17,15 @@ SEED = 12
 MOST_GROWTH = 12
 # The other files are imported too, but are not shown.
 SHOWN_IMPORTS = ("people", "town", "purchases", "calls", "app_survey")
+# A notebook's work: frames in, a run, and frames out.
+PYTHON_API = """
+import sys, polars as pl, workbench
+file = workbench.open(sys.argv[1] + "/notebook.duckdb")
+for kind, name in (("items", "items"), ("transactions", "purchases")):
+    file.import_frame(kind, pl.read_csv(f"{sys.argv[1]}/{name}.csv", try_parse_dates=True))
+file.run("discover").table("people")
+file.query("FROM transactions")
+"""
 
 
 def commands(scale: float, folder: Path) -> Iterator[tuple[str | None, list[object]]]:
@@ -34,6 +44,8 @@ def commands(scale: float, folder: Path) -> Iterator[tuple[str | None, list[obje
             yield analysis.command, [*shlex.split(analysis.command_line(values))[1:]]
         yield None, ["network", "--label", "again"]
         yield from {
+            "experiment design": ["experiment", "design", "--name", "next", "--start", "2025-01-01", "--blocks", "age"],
+            "query track_record": ["query", "track_record"],
             "status": ["status"],
             "describe": ["describe"],
             "query": ["query", "FROM transactions"],
@@ -51,6 +63,8 @@ def commands(scale: float, folder: Path) -> Iterator[tuple[str | None, list[obje
 
     for name, words in on_the_file():
         yield name, [*words, "--db", folder / "world.duckdb"]
+    for kind, path in write_other_formats(folder):
+        yield f"import {path.name}", ["import", kind, path, "--db", f"{path}.duckdb"]
     yield "reduce", ["reduce", "transactions", folder / "purchases.csv", "--output", folder / "reduced"]
     yield "survey", ["survey", "platform=web,mobile", "price=0,2,4", "--respondents", round(300 * scale)]
     yield "sample", ["sample", "--scale", scale, "--random-seed", SEED, "--db", folder / "sample.duckdb"]
@@ -62,8 +76,9 @@ def main() -> None:
     timings: dict[str, list[Timing]] = {}
     for scale in scales:
         with TemporaryDirectory() as folder:
-            for name, words in commands(scale, Path(folder)):
-                timing = time_process(*WORKBENCH, *words, repeats=1)
+            shell = ((name, [*WORKBENCH, *words]) for name, words in commands(scale, Path(folder)))
+            for name, command in chain(shell, [("The Python API", [sys.executable, "-c", PYTHON_API, folder])]):
+                timing = time_process(*command, repeats=1)
                 if name:
                     timings.setdefault(name, []).append(timing)
                     print(f"scale {scale:g}, {name}: {timing}", flush=True)

@@ -56,6 +56,9 @@ def network(folder: Path, size: float) -> None:
     run(database, "import", "transactions", purchases(folder / "log.parquet", 20e6 * size, people, 1000))
     run(database, "viral", "--intrinsic", 0.1, "--cost", 0.15)
     run(database, "target")
+    run(database, "diffusion", "--item", "shop-0")
+    run(database, "experiment", "design", "--name", "mail", "--start", "2024-07-01", "--until", "2024-12-01")
+    run(database, "experiment", "measure", "--past-purchases")
 
 
 if __name__ == "__main__":
