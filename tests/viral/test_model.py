@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from tests.viral.conftest import Town
+from workbench.analyses.viral.market import highest_first
 from workbench.graph import neumann_series
 from workbench.graph.influence import Influence
 from workbench.graph.ties import Ties
@@ -36,3 +37,9 @@ def test_splitting_the_work_changes_nothing(monkeypatch):
     whole = model_of(town).network_effects
     monkeypatch.setattr(neumann_series, "_ENTRIES_PER_TASK", 7)
     assert model_of(town).network_effects == approx(whole, rel=1e-10)
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=400), st.integers(1, 400))
+def test_the_first_few_are_those_of_a_stable_sort_however_many_tie(values, most):
+    values = np.array(values, float)
+    assert highest_first(values, most).tolist() == np.argsort(-values, kind="stable")[:most].tolist()

@@ -71,10 +71,10 @@ def test_the_verdict_is_against_the_best_plan_that_needs_no_network(shell, town,
     own = world.betas * world.intrinsic
     lifts = {"none": 0, "mass": world.lift(own > 0, cost), "direct": world.lift(own > cost + 1e-9, cost)}
     assert max(lifts, key=lambda name: round(lifts[name], 9)) == rival
-    [run] = shell.query("SELECT verdict FROM runs")
-    assert ("neither direct nor mass" if rival == "none" else f"for {rival} marketing") in run["verdict"]
-    assert f"mass marketing is {plans['viral']['lift'] - lifts[rival]:.3g} if people make 40%" in run["verdict"]
-    assert len(run["verdict"]) <= 300
+    [run] = shell.query("SELECT verdict, notes FROM runs")
+    assert ("no plan that ignores it pays" if rival == "none" else f"for {rival} marketing") in run["verdict"]
+    assert f"The lead is {plans['viral']['lift'] - lifts[rival]:.3g}," in f"{run['verdict']} {run['notes'][0]}"
+    assert "people make 40% of each decision" in " ".join(run["notes"])
     assert len(shell("query", "viral_mailing_list").out.splitlines()) - 1 == plans["viral"]["people"]
 
 
@@ -141,4 +141,4 @@ def test_a_budget_settles_ties_by_id(shell):
 
 def test_people_who_just_break_even_are_left_alone(shell):
     shell.load("edges", "ring", "source,target\na,b\nb,c\nc,a\n", "--directed")
-    assert "no marketing pays" in shell("viral", "--intrinsic", 0.1, "--cost", 0.1).err
+    assert "no marketing in the ring network pays" in shell("viral", "--intrinsic", 0.1, "--cost", 0.1).err

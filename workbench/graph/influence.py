@@ -9,10 +9,12 @@ from scipy.sparse import csr_array
 
 from workbench.graph.neumann_series import sum_of_powers
 from workbench.graph.ties import Rows
-from workbench.stats.arrays import Flags, Floats
+from workbench.parallel import map_tasks
+from workbench.stats.arrays import Floats, Integers
 
 # Alternatives to a model are only quoted to a few digits.
 _TOLERANCE, _ROUGH_TOLERANCE = 1e-11, 1e-5
+_TIES_PER_TASK = 400_000
 
 
 class Influence:
@@ -30,7 +32,7 @@ class Influence:
         # Unlike bincount, this makes no 64-bit copy of the ties.
         np.add.at(trust, audiences.others, 1.0 if weights is None else weights)
         self_reliance = np.where(trust > 0, self_reliance, 1.0)
-        shares = ((1 - self_reliance) / np.where(trust > 0, trust, 1))[audiences.others]
+        shares = _gathered((1 - self_reliance) / np.where(trust > 0, trust, 1), audiences.others)
         if weights is not None:
             shares *= weights
         starts = audiences.starts.astype(np.int32 if len(shares) < 2**31 else np.int64)
@@ -62,13 +64,26 @@ class Influence:
             model.network_effects = effects
         return models[1:]
 
-    def knowing(self, is_known: Flags) -> "Influence":
-        """The model that a planner would build from these ties alone."""
-        is_known = is_known & (self.reach.data > 0)
-        places = np.flatnonzero(is_known)
-        audiences = Rows(np.searchsorted(places, self.reach.indptr), self.reach.indices[places])
+    def knowing(self, places: Integers) -> "Influence":
+        """The model that a planner would build from the ties at these places, in rising order, alone."""
+        places = places[self.reach.data[places] > 0]
+        starts = np.bincount(self._owners[places] + 1, minlength=len(self.reach.indptr)).cumsum()
+        audiences = Rows(starts, self.reach.indices[places])
         return Influence.from_audiences(audiences, self.reach.data[places], self.self_reliance)
+
+    @cached_property
+    def _owners(self) -> Integers:
+        """The row of each tie."""
+        return np.repeat(np.arange(len(self.self_reliance), dtype=np.int32), np.diff(self.reach.indptr))
 
     @cached_property
     def _leaning(self) -> Any:
         return self.reach.T.tocsr()
+
+
+def _gathered(values: Floats, places: Integers) -> Floats:
+    """`values[places]`, in pieces, which spares a 64-bit copy of the places and uses every core."""
+    found = np.empty(len(places))
+    pieces = [slice(first, first + _TIES_PER_TASK) for first in range(0, len(places), _TIES_PER_TASK)]
+    map_tasks(lambda piece: values.take(places[piece], out=found[piece], mode="clip"), pieces)
+    return found

@@ -90,13 +90,16 @@ def _compute(inputs: Inputs, options: Options) -> Result:
     if options.acquire:
         tables["acquisition"], gain = planner.by_asking(options.acquire)
         tables["ask"] = _to_ask(inputs, market, options.acquire, by_value=gain.lower > 0)
+    said = verdict(tables, options, inputs.network, assumed, inputs.fit)
+    on_model = notes(tables, options, assumed, estimate.account, gain, inputs.fit)
     return Result(
-        verdict(tables, options, assumed, inputs.fit),
+        said.answer,
         findings(tables, inputs.fit),
         tables,
-        charts(tables, network_values),
+        charts(tables),
         subject=inputs.network,
-        notes=[*_trial_notes(inputs), *notes(tables, options, estimate.account, gain, inputs.fit)],
+        notes=[*said.left_over, *_trial_notes(inputs), *on_model],
+        advice=said.advice,
     )
 
 
@@ -148,18 +151,18 @@ def _plans(market: Market, cost: float, viral: Plan) -> pl.DataFrame:
 
 def _people(market: Market, person_ids: pl.Series, chosen: Plan) -> pl.DataFrame:
     cost = market.options.cost[0]
-    order = highest_first(market.total_values(cost))
-    own, total = market.intrinsic_values(cost)[order], market.total_values(cost)[order]
+    own, total = market.intrinsic_values(cost), market.total_values(cost)
     columns = {
-        "person_id": person_ids[order],
-        "network_effect": market.influence.network_effects[order],
+        "person_id": person_ids,
+        "network_effect": market.influence.network_effects,
         "intrinsic_value": own,
         "network_value": total - own,
         "total_value": total,
-        "is_marketed": (chosen > 0)[order],
-        "intrinsic": market.intrinsic[order],
+        "is_marketed": chosen > 0,
+        "intrinsic": market.intrinsic,
     }
-    return pl.DataFrame(columns | ({"spend": cost * chosen[order]} if market.options.continuous else {}))
+    spend = {"spend": cost * chosen} if market.options.continuous else {}
+    return pl.DataFrame(columns | spend)[highest_first(total)]
 
 
 def _sources(influence: Influence, person_ids: pl.Series, network_values: Floats, most: int) -> pl.DataFrame:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Need
-from workbench.analyses.parameters import option, random_seed_option
+from workbench.analyses.parameters import FINE_TUNING, GIVEN, option, random_seed_option
 from workbench.analyses.viral.tables import TABLES
 from workbench.data.diffusion_fits import DIFFUSION_RUNS
 from workbench.data.trial_results import EXPERIMENTS
 from workbench.errors import UsageError
 
+_CHANCES, _INFLUENCE = "Other sources for the chance of buying", "Influence"
+_OFFER, _KNOWLEDGE = "The offer", "If you know only part of the network"
 _NUMERIC_TRAITS = """SELECT column_name FROM (DESCRIBE people) WHERE column_type = 'DOUBLE' ORDER BY column_name"""
 
 
@@ -28,8 +30,8 @@ class Options:
         "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
     )
     intrinsic: str | None = option(
-        "The chance of buying without influence: a number from 0 to 1, or a column of people. "
-        "Default: the scores of the newest target run.",
+        "Each person's chance of buying if nobody swayed them: a number from 0 to 1, or a column of people. "
+        "Default: from the newest target run.",
         None,
         metavar="X|COLUMN",
         suggestions=_NUMERIC_TRAITS,
@@ -38,9 +40,10 @@ class Options:
         "Estimate the chance of buying in this category from each person's purchases in the others.",
         None,
         suggestions="SELECT DISTINCT category FROM items WHERE category IS NOT NULL ORDER BY category",
+        group=_CHANCES,
     )
     target_run: str | None = option(
-        "Take the chance of buying from this target run.", None, metavar="ID|LABEL", names_run=True
+        "Take the chance of buying from this target run.", None, metavar="ID|LABEL", names_run=True, group=_CHANCES
     )
     self_reliance: str | None = option(
         "The share of a decision that is a person's own: a number from 0 to 1, or a column of people. Default: 0.5.",
@@ -54,15 +57,19 @@ class Options:
         metavar="ID|LABEL",
         suggestions=DIFFUSION_RUNS,
         names_run=True,
+        group=_INFLUENCE,
     )
-    weighted: bool = option("Share each person's trust by edge weight, instead of equally.", False)
-    boost: float = option("Marketing multiplies the intrinsic chance by this, up to a chance of 1.", 2.0, minimum=1)
+    weighted: bool = option("Share each person's trust by edge weight, instead of equally.", False, group=_INFLUENCE)
+    boost: float = option("Marketing to someone multiplies their own chance of buying by this.", 2.0, minimum=1)
     experiment: str | None = option(
-        "Take the boost from this measured trial.", None, metavar="NAME[:ARM]", suggestions=EXPERIMENTS
+        "Take the boost from this measured trial.", None, metavar="NAME[:ARM]", suggestions=EXPERIMENTS, group=_OFFER
     )
     revenue: float = option("What a sale brings.", 1.0, minimum=0)
     marketed_revenue: float | None = option(
-        "What a sale to a marketed person brings, after their discount. Default: --revenue.", None, minimum=0
+        "What a sale to a marketed person brings, after their discount. Default: --revenue.",
+        None,
+        minimum=0,
+        group=_OFFER,
     )
     cost: tuple[float, ...] = option(
         "What marketing to one person costs. Plans are made for each cost; the rest is for the first.",
@@ -70,16 +77,39 @@ class Options:
         minimum=0,
     )
     budget: float | None = option("The most that a plan may spend.", None, minimum=0)
-    continuous: bool = option("Choose how much to spend on each person. --cost is then per unit of effort.", False)
-    response: float = option("With --continuous: how fast a unit of effort approaches the full boost.", 1.0, minimum=0)
+    continuous: bool = option(
+        "Choose how much to spend on each person. --cost is then per unit of effort.", False, group=_OFFER
+    )
+    response: float = option(
+        "How fast a unit of effort approaches the full boost.",
+        1.0,
+        minimum=0,
+        applies={"continuous": GIVEN},
+        group=_OFFER,
+    )
     known_edges: tuple[float, ...] = option(
-        "Also plan on these random shares of the ties, and show the lift that is kept.", (), minimum=0, maximum=1
+        "Also plan on these random shares of the ties, such as 0.05,0.25, and show the profit that is kept.",
+        (),
+        minimum=0,
+        maximum=1,
+        group=_KNOWLEDGE,
     )
     acquire: int | None = option(
-        "List this many people to ask about their contacts, and test that against asking at random.", None, minimum=1
+        "List this many people to ask about their contacts, and test that against asking at random.",
+        None,
+        minimum=1,
+        group=_KNOWLEDGE,
     )
-    draws: int = option("How often --known-edges and --acquire are repeated.", 10, minimum=2, maximum=1000)
-    explain: int = option("Show where the value of this many top people comes from.", 20, minimum=0, maximum=10_000)
+    draws: int = option(
+        "How often the tests of --known-edges and --acquire are repeated.",
+        10,
+        minimum=2,
+        maximum=1000,
+        group=_KNOWLEDGE,
+    )
+    explain: int = option(
+        "Show where the value of this many top people comes from.", 20, minimum=0, maximum=10_000, group=FINE_TUNING
+    )
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
@@ -102,8 +132,6 @@ class Options:
             raise UsageError("--continuous has no model of a discount. Drop it, or drop --marketed-revenue.")
         if self.continuous and min(*self.cost, self.response) == 0:
             raise UsageError("With --continuous, --cost and --response must be above 0.")
-        if self.response != 1 and not self.continuous:
-            raise UsageError("--response applies only with --continuous. Add that, or drop it.")
 
     @property
     def discount(self) -> float:
@@ -128,6 +156,18 @@ ANALYSES = (
         tables=TABLES,
         headline="plans",
         action="people",
+        action_columns=("person_id", "total_value", "intrinsic_value", "network_value"),
+        action_filter="is_marketed",
+        usage=(
+            (
+                "Spend up to 300, where a sale brings 40 and one person in ten would buy anyway.",
+                "workbench viral --network town --intrinsic 0.1 --revenue 40 --cost 1 --budget 300",
+            ),
+            (
+                "Take each person's chance of buying from the newest target run.",
+                "workbench viral --network town --revenue 40 --cost 5",
+            ),
+        ),
         read="viral.read:read",
         compute="viral.compute:compute",
         example={

@@ -10,17 +10,19 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from workbench import progress
 from workbench.analyses.findings import Estimate
 from workbench.analyses.viral.market import Market, highest_first, least_value
-from workbench.graph.influence import Influence
-from workbench.stats.arrays import Flags, Floats, Integers, random_stream, round_for_ranking
+from workbench.graph.neumann_series import sum_of_powers
+from workbench.parallel import map_tasks
+from workbench.stats.arrays import Floats, Integers, random_stream, round_for_ranking
 from workbench.stats.intervals import LEVEL, percentile_interval
 
 BY_VALUE, BY_EFFECT, AT_RANDOM = "expected value", "network effect", "random"
 _BATCH, _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHECKS = 100, 10, 50, 10
 # The mean network effect weighs as much as answers from this share of people.
 _PRIOR_SHARE = 0.1
+# A planner's network effects only rank people. Each plan's lift is then exact.
+_PLANNING_TOLERANCE = 1e-6
 
 
 def answer_values(known: Market, self_reliance: Floats, share_asked: float) -> Floats:
@@ -53,13 +55,12 @@ class Planner:
         """The lift for each share of --known-edges."""
         options = self.market.options
         shares = sorted(options.known_edges)
-        lifts = np.empty((options.draws, len(shares)))
-        with progress.task("Planning on some of the ties", lifts.size) as advance:
-            for draw in range(options.draws):
-                lots = self._lots(draw)
-                for place, share in enumerate(shares):
-                    lifts[draw, place] = self._lift(self._knowing(lots < share))
-                    advance(1)
+
+        def one_draw(draw: int) -> list[float]:
+            lots = self._lots(draw)
+            return [self._lift(self._knowing(np.flatnonzero(lots < share))) for share in shares]
+
+        lifts = np.array(map_tasks(one_draw, range(options.draws), "Planning on some of the ties"))
         return pl.DataFrame({"known_edges": shares, **self._summary(lifts)})
 
     def by_asking(self, most: int) -> tuple[pl.DataFrame, Estimate]:
@@ -75,16 +76,14 @@ class Planner:
             BY_VALUE: lambda known, share_asked: answer_values(known, self.self_reliance, share_asked),
             BY_EFFECT: lambda known, _: round_for_ranking(known.influence.network_effects),
         }
-        lifts = {strategy: np.empty((draws, len(checks))) for strategy in (*rules, AT_RANDOM)}
-        with progress.task("Asking people", draws) as advance:
-            for draw in range(draws):
-                order = random_stream(self.market.options.random_seed, "viral", "ask", draw).permutation(
-                    self.market.size
-                )
-                for name, rule in rules.items():
-                    lifts[name][draw] = list(self._ask(rule, order, counts, checks))
-                lifts[AT_RANDOM][draw] = [self._lift(self._having_asked(order[:count])) for count in checks]
-                advance(1)
+
+        def one_draw(draw: int) -> list[list[float]]:
+            order = random_stream(self.market.options.random_seed, "viral", "ask", draw).permutation(self.market.size)
+            at_random = [self._lift(self._having_asked(order[:count])) for count in checks]
+            return [*(list(self._ask(rule, order, counts, checks)) for rule in rules.values()), at_random]
+
+        by_draw = np.array(map_tasks(one_draw, range(draws), "Asking people"))
+        lifts = dict(zip((*rules, AT_RANDOM), by_draw.swapaxes(0, 1), strict=True))
         tables = (
             pl.DataFrame({"strategy": name, "asked": checks, **self._summary(each)}) for name, each in lifts.items()
         )
@@ -107,10 +106,8 @@ class Planner:
                 yield self._lift(known)
 
     def _having_asked(self, people: Integers) -> Market:
-        is_known = np.zeros(self.market.influence.reach.nnz, bool)
-        for ties in self._ties_by_person:
-            is_known[ties[people].data] = True
-        return self._knowing(is_known)
+        places = np.sort(np.concatenate([ties[people].data for ties in self._ties_by_person]))
+        return self._knowing(places[np.diff(places, prepend=-1) > 0])
 
     @cached_property
     def _ties_by_person(self) -> list[Any]:
@@ -130,15 +127,14 @@ class Planner:
         lots += csr_array((lots, audiences.others, audiences.starts), (self.market.size,) * 2).tocsc().data
         return lots % 1
 
-    def _knowing(self, is_known: Flags) -> Market:
-        known = self.market.influence.knowing(is_known)
+    def _knowing(self, places: Integers) -> Market:
+        known = self.market.influence.knowing(places)
         # Whoever is not known to be trusted has an effect of 1, which leaves a smaller system for the rest.
         is_trusted = known.audiences.lengths > 0
         effects = np.ones(self.market.size)
         if len(trusted := np.flatnonzero(is_trusted)):
             rows = known.reach[trusted]
-            among_them = Influence(rows[:, trusted], known.self_reliance[trusted])
-            effects[trusted] = among_them.effects_of(1 + rows @ ~is_trusted)
+            [effects[trusted]] = sum_of_powers(rows[:, trusted], 1 + rows @ ~is_trusted, {1.0: _PLANNING_TOLERANCE})
         known.network_effects = effects
         return self.market.on(known)
 

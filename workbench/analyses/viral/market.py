@@ -104,8 +104,7 @@ def highest_first(values: Floats, most: int | None = None) -> Integers:
     """People from the highest value down, or the first `most` of them. Ties go by id."""
     people = np.arange(len(values))
     if most is not None and 0 < most < len(values):
-        # Selecting from the low end is the quicker where most values are equal.
-        cut = -np.partition(-values, most - 1)[most - 1]
+        cut = _nth_highest(values, most)
         people = np.flatnonzero(values >= cut - 1e-9 * abs(cut))
         # Of any number who tie with the cut, only the first can get in.
         people = np.delete(people, np.flatnonzero(values[people] == cut)[most:])
@@ -115,3 +114,14 @@ def highest_first(values: Floats, most: int | None = None) -> Integers:
     ranks = np.cumsum(np.diff(keys[order], prepend=0) != 0)
     ranked: Integers = np.sort(ranks << 32 | people[order])[:most] & 0xFFFFFFFF
     return ranked
+
+
+def _nth_highest(values: Floats, place: int) -> float:
+    """Selection is slow where most values are equal, so a typical value and all below it are set aside first."""
+    typical = np.sort(values[:: max(len(values) // 100, 1)])
+    middle = float(typical[len(typical) // 2])
+    if len(above := values[values > middle]) >= place:
+        values = above
+    elif np.count_nonzero(values >= middle) >= place:
+        return middle
+    return float(np.partition(values, -place)[-place])

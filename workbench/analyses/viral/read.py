@@ -22,6 +22,7 @@ from workbench.data.transactions import Outcome, category_history, category_name
 from workbench.data.trial_results import TrialResult, read_trial_result
 from workbench.errors import DataError, UsageError
 from workbench.graph.ties import Rows
+from workbench.parallel import loading_meanwhile
 from workbench.stats.arrays import Floats, Integers
 
 _FEWEST_OF_EACH = 10
@@ -56,6 +57,11 @@ class Inputs:
 
 def read(session: Session, options: Options) -> Inputs:
     """The network's members, and the customers who are in no network, since they too can be marketed to."""
+    with loading_meanwhile("scipy.sparse"):
+        return _read(session, options)
+
+
+def _read(session: Session, options: Options) -> Inputs:
     fit = None if options.diffusion_run is None else read_fit(session, options.diffusion_run, options.network)
     name = choose_network(session, fit.network if fit else options.network)
     people = read_customers(session, network_key(session, name))

@@ -10,8 +10,8 @@ _RANGE = (
     Column("upper", "DOUBLE", "The upper end."),
 )
 _KEPT = (
-    Column("share_of_lift", "DOUBLE", "The lift, as a share of that with full knowledge."),
-    Column("share_of_gain", "DOUBLE", "The share that it keeps of the gain over direct marketing."),
+    Column("share_of_lift", "DOUBLE", "The lift, as a share of that with full knowledge.", is_share=True),
+    Column("share_of_gain", "DOUBLE", "The share that it keeps of the gain over direct marketing.", is_share=True),
 )
 
 TABLES = (
@@ -37,7 +37,7 @@ TABLES = (
             Column("network_value", "DOUBLE", "The lift from the purchases that follow."),
             Column("total_value", "DOUBLE", "The lift from marketing to them alone."),
             Column("is_marketed", "BOOLEAN", "Whether the viral plan includes them."),
-            Column("intrinsic", "DOUBLE", "Their chance of buying without influence or marketing."),
+            Column("intrinsic", "DOUBLE", "Their chance of buying without influence or marketing.", is_share=True),
             Column("spend", "DOUBLE", "What a continuous plan spends on them."),
         ),
     ),
@@ -48,15 +48,20 @@ TABLES = (
             _PERSON,
             Column("follower_id", "VARCHAR", "Someone who trusts them.", names="person"),
             Column("network_value", "DOUBLE", "The value of this follower's purchases, and of those that follow."),
-            Column("share", "DOUBLE", "Its share of the person's network value."),
-            Column("own_share", "DOUBLE", "The part of that share that is this follower's first-hand response."),
+            Column("share", "DOUBLE", "Its share of the person's network value.", is_share=True),
+            Column(
+                "own_share",
+                "DOUBLE",
+                "The part of that share that is this follower's first-hand response.",
+                is_share=True,
+            ),
         ),
     ),
     Table(
         "sensitivity",
         "The lifts at the first cost, were people more or less self-reliant.",
         (
-            Column("self_reliance", "DOUBLE", "The mean among people whom others influence."),
+            Column("self_reliance", "DOUBLE", "The mean among people whom others influence.", is_share=True),
             Column("mass_lift", "DOUBLE", "The lift of mass marketing."),
             Column("direct_lift", "DOUBLE", "The lift of direct marketing."),
             Column("viral_lift", "DOUBLE", "The lift of viral marketing, planned for this self-reliance."),
@@ -66,7 +71,12 @@ TABLES = (
     Table(
         "knowledge",
         "The lift of plans made from a random share of the ties.",
-        (Column("known_edges", "DOUBLE", "The share of ties that the planner knows."), _LIFT, *_RANGE, *_KEPT),
+        (
+            Column("known_edges", "DOUBLE", "The share of ties that the planner knows.", is_share=True),
+            _LIFT,
+            *_RANGE,
+            *_KEPT,
+        ),
     ),
     Table(
         "acquisition",
