@@ -11,7 +11,7 @@ def check_against_pace(shell, pace, discoverers):
     [gain] = shell.query("from latest.discover_comparison where signal = 'model' and earliest = 10")
     assert gain["upper"] >= 0
     notes = str(shell.query("from runs")[0]["notes"])
-    assert "Discoverers are not shown to predict" in notes and f"does better, at {pace}×" in notes
+    assert "Discoverers are not shown to predict" in notes and f"does better, at {pace} times" in notes
 
 
 def test_online_retail(shell, shared):

@@ -43,7 +43,7 @@ def test_a_group_that_only_favours_an_easy_category_is_not_said_to_predict(disco
     row = table("signals")[0]
     assert row["lower"] > 2
     assert not row["predicts"]
-    assert "Most cohorts have under 10 items" in str(shell.query("from runs")[0]["notes"])
+    assert "Most categories launch under 10 items" in str(shell.query("from runs")[0]["notes"])
 
 
 def test_a_telling_trait_helps_the_model_only_when_named(discover, shell):

@@ -116,7 +116,7 @@ def test_with_too_few_earlier_items_the_list_is_the_sort_and_gives_no_chances(di
     assert watchlist and all(row["chance"] is None and row["rank"] == row["rival_rank"] for row in watchlist)
     assert not table("promises")
     verdict = shell.query("from runs")[0]["verdict"]
-    assert "could not be tested" in verdict and "sorted by customers" in verdict
+    assert "could not be tested" in verdict and "those with most customers" in verdict
 
 
 @pytest.mark.parametrize("last_launch", [date(2020, 2, 25), date(2021, 2, 20)])
@@ -126,7 +126,7 @@ def test_a_group_with_no_young_item_has_no_list(discover, shell, last_launch):
     staple = [(str(day), "staple", datetime(2020, 1, 1) + timedelta(day), 1, 'a "b"') for day in range(486)]
     log = pl.concat([log, pl.DataFrame(staple, log.schema, orient="row")])
     assert not discover(log.filter(is_early))("watchlist")
-    assert "none to watch" in shell.query("from runs")[0]["verdict"]
+    assert "Wait for new items" in shell.query("from runs")[0]["verdict"]
     table = discover(log.filter(is_early | (pl.col("category") == "it's")), "--by", "category")
     assert {row["item_group"] for row in table("watchlist")} == {row["list"] for row in table("promises")} == {"it's"}
 

@@ -80,7 +80,7 @@ def test_a_log_ruled_by_old_items_gets_a_range_and_no_figure(shell, seed):
     log = grown_log(seed, *CASES["superlinear, ruled by old items"])
     load(shell, log)
     said = " ".join(shell("market", *QUICK).err.split())
-    assert "too few adopters per new item" in said
+    assert "too few per new item" in said
     start = datetime(2020, 1, 31)
     is_old = log.select(pl.col("occurred_at").min().over("item_id") < start).filter(log["occurred_at"] >= start)
     assert f"Older items took {is_old.mean().item():.0%}" in said
@@ -177,8 +177,8 @@ def test_the_derivatives_are_those_of_the_likelihood(cycles):
 @pytest.mark.parametrize(
     ("options", "code", "message"),
     [
-        (["--exponent", "0.5"], 2, "Add --simulate"),
-        (["--simulate", "--until", "-1m"], 2, "Drop --simulate"),
+        (["--exponent", "0.5"], 2, "only with --simulate"),
+        (["--simulate", "--until", "-1m"], 2, "only without --simulate"),
         (["--simulate", "--items", "20000"], 2, "at most 400,000"),
         (["--step-days", "1"], 2, "--step-days 2 or more"),
         (["--from", "2024-12-20"], 1, "Move --from earlier"),

@@ -59,8 +59,8 @@ def compute(inputs: Inputs, options: Options) -> Result:
     ]
     if skipped:
         notes.append(f"Left out, with no item that counts in training: {words.listed(skipped)}.")
-    answer, claims = verdict(tables, settings, options), list(findings(tables, options))
-    return Result(answer, claims, tables, charts(tables), subject=options.by, notes=notes)
+    said, claims = verdict(tables, settings, options), list(findings(tables, options))
+    return Result(said.answer, claims, tables, charts(tables), options.by, notes, advice=said.advice)
 
 
 def _item_tables(inputs: Inputs, options: Options, groups: Groups) -> dict[str, pl.DataFrame]:

@@ -6,7 +6,7 @@ from typing import Literal
 from workbench import words
 from workbench.analyses.declaration import Analysis, Need
 from workbench.analyses.discover.tables import TABLES
-from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.analyses.parameters import FINE_TUNING, allow_holes_option, option, random_seed_option
 from workbench.data.periods import When
 from workbench.data.traits import TRAIT_NAMES
 from workbench.errors import UsageError
@@ -31,6 +31,7 @@ OptionalGroup = Literal[
     "explorers_by_radius",
 ]
 NAME_COLUMNS = ("name", "item_name", "product_name", "title", "description")
+_DATES, _PEOPLE = "Dates", "Whose purchases foretell hits"
 _ITEM_COLUMNS = TRAIT_NAMES.format("items")
 
 
@@ -39,32 +40,63 @@ class Options:
     """The options of `workbench discover`."""
 
     train_from: When | None = option(
-        "The start of training. Items seen before it are old. Default: a sixth of the way into the log.", None
+        "Learn from items that first sold from this day. Default: a sixth of the way into the log.", None, group=_DATES
     )
     validate_from: When | None = option(
-        "The end of training and start of validation. Default: two thirds of the way into the log.", None
+        "Test on items that first sold from this day. Default: two thirds of the way into the log.", None, group=_DATES
     )
-    until: When | None = option("The end of validation. Default: the end of the last complete month.", None)
+    until: When | None = option(
+        "The end of the test, and the watchlist's date. Default: the end of the last complete month.",
+        None,
+        group=_DATES,
+    )
     by: str | None = option(
         "A column of items. Each of its values is analysed apart.", None, metavar="COLUMN", suggestions=_ITEM_COLUMNS
     )
-    earliest: int = option("The verdict rests on this many of each item's first customers.", 10, minimum=2, maximum=100)
+    earliest: int = option(
+        "A group of people flags an item if one of them is among this many first customers.",
+        10,
+        minimum=2,
+        maximum=100,
+        group=_PEOPLE,
+    )
     discovery_days: int = option(
-        "A purchase is a discovery up to this many days after an item's birth.", 90, minimum=0, maximum=100_000
+        "A purchase counts as early up to this many days after an item's first sale.",
+        90,
+        minimum=0,
+        maximum=100_000,
+        group=_PEOPLE,
     )
     discovery_percent: float = option(
-        "In training, discoveries are made in this top percent of each cohort.", 10.0, minimum=0.001, maximum=100
+        "Early purchases count in items that reached this top percent of their category and month.",
+        10.0,
+        minimum=0.001,
+        maximum=100,
+        group=_PEOPLE,
     )
     success_percent: float = option(
-        "A success to be predicted is in this top percent of its cohort.", 10.0, minimum=0.001, maximum=99
+        "A hit is in this top percent, by customers, of the items of its category and first month.",
+        10.0,
+        minimum=0.001,
+        maximum=99,
     )
-    group_percent: float = option("A group is this top percent of people.", 1.0, minimum=0.001, maximum=100)
-    min_customers: int = option("An item with fewer customers does not count, and is a failure.", 10, minimum=1)
+    group_percent: float = option(
+        "A group, such as the discoverers, is this top percent of people.",
+        1.0,
+        minimum=0.001,
+        maximum=100,
+        group=_PEOPLE,
+    )
+    min_customers: int = option("An item needs this many customers to be a hit.", 10, minimum=1)
     tail_months: int = option(
-        "Items born in this many last months of a period are too young to judge.", 2, minimum=1, maximum=120
+        "Items that first sold in this many last months are too young to judge, and make up the watchlist.",
+        2,
+        minimum=1,
+        maximum=120,
+        group=_DATES,
     )
     horizon_months: int = option(
-        "The watchlist gives the chance of being a success this many months later.", 3, minimum=1, maximum=120
+        "The watchlist gives the chance of being a hit this many months later.", 3, minimum=1, maximum=120
     )
     item_name: str | None = option(
         "The column of items that names them on the watchlist. Default: the one that is called "
@@ -77,6 +109,7 @@ class Options:
         "Find hubs in this network. Default: in the calls of the training period, or else the only network.",
         None,
         suggestions="SELECT network FROM networks",
+        group=_PEOPLE,
     )
     traits: tuple[str, ...] = option(
         "Columns of items for the model to use besides category. Name only what was known at an item's launch.",
@@ -84,9 +117,24 @@ class Options:
         metavar="COLUMN",
         suggestions=_ITEM_COLUMNS,
     )
-    without: tuple[OptionalGroup, ...] = option("Groups of people not to try.", (), metavar="GROUP")
-    sweep: bool = option("Also vary each of the paper's parameters in turn.", False)
-    repeats: int = option("Draws of the bootstrap null.", 200, minimum=20, maximum=2000)
+    without: tuple[OptionalGroup, ...] = option(
+        "Groups of people not to try.",
+        (),
+        metavar="GROUP",
+        meanings={
+            "high_spenders": "those who spend most",
+            "hubs_by_degree": "those with the most contacts",
+            "hubs_by_influence": "those whose contacts have the most contacts",
+            "hubs_by_diversity": "those who spread their calls most evenly",
+            "explorers_by_mobility": "those who call from the most varied places",
+            "explorers_by_radius": "those who travel furthest",
+        },
+        group=_PEOPLE,
+    )
+    sweep: bool = option("Also vary each of the paper's parameters in turn.", False, group=_PEOPLE)
+    repeats: int = option(
+        "How many lucky draws people's records are compared with.", 200, minimum=20, maximum=2000, group=FINE_TUNING
+    )
     allow_holes: bool = allow_holes_option()
     random_seed: int = random_seed_option()
 
@@ -115,6 +163,14 @@ ANALYSES = (
         tables=TABLES,
         headline="signals",
         action="watchlist",
+        action_columns=("rank", "item_id", "chance", "reason"),
+        usage=(
+            ("Rank the newest items by their chance of becoming hits.", "workbench discover"),
+            (
+                "Let price count too, and look six months ahead.",
+                "workbench discover --traits price --horizon-months 6",
+            ),
+        ),
         read="discover.read:read",
         compute="discover.compute:compute",
         example={"traits": ("price",)},

@@ -32,7 +32,9 @@ _SCORES = (
 )
 _RANK = Column("rank", "INTEGER", "Its place among its group of items.")
 _ITEM = Column("item_id", "VARCHAR", "The item.", names="item")
-_CHANCE = Column("chance", "DOUBLE", "Its chance of being in the top of its cohort after --horizon-months.")
+_CHANCE = Column(
+    "chance", "DOUBLE", "Its chance of being in the top of its cohort after --horizon-months.", is_share=True
+)
 _CUSTOMERS = Column("customers", "INTEGER", "Its customers so far.")
 _AGE = Column("age_days", "INTEGER", "The whole days since its first purchase.")
 _RIVAL_RANK = Column("rival_rank", "INTEGER", "Its place in a sort by customers so far.")

@@ -13,6 +13,7 @@ from workbench.analyses.discover.read import Judgement, Trial
 from workbench.analyses.discover.settings import Settings
 from workbench.analyses.discover.watchlist import LISTED, RIVAL
 from workbench.analyses.findings import Conclusion, Estimate, Finding
+from workbench.analyses.verdicts import Verdict, within_limit
 from workbench.stats.intervals import normal_margin
 from workbench.words import multiple, whole
 
@@ -20,7 +21,7 @@ Tables = Mapping[str, pl.DataFrame]
 Row = dict[str, Any]
 _MOST_TOLD = 3
 _SMALL_COHORT = 10
-_AS_OFTEN = "× as often as all that got that far"
+_AS_OFTEN = " times as often as all that got that far"
 # With fewer flagged items, two lucky swaps can put a bootstrap interval above 0.
 _LEAST_FLAGGED = 20
 
@@ -36,34 +37,34 @@ def largest_segments(tables: Tables, most: int) -> list[tuple[str | None, dict[s
     ]
 
 
-def verdict(tables: Tables, settings: Settings, options: Options) -> str:
+def verdict(tables: Tables, settings: Settings, options: Options) -> Verdict:
     """Whether the watchlist beat the plain sort at earlier cut-offs, and what to expect of today's."""
-    action = _action(tables, settings, options)
+    advice = _advice(tables, settings, options)
     if "backtest" not in tables:
-        return (
-            "The watchlist could not be tested: no cut-off in the validation period has enough earlier items and "
-            f"{words.counted(options.horizon_months, 'month')} of purchases after it. {action}"
+        answer = (
+            "The watchlist of new items could not be tested: no earlier date has enough items before it and "
+            f"{words.counted(options.horizon_months, 'month')} of purchases after it."
         )
+        return within_limit([answer], advice)
     totals, lead = _totals(tables), _lead(tables)
     outcome = {"helps": "beats", "hurts": "loses to", "not_shown": "is not shown to beat"}[lead.against(0)]
-    if lead.upper < 0:
-        action = "Use that sort: it is the list's rival rank."
-    return (
-        f"The watchlist {outcome} {RIVAL}: {words.counted(totals['hits'], 'hit')} against {totals['rival_hits']:,} in "
-        f"{words.counted(tables['backtest'].height, 'earlier list')}, a lead of "
-        f"{lead.spelled(whole, is_first=True)}. {action}"
+    answer = (
+        f"The watchlist of new items {outcome} {RIVAL}: {words.counted(totals['hits'], 'hit')} against "
+        f"{totals['rival_hits']:,} in {words.counted(tables['backtest'].height, 'earlier list')}, a lead of "
+        f"{lead.spelled(whole, is_first=True)}."
     )
+    return within_limit([answer], "Watch the items with the most customers instead." if lead.upper < 0 else advice)
 
 
-def _action(tables: Tables, settings: Settings, options: Options) -> str:
+def _advice(tables: Tables, settings: Settings, options: Options) -> str:
     if not tables["watchlist"].height:
-        return f"No item was born since {settings.tail_before(settings.until)}, so there is none to watch."
+        return f"Wait for new items: none came since {settings.tail_before(settings.until)}."
     if "promises" not in tables:
-        return "Too few items went before to give chances, so today's is sorted by customers."
+        return "Watch those with most customers, since too few went before to give chances."
     listed, promised = tables["promises"]["listed"].sum(), float(tables["promises"]["promised"].sum())
-    top = f"top {listed}" if options.by is None else f"top {LISTED} in each {options.by}"
-    hits = words.counted(round(promised), "hit") if promised >= 0.5 else "no hit"
-    return f"Watch today's {top}, and expect about {hits} by {settings.due_on}."
+    top = f"top {listed}" if options.by is None else f"top {LISTED} per group"
+    hits = f"about {words.counted(round(promised), 'hit')}" if promised >= 0.5 else "no hit"
+    return f"Watch today's {top}, and expect {hits} by {settings.due_on}."
 
 
 def _totals(tables: Tables) -> Row:
@@ -171,8 +172,9 @@ def _sentences(tables: Tables, earliest: int) -> Iterator[str]:
         varied = tables["sweep"].filter(pl.col("parameter") != "none", signal="discoverers", earliest=earliest)
         if len(folds := varied["fold"].drop_nans()):
             yield (
-                f"Over {varied.height} variations of the settings, the discoverers' fold runs from {min(folds):.2f} "
-                f"to {max(folds):.2f}, with its interval above 1 in {(varied['lower'].drop_nans() > 1).sum()}."
+                f"Over {varied.height} variations of the settings, the discoverers' multiple runs from "
+                f"{min(folds):.2f} to {max(folds):.2f}, "
+                f"with its interval above 1 in {(varied['lower'].drop_nans() > 1).sum()}."
             )
 
 
@@ -183,7 +185,7 @@ def _pace_against(discoverers: Row, gain: Row) -> str:
 
 
 def _model_against_pace(model: Row, gain: Row) -> str:
-    opening = f"A model that adds who bought and item traits gives {model['fold']:.2f}×"
+    opening = f"A model that adds who bought and item traits gives {model['fold']:.2f} times"
     interval = f"a gain of {Estimate.of(gain, 'difference').spelled(multiple, null=0)}"
     if gain["upper"] < 0:
         return f"{opening}, which is worse than pace, with {interval}."
@@ -192,7 +194,7 @@ def _model_against_pace(model: Row, gain: Row) -> str:
     return f"{opening}, which {'beats' if gain['lower'] > 0 else 'is not shown to beat'} pace: {interval}."
 
 
-def _fold(row: Row, unit: str = "×", *, is_first: bool = False) -> str:
+def _fold(row: Row, unit: str = " times", *, is_first: bool = False) -> str:
     return Estimate.of(row, "fold").spelled(multiple, unit, is_first=is_first, null=1)
 
 
@@ -224,6 +226,6 @@ def small_cohorts(outcome: Judgement) -> Iterator[str]:
     sizes = outcome.cohort_size[counted][np.unique(outcome.cohort[counted], return_index=True)[1]]
     if 2 * (sizes < _SMALL_COHORT).sum() > len(sizes):
         yield (
-            f"Most cohorts have under {_SMALL_COHORT} items, where success comes easily: "
+            f"Most categories launch under {_SMALL_COHORT} items a month, where success comes easily: "
             f"{outcome.is_success[counted].mean():.0%} of the items with enough customers to count succeeded."
         )

@@ -12,6 +12,7 @@ from workbench.analyses.homophily.verdict import agreement, verdict
 
 
 def compute(theory: Theory, options: Options) -> Result:
+    """The theorems' rates, beside those of simulated networks."""
     simulated, lower, upper = simulate(options)
     table = pl.DataFrame(
         {"group": GROUPS, "rate": np.array(theory.rates, float), "simulated": simulated, "lower": lower, "upper": upper}
@@ -21,4 +22,6 @@ def compute(theory: Theory, options: Options) -> Result:
         agrees=pl.col("rate").is_between(pl.col("lower") - 1e-12, pl.col("upper") + 1e-12),
     )
     tables = {"theory": table, "grid": theory.grid, "two_stage": theory.two_stage}
-    return Result(*verdict(theory), tables, draw_charts(theory, table), notes=[agreement(table)])
+    said, findings = verdict(theory)
+    notes = [*said.left_over, agreement(table)]
+    return Result(said.answer, findings, tables, draw_charts(theory, table), notes=notes, advice=said.advice)

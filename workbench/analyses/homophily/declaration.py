@@ -4,15 +4,18 @@ import math
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Column, Table
-from workbench.analyses.parameters import option, random_seed_option, split_commas
+from workbench.analyses.parameters import FINE_TUNING, option, random_seed_option, split_commas
 from workbench.errors import UsageError
 
 MOST_BLOCKS = 100
+_TWO_STAGES = "A campaign that goes on to adopters' contacts"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    blocks: int = option("How many equal groups people fall in.", 10, minimum=2, maximum=MOST_BLOCKS)
+    """The options of `workbench homophily`."""
+
+    blocks: int = option("How many equal groups (blocks) people fall in.", 10, minimum=2, maximum=MOST_BLOCKS)
     within: float = option("A person's expected contacts within their block.", 10.0, minimum=0, maximum=300)
     between: float = option("Their expected contacts in all other blocks.", 10.0, minimum=0, maximum=300)
     mean_rate: float = option("The share of all people who adopt.", 0.01, minimum=0, maximum=1)
@@ -22,12 +25,19 @@ class Options:
         "Every block's adoption rate, in place of --blocks, --mean-rate and --high-rate.", None, metavar="X,…"
     )
     contacts: float | None = option(
-        "How many contacts of each adopter a second stage reaches. Default: --within plus --between.", None, minimum=0
+        "How many contacts of each adopter a second stage reaches. Default: --within plus --between.",
+        None,
+        minimum=0,
+        group=_TWO_STAGES,
     )
     social_rate: float | None = option(
-        "The share of those contacts who adopt. Default: the rate with an adopting contact.", None, minimum=0, maximum=1
+        "The share of those contacts who adopt. Default: the rate with an adopting contact.",
+        None,
+        minimum=0,
+        maximum=1,
+        group=_TWO_STAGES,
     )
-    people: int = option("The size of each simulated network.", 2000, minimum=100, maximum=20_000)
+    people: int = option("The size of each simulated network.", 2000, minimum=100, maximum=20_000, group=FINE_TUNING)
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
@@ -49,6 +59,7 @@ class Options:
 
     @property
     def block_rates(self) -> list[float]:
+        """Each block's adoption rate."""
         if self.rates is None:
             return one_keen_block(self.blocks, self.mean_rate, self.high_rate)
         try:
@@ -58,10 +69,11 @@ class Options:
 
 
 def one_keen_block(blocks: int, mean_rate: float, high_rate: float) -> list[float]:
+    """The rates of one keen block, and of the others, which are alike and make up the mean."""
     return [high_rate] + [round((blocks * mean_rate - high_rate) / (blocks - 1), 15)] * (blocks - 1)
 
 
-_RATE = Column("rate", "DOUBLE", "The adoption rate in theory.")
+_RATE = Column("rate", "DOUBLE", "The adoption rate in theory.", is_share=True)
 _LIFT = Column("lift", "DOUBLE", "That rate over the mean rate.")
 
 TABLES = (
@@ -72,7 +84,7 @@ TABLES = (
             Column("group", "VARCHAR", "Whose adoption rate this is."),
             _RATE,
             _LIFT,
-            Column("simulated", "DOUBLE", "The rate in simulated block models."),
+            Column("simulated", "DOUBLE", "The rate in simulated block models.", is_share=True),
             Column("lower", "DOUBLE", "The lower end of a 95% interval that holds for all rows."),
             Column("upper", "DOUBLE", "The upper end."),
             Column("agrees", "BOOLEAN", "Whether it covers the theory. Null where the group was too rare to tell."),
@@ -84,9 +96,9 @@ TABLES = (
         (
             Column("homophily", "DOUBLE", "The share of a person's contacts who are in their block."),
             Column("skew", "DOUBLE", "The keen block's rate over the mean rate."),
-            Column("rate", "DOUBLE", "The adoption rate with at least one adopting contact."),
+            Column("rate", "DOUBLE", "The adoption rate with at least one adopting contact.", is_share=True),
             _LIFT,
-            Column("two_stage_rate", "DOUBLE", "The rate of a two-stage campaign, by Theorem 2."),
+            Column("two_stage_rate", "DOUBLE", "The rate of a two-stage campaign, by Theorem 2.", is_share=True),
         ),
     ),
     Table(
@@ -112,6 +124,16 @@ ANALYSES = (
         needs=(),
         tables=TABLES,
         headline="theory",
+        usage=(
+            (
+                "1% adopt, but 6% in one group of ten, and half of all ties stay within a group.",
+                "workbench homophily --mean-rate 0.01 --high-rate 0.06 --within 10 --between 10",
+            ),
+            (
+                "See what going on to 100 contacts of each adopter would win.",
+                "workbench homophily --contacts 100 --social-rate 0.02",
+            ),
+        ),
         read="homophily.read:read",
         compute="homophily.compute:compute",
         example={},

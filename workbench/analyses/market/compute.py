@@ -8,7 +8,7 @@ from workbench.analyses.market.declaration import MOST_CELLS, Options
 from workbench.analyses.market.fitting import fit_models
 from workbench.analyses.market.read import Market
 from workbench.analyses.market.simulation import simulated
-from workbench.analyses.market.verdict import chart, findings, notes, verdict
+from workbench.analyses.market.verdict import charts, findings, notes, verdict
 from workbench.errors import DataError
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, random_stream, round_for_ranking
@@ -37,11 +37,16 @@ def compute(read: Market | None, options: Options) -> Result:
         "items": _items(market, fits["both"], followed["both"][1]),
         "concentration": _concentration(panel, fits["both"], options),
     }
-    answer, subject = verdict(tables), None
-    if options.simulate:
-        answer, subject = f"In the simulation, {answer[0].lower()}{answer[1:]}", "simulated"
-    claims = findings(tables, "simulated" if options.simulate else "predicted")
-    return Result(answer, claims, tables, [chart(tables)], subject, [*notes(tables), *market.origin])
+    said = verdict(tables, is_simulated=options.simulate)
+    return Result(
+        said.answer,
+        findings(tables, "simulated" if options.simulate else "predicted"),
+        tables,
+        charts(tables),
+        subject="simulated" if options.simulate else None,
+        notes=[*said.left_over, *notes(tables), *market.origin],
+        advice=said.advice,
+    )
 
 
 def _require_enough(training: Panel, held_out: int, options: Options) -> None:

@@ -3,53 +3,111 @@
 from dataclasses import dataclass
 
 from workbench.analyses.declaration import Analysis, Column, Table, Want
-from workbench.analyses.parameters import allow_holes_option, option, random_seed_option
+from workbench.analyses.parameters import ABSENT, FINE_TUNING, GIVEN, option, random_seed_option
 from workbench.data.periods import When
 from workbench.errors import UsageError
 
 # The fit holds a cell for each item and step, and solves for a level in each step.
 MOST_STEPS = 750
 MOST_CELLS = 400_000
-_FOR_THE_FILE = ("from_", "validate_from", "until", "step_days", "allow_holes")
-_FOR_SIMULATING = ("exponent", "aging", "aging_power", "fitness", "homophily", "items", "days", "adoptions")
+_SIMULATING = "A simulated market"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The options of `workbench market`."""
 
-    from_: When | None = option("Study the items born from this day. Default: a sixth of the way into the log.", None)
-    validate_from: When | None = option("The start of the held-out period. Default: the last quarter.", None)
-    until: When | None = option("The end of the held-out period. Default: the end of the log.", None)
+    from_: When | None = option(
+        "Study the items that first sold from this day. Default: a sixth of the way into the log.",
+        None,
+        applies={"simulate": ABSENT},
+    )
+    validate_from: When | None = option(
+        "Test on the sales from this day. Default: the last quarter of the time.", None, applies={"simulate": ABSENT}
+    )
+    until: When | None = option(
+        "The end of that test. Default: the end of the log.", None, applies={"simulate": ABSENT}
+    )
     step_days: int | None = option(
         "Count adoptions in steps of so many days. Default: daily, or in the fewest weeks that make at most 200 steps.",
         None,
         minimum=1,
         maximum=366,
+        applies={"simulate": ABSENT},
+        group=FINE_TUNING,
     )
     simulate: bool = option("Study a simulated market in place of the file's transactions.", False)
-    exponent: float = option("With --simulate: the power of an item's adopters.", 1.0, minimum=-3, maximum=3)
-    aging: float = option("With --simulate: the rate at which appeal decays, per year.", 6.0, minimum=-10, maximum=100)
-    aging_power: float = option("With --simulate: appeal also decays as this power of age.", 0.0, minimum=-3, maximum=5)
+    exponent: float = option(
+        "How strongly buyers follow popularity: 0 is not at all, and 1 is in proportion.",
+        1.0,
+        minimum=-3,
+        maximum=3,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
+    )
+    aging: float = option(
+        "The rate at which an item's appeal decays, per year.",
+        6.0,
+        minimum=-10,
+        maximum=100,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
+    )
+    aging_power: float = option(
+        "Appeal also decays as this power of age.",
+        0.0,
+        minimum=-3,
+        maximum=5,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
+    )
     fitness: float = option(
-        "With --simulate: the standard deviation of items' own appeal, whose mean is 1.", 0.3, minimum=0, maximum=3
+        "The standard deviation of items' own appeal, whose mean is 1.",
+        0.3,
+        minimum=0,
+        maximum=3,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
     )
     homophily: float = option(
-        "With --simulate: how many times as attractive an item of one's own kind is.", 1.0, minimum=0.01, maximum=1000
+        "How many times as attractive an item of one's own kind is.",
+        1.0,
+        minimum=0.01,
+        maximum=1000,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
     )
-    items: int = option("With --simulate: the items, launched at an even rate.", 500, minimum=30, maximum=20_000)
-    days: int = option("With --simulate: the market's length.", 180, minimum=20, maximum=MOST_STEPS)
-    adoptions: int = option("With --simulate: the choices made in all.", 20_000, minimum=1000, maximum=10**9)
-    repeats: int = option("Replays of the fitted market, for its band of concentration.", 40, minimum=10, maximum=1000)
-    allow_holes: bool = allow_holes_option()
+    items: int = option(
+        "How many items there are, launched at an even rate.",
+        500,
+        minimum=30,
+        maximum=20_000,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
+    )
+    days: int = option(
+        "How long the market runs.", 180, minimum=20, maximum=MOST_STEPS, group=_SIMULATING, applies={"simulate": GIVEN}
+    )
+    adoptions: int = option(
+        "The purchases made in all.",
+        20_000,
+        minimum=1000,
+        maximum=10**9,
+        group=_SIMULATING,
+        applies={"simulate": GIVEN},
+    )
+    repeats: int = option(
+        "Replays of the fitted market, for its band of concentration.", 40, minimum=10, maximum=1000, group=FINE_TUNING
+    )
+    allow_holes: bool = option(
+        "Accept weeks without any transaction as real, and not as a missed export.",
+        False,
+        group=FINE_TUNING,
+        applies={"simulate": ABSENT},
+    )
     random_seed: int = random_seed_option()
 
     def __post_init__(self) -> None:
-        unused = _FOR_THE_FILE if self.simulate else _FOR_SIMULATING
-        for parameter in ANALYSES[0].parameters:
-            if parameter.name in unused and getattr(self, parameter.name) != parameter.default:
-                needs = "is for the file's transactions. Drop" if self.simulate else "sets up a simulation. Add"
-                raise UsageError(f"{parameter.flag} {needs} --simulate, or drop {parameter.flag}.")
         if self.items * self.days > MOST_CELLS:
             raise UsageError(f"--items times --days must be at most {MOST_CELLS:,}. Lower one of them.")
 
@@ -99,8 +157,8 @@ TABLES = (
         "The share of adoptions that the most popular items hold, as observed and in replays of the fitted market.",
         (
             Column("top_percent", "INTEGER", "The percent of items, from the most popular."),
-            Column("observed", "DOUBLE", "Their share of adoptions."),
-            Column("replayed", "DOUBLE", "Its mean over the replays."),
+            Column("observed", "DOUBLE", "Their share of adoptions.", is_share=True),
+            Column("replayed", "DOUBLE", "Its mean over the replays.", is_share=True),
             *_BOUNDS,
         ),
     ),
@@ -127,6 +185,11 @@ ANALYSES = (
         tables=TABLES,
         headline="estimates",
         action="items",
+        action_columns=("item_id", "fitness", "adopters", "age_days"),
+        usage=(
+            ("Study the items in the file.", "workbench market"),
+            ("See what it says of a market in which nobody copies.", "workbench market --simulate --exponent 0"),
+        ),
         read="market.read:read",
         compute="market.compute:compute",
         example={},

@@ -7,7 +7,8 @@ import polars as pl
 
 from workbench.analyses.charts import Chart, Series
 from workbench.analyses.findings import Estimate, Evidence, Finding
-from workbench.words import whole_percent, with_minus
+from workbench.analyses.verdicts import Verdict, within_limit
+from workbench.words import change, whole_percent, with_minus
 
 # A few life cycles only approximate how items differ, and what is left over can pass for an exponent up to this.
 _SLACK = 0.1
@@ -15,34 +16,32 @@ _SLACK = 0.1
 _SMALL = log2(1.2)
 
 
-def verdict(tables: Mapping[str, pl.DataFrame]) -> str:
+def verdict(tables: Mapping[str, pl.DataFrame], *, is_simulated: bool) -> Verdict:
     """Whether sales follow popularity, and how strongly. A log cannot say why, so no cause is claimed."""
     more = _exponent(tables).mapped(lambda power: 2**power - 1)
+    sales = "In the simulation, sales" if is_simulated else "Sales"
+    advice = "Test a push on a few items first." if _does_follow(tables) else "Do not count on a push to snowball."
     if isnan(more.value):
         answer = (
-            "Sales follow popularity, but there are too few adopters per new item to say how strongly"
+            f"{sales} follow popularity, but new items have too few buyers to say how strongly."
             if _does_follow(tables)
-            else "There are too few adopters per new item to tell popularity from an item's own appeal"
+            else f"{sales} are too few per new item to tell popularity from an item's own appeal."
         )
         span = f"{more.span(whole_percent)} more new ones ({more.interval_name})"
-        return f"{answer}. An item with twice the buyers of a like one may gain {span}."
+        return within_limit([answer, f"An item with twice as many buyers may gain {span}."], advice)
 
-    effect = "an item with twice the buyers of a like one gains "
+    effect = "an item with twice as many buyers gains "
     effect += more.spelled(whole_percent, " more new ones", is_first=True, null=0)
+    other_causes = "Seasons and promotions can give this pattern."
     if _does_follow(tables):
-        return f"Sales follow popularity: {effect}. Seasons and promotions can give this pattern, so test a push first."
+        return within_limit([f"{sales} follow popularity: {effect}.", other_causes], advice)
     if _exponent(tables).lower > _SLACK:
-        return (
-            f"The evidence that sales follow popularity is mixed: {effect}, but that is not shown to help predict "
-            "later sales. Seasons and promotions can give this pattern."
-        )
-    answer = (
-        "hardly follow popularity, if at all"
-        if _exponent(tables).upper < _SMALL
-        else "are not shown to follow popularity"
-    )
-    doubt = f" Unseen differences between items can give {2**_SLACK - 1:.0%} by themselves." * (more.lower > 0)
-    return f"Sales {answer}: {effect}.{doubt}"
+        answer = f"{sales} may follow popularity: {effect}, but that is not shown to predict later sales."
+        return within_limit([answer, other_causes], advice)
+    is_small = _exponent(tables).upper < _SMALL
+    answer = "hardly follow popularity, if at all" if is_small else "are not shown to follow popularity"
+    doubt = f"Unseen differences between items can give {2**_SLACK - 1:.0%} by themselves." * (more.lower > 0)
+    return within_limit([f"{sales} {answer}: {effect}.", doubt], advice)
 
 
 def findings(tables: Mapping[str, pl.DataFrame], evidence: Evidence) -> list[Finding]:
@@ -56,9 +55,9 @@ def findings(tables: Mapping[str, pl.DataFrame], evidence: Evidence) -> list[Fin
 
 def notes(tables: Mapping[str, pl.DataFrame]) -> list[str]:
     """The held-out gain, what a naive fit would say, and how well the fitted market replays."""
-    found = [f"In the held-out period, the gain from knowing popularity was {_spelled(_gain(tables))}."]
+    found = [f"On later sales, knowing popularity improved predictions by {_spelled(_gain(tables))}."]
     if isnan(_exponent(tables).value):
-        found.append("The ranking by fitness is uncertain, since it depends on how much popularity explains.")
+        found.append("The ranking by appeal is uncertain, since it depends on how much popularity explains.")
     else:
         naive = with_minus(f"{2 ** tables['models'].filter(model='popularity')['exponent'].item() - 1:.0%}")
         found.append(f"Ignoring how items differ in appeal and lifetime, twice the buyers would go with {naive} more.")
@@ -88,16 +87,31 @@ def _spelled(gain: Estimate) -> str:
     return gain.spelled(lambda value, extra=0: whole_percent(value, extra + 1), null=0)
 
 
-def chart(tables: Mapping[str, pl.DataFrame]) -> Chart:
-    """The top items' share of adoptions, observed and replayed."""
+def charts(tables: Mapping[str, pl.DataFrame]) -> list[Chart]:
+    """What twice the buyers bring, and the top items' share of adoptions, observed and replayed."""
     rows = tables["concentration"]
-    return Chart(
-        "How concentrated the market is",
+    shares, top = rows["top_percent"] / 100, rows.filter(top_percent=10)["observed"].item()
+    concentration = Chart(
+        f"The top tenth of items hold {top:.0%} of first purchases",
         "line",
-        "percent of items, from the most popular",
-        "share of adoptions",
+        "share of items, from the most popular",
+        "share of first purchases",
         (
-            Series("observed", rows["top_percent"], rows["observed"]),
-            Series("fitted market", rows["top_percent"], rows["replayed"], rows["lower"], rows["upper"], "baseline"),
+            Series("observed", shares, rows["observed"]),
+            Series("fitted market", shares, rows["replayed"], rows["lower"], rows["upper"], "baseline"),
         ),
+        x_unit="share",
+        y_unit="share",
     )
+    ratio = _exponent(tables).mapped(lambda power: 2**power)
+    if isnan(ratio.value):
+        return [concentration]
+    naive = 2 ** tables["models"].filter(model="popularity")["exponent"].item()
+    alike = "among like items"
+    bars = sorted([(alike, *ratio.numbers), ("among all items", naive, naive, naive)], key=lambda bar: -bar[1])
+    series = Series(
+        "more new buyers", *zip(*((name, *(each - 1 for each in ends)) for name, *ends in bars), strict=True)
+    )
+    title = f"Among like items, twice the buyers go with {change(ratio.value)} new ones"
+    gain = Chart(title, "bar", "items compared", "more new buyers", (series,), y_unit="share", highlight=alike)
+    return [gain, concentration]

@@ -65,7 +65,7 @@ def conclude(uplift: Uplift, people: pl.DataFrame, options: Options) -> tuple[Ve
         top = people.filter(pl.col("added") * revenue > cost)
         gain = uplift.added_by(top).mapped(lambda added: added * revenue - top.height * cost)
         name, outcome = "added_profit", "earn"
-    source = f"By the trial {words.named(trial.name)}"
+    source = f"By the effect of {trial.name}"
     if top.is_empty():
         answer, advice = f"{source}, reaching nobody adds enough to repay the cost.", "Do not run this campaign."
     else:

@@ -134,6 +134,17 @@ ANALYSES = (
         tables=TABLES,
         headline="models",
         action="people",
+        action_columns=("rank", "person_id", "score"),
+        usage=(
+            (
+                "List who is likely to try meal_kit next, and test whether the network helps.",
+                "workbench target --item meal_kit --first-time --network town --traits age,gender",
+            ),
+            (
+                "Find how many people it pays to reach, at 10 each, if a sale brings 40.",
+                "workbench target --item meal_kit --without-network --revenue 40 --cost 10",
+            ),
+        ),
         read="target.read:read",
         compute="target.compute:compute",
         example={
