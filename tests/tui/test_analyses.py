@@ -47,7 +47,8 @@ def test_run_rerun_compare_and_report(ring, start):
     assert from_form == from_shell and from_form["label"] == "first"
     terminal.wait(lambda: "2" in terminal.app.panes["Results"].entries)
 
-    terminal.burst("r", "down", "5", "ctrl+r")
+    # On a heading, as anywhere in a form, a stray digit or q leaves neither the form nor the program.
+    terminal.burst("r", "down", "5", "q", "enter", "down", "5", "ctrl+r")
     terminal.see("#3 network")
     terminal.press("d", "enter")
     terminal.see("run 2 against run 3", "--pivots (default) → 5")

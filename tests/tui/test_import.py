@@ -50,7 +50,7 @@ def test_from_three_files_to_an_answer(shell, start, shared, source, answer):
     terminal.see("#1 diffusion", "family_planning", "1 of 3 rows")
     assert terminal.app.clipboard == "workbench diffusion --item family_planning --traits age"
     assert shell.query(
-        """SELECT (SELECT count(age) FROM people) AS people, (SELECT count(*) FROM adoptions) AS adoptions,
+        """SELECT (SELECT count(village) FROM people) AS people, (SELECT count(*) FROM adoptions) AS adoptions,
             (SELECT is_directed FROM networks) AS is_directed,
             (SELECT conclusion FROM findings WHERE is_headline) AS says"""
     ) == [{"people": lines["people"], "adoptions": lines["adoptions"], "is_directed": True, "says": answer}]

@@ -29,6 +29,10 @@ class Fold(Static, can_focus=True):
         self.is_open = False
         self.name_width = 0
 
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """Text that was meant for a field must not be taken for commands, such as `q`."""
+        return character is not None and character.isalnum()
+
     def on_click(self) -> None:
         self.action_fold()
 
