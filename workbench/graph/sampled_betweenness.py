@@ -2,10 +2,14 @@
 
 import numpy as np
 
+from workbench.graph import multi_source_search
 from workbench.graph.ties import Ties
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, Integers, random_stream
 from workbench.stats.kernel import kernel
+
+# Up to this mean distance, as found from a few pivots, searching from everyone is faster sixteen at a time.
+_SMALL_WORLD, _PROBES = 8, 8
 
 
 def betweenness_and_closeness(ties: Ties, count: int) -> tuple[Floats, Floats]:
@@ -14,10 +18,16 @@ def betweenness_and_closeness(ties: Ties, count: int) -> tuple[Floats, Floats]:
     # The results are kept with the network, so the pivots do not depend on any run's seed.
     pivots = random_stream(0, "pivots").permutation(size)[:count]
     per_task = max(1, 20_000_000 // (size + len(ties.contacts.others)))
+    is_by_lanes = count >= size and _is_small_world(ties, pivots[:_PROBES])
+    if is_by_lanes:
+        pivots = multi_source_search.in_neighbourly_order(ties)
+        per_task = -(-per_task // 4) * multi_source_search.LANES
     batches = [pivots[start : start + per_task] for start in range(0, len(pivots), per_task)]
     totals = np.zeros((3, size))
 
     def search(batch: Integers) -> Floats:
+        if is_by_lanes:
+            return multi_source_search.search(*ties.contacts, *ties.audiences, batch)
         return _search(*ties.contacts, batch)
 
     def add(sums: Floats) -> None:
@@ -31,6 +41,11 @@ def betweenness_and_closeness(ties: Ties, count: int) -> tuple[Floats, Floats]:
         dependency / np.maximum(other_pivots * (size - 2), 1),
         reached**2 / np.maximum(distance * other_pivots, 1),
     )
+
+
+def _is_small_world(ties: Ties, probes: Integers) -> bool:
+    _, reached, distance = _search(*ties.contacts, probes).sum(axis=1)
+    return bool(distance <= _SMALL_WORLD * reached)
 
 
 @kernel
