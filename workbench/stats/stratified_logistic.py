@@ -40,20 +40,23 @@ class StratifiedFit:
     is_unbounded: Flags
 
 
-def fit_stratified(strata: Sequence[Stratum], start: Floats, *, clusters: int | None = None) -> StratifiedFit:
+def fit_stratified(
+    strata: Sequence[Stratum], start: Floats, *, clusters: int | None = None, ridge: Floats | None = None
+) -> StratifiedFit:
     """Maximise the likelihood of logit P = α_stratum + β·x by Newton's method, from β = `start`.
 
     Given the number of `clusters`, standard errors are the sandwich ones of Liang and Zeger (1986).
+    Given a `ridge` λ for each term, Σ λ·β²/2 is taken off the log likelihood.
     """
     parameters = np.array([[_first_intercept(stratum, start), *start] for stratum in strata])
-    likelihood, scores, information = _derivatives(strata, parameters)
+    likelihood, scores, information = _derivatives(strata, parameters, ridge)
     squares = np.diag(information.sum(axis=0))[1:]
     sizes = np.sqrt(squares / information[:, 0, 0].sum())
     _, within = _without_intercepts(information)
     is_kept = np.diag(within) > 1e-10 * squares
     is_kept[is_kept] = independent_columns(within[np.ix_(is_kept, is_kept)])
     if start[~is_kept].any():
-        return fit_stratified(strata, start * is_kept, clusters=clusters)
+        return fit_stratified(strata, start * is_kept, clusters=clusters, ridge=ridge)
 
     tolerance = _TOLERANCE * sum(np.count_nonzero(stratum.outcomes) for stratum in strata)
     kept, inverse = np.ix_(is_kept, is_kept), np.zeros_like(within)
@@ -66,7 +69,7 @@ def fit_stratified(strata: Sequence[Stratum], start: Floats, *, clusters: int | 
         if np.vdot(scores, step) < tolerance:
             parameters += step
             break
-        while (tried := _derivatives(strata, parameters + step))[0] < likelihood - 1e-12 * (1 + abs(likelihood)):
+        while (tried := _derivatives(strata, parameters + step, ridge))[0] < likelihood - 1e-12 * (1 + abs(likelihood)):
             step /= 2
         parameters += step
         likelihood, scores, information = tried
@@ -116,7 +119,7 @@ def _pieces(stratum: Stratum) -> list[slice]:
     return [slice(first, first + _PIECE) for first in range(0, len(stratum.outcomes), _PIECE)]
 
 
-def _derivatives(strata: Sequence[Stratum], parameters: Floats) -> tuple[float, Floats, Floats]:
+def _derivatives(strata: Sequence[Stratum], parameters: Floats, ridge: Floats | None) -> tuple[float, Floats, Floats]:
     """The log likelihood, and each stratum's score and information, for its intercept and then the slopes."""
     count, width = parameters.shape
     likelihoods, scores, information = np.zeros(count), np.zeros((count, width)), np.zeros((count, width, width))
@@ -135,6 +138,11 @@ def _derivatives(strata: Sequence[Stratum], parameters: Floats) -> tuple[float, 
             stop_if_abandoned()
 
     map_tasks(add_up, range(count))
+    if ridge is not None:
+        # The slopes are shared, so any one stratum can carry their penalty.
+        likelihoods[0] -= ridge @ parameters[0, 1:] ** 2 / 2
+        scores[0, 1:] -= ridge * parameters[0, 1:]
+        information[0, 1:, 1:] += np.diag(ridge)
     return float(likelihoods.sum()), scores, information
 
 

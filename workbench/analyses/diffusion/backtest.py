@@ -61,6 +61,7 @@ def backtest(panel: Panel, cut: int, seed: int) -> Backtest | None:
     # Where the earlier periods cannot tell the effect of exposure, the network's forecast goes without it.
     network = unexposed if np.isnan(models["share"].error("share")) else models["share"]
     no_network = Model.of(panel, earlier, personal_terms(panel), unexposed)
+    network, no_network = network.for_prediction(earlier), no_network.for_prediction(earlier)
     return Backtest(pl.DataFrame(rows), _forecasts(panel, network, no_network, states, seed))
 
 

@@ -27,7 +27,8 @@ def compute(history: History, options: Options) -> Result:
         panel = build_panel(history)
     with progress.task("Fitting"):
         models = fit_controls(panel)
-    model, periods = models["likeness"], history.periods.count
+        model = models["likeness"].for_prediction(panel.risk_sets)
+    periods = history.periods.count
     horizon = options.horizon or int(np.clip((periods - max(history.adopted.min(), 0)) // 3, 1, 12))
     with progress.task("Backtesting"):
         tested = backtest(panel, periods - horizon, options.random_seed)

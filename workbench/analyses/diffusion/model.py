@@ -1,7 +1,7 @@
 """The discrete-time hazard model: logit P(i adopts in t) = α_item,t + β·exposure + controls."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,8 @@ from workbench.stats.stratified_logistic import StratifiedFit, Stratum, fit_inte
 Term = str | tuple[str, int]
 
 _RECENT_PERIODS = 3
+# A trait's coefficient with a smaller standard error would be shrunk by under a tenth, which is not worth a refit.
+_PRECISE = 0.3
 _FORMS_OF_COUNT: dict[Term, Callable[[Floats], Floats | Flags]] = {
     "at_least_one": lambda count: count >= 1,
     "at_least_two": lambda count: count >= 2,
@@ -54,13 +56,24 @@ class Model:
     @classmethod
     def of(cls, panel: Panel, risk_sets: Sequence[RiskSet], terms: list[Term], like: "Model | None" = None) -> "Model":
         """Fit to some risk sets. Starting from a model that it is `like` saves steps."""
-        strata = [
-            Stratum(each.adopts, partial(_values, panel, terms, each), each.people) for each in informative(risk_sets)
-        ]
+        strata = _strata(panel, risk_sets, terms)
         start = np.array([like.coefficient(term) if like and not like.fit.is_unbounded.any() else 0 for term in terms])
         # A person's rows for different items are not independent.
         clusters = len(panel.history.person_ids) if len(panel.ends) > 1 else None
         return cls(panel, terms, fit_stratified(strata, start.astype(float), clusters=clusters))
+
+    def for_prediction(self, risk_sets: Sequence[RiskSet]) -> "Model":
+        """Refitted with a standard normal prior on each trait's coefficient. β and the errors stay as estimated.
+
+        Without it, a value that a few people share, none of whom adopted, would give them no chance at all.
+        """
+        fit, is_trait = self.fit, np.array([isinstance(term, tuple) for term in self.terms], bool)
+        if not (is_trait & (fit.is_unbounded | (fit.standard_errors > _PRECISE))).any():
+            return self
+        strata = _strata(self.panel, risk_sets, self.terms)
+        shrunk = fit_stratified(strata, np.zeros(len(self.terms)), ridge=is_trait.astype(float)).coefficients
+        is_exposure = np.array([term == "share" for term in self.terms])
+        return replace(self, fit=replace(fit, coefficients=np.where(is_exposure, fit.coefficients, shrunk)))
 
     def coefficient(self, term: Term) -> float:
         """0 for a term that the model lacks."""
@@ -125,6 +138,10 @@ class Model:
         weights = chances * (1 - chances)
         information = max(float(weights.sum()), 0.25)
         return Level(intercept, information**-0.5, float(weights @ shares / information))
+
+
+def _strata(panel: Panel, risk_sets: Sequence[RiskSet], terms: list[Term]) -> list[Stratum]:
+    return [Stratum(each.adopts, partial(_values, panel, terms, each), each.people) for each in informative(risk_sets)]
 
 
 def _shares(risk_set: RiskSet) -> Floats:

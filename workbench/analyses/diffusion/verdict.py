@@ -127,9 +127,6 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
         said += _shape_notes(tables["shapes"]) if effect.conclusion == "helps" else []
     else:
         said.append("Too few adopted before or within the last --horizon periods to test the model's forecasts.")
-    unbounded = [term for term, flag in zip(model.terms, model.fit.is_unbounded, strict=True) if flag]
-    if traits := sorted({term[0] for term in unbounded if isinstance(term, tuple)}):
-        said.append(f"At some values of {words.listed(traits)}, everyone or nobody adopted, so those tell us nothing.")
     if not model.panel.has_exact_likeness:
         said.append("The network is large, so similar people were found by the simpler of the two usual measures.")
     if outsiders := sum(history.outsiders):
