@@ -32,7 +32,7 @@ def fit(world: worlds.World, adopted: np.ndarray):
     ties = Ties(Rows(world.ties.indptr.astype(np.int64), world.ties.indices.astype(np.int32)), world.is_directed)
     ids, periods = pl.int_range(len(adopted), eager=True), Periods("day", date(2020, 1, 1), worlds.PERIODS)
     days = np.where(np.isfinite(adopted), adopted, NEVER).astype(np.int32)[None]
-    return fit_controls(panel.build_panel(History("ties", ids, ["thing"], periods, days, ties, None, {}, [0], [])))
+    return fit_controls(panel.build_panel(History(["ties"], ids, ["thing"], periods, days, ties, None, {}, [0], [])))
 
 
 def claims(size: int = 2000, count: int = 50, kinds=worlds.KINDS) -> None:

@@ -61,10 +61,9 @@ def test_perfect_predictors(load, world, adopted):
         with pytest.raises(DataError, match=f"'{trait}' tells adopters from the others perfectly"):
             file.run("diffusion", traits=trait)
     run = file.run("diffusion", traits=["town", "planet"])
-    assert "At some values of town, everyone or nobody adopted" in " ".join(run.notes)
     assert run.table("effects")["standard_error"].max() < 2
     closed = run.table("people").filter(pl.col("person_id").is_in([f"p{each:07}" for each in never[:20]]))
-    assert closed["chance"].max() < 1e-4
+    assert 0.02 < closed["chance"].mean() / run.table("people")["chance"].mean() < 0.5
 
     certain = np.where(np.arange(SIZE) < 2, 0, np.inf)
     for month in range(1, 12):

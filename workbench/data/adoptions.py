@@ -6,28 +6,28 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from workbench.data.networks import network_key
+from workbench.data.networks import network_keys
 from workbench.data.transactions import Outcome
 from workbench.graph.ties import Ties
 from workbench.stats.arrays import Integers
 from workbench.store.session import Session
 
 _POPULATION = """(SELECT person_key FROM store.listed_people
-    UNION ALL SELECT person_key FROM store.members WHERE network_key = {:d})"""
+    UNION ALL SELECT person_key FROM store.members WHERE {})"""
 
 
-def read_population(session: Session, network: str) -> pl.DataFrame:
-    """The person_id and person_key of a network's members and of everyone in an import of people, in order of id."""
+def read_population(session: Session, networks: Sequence[str]) -> pl.DataFrame:
+    """The person_id and person_key of the networks' members and of everyone in an import of people, in order of id."""
     session.depend_on("people")
-    population = _POPULATION.format(network_key(session, network))
+    population = _POPULATION.format(network_keys(session, networks))
     return session.frame(
         f"SELECT person_id, person_key FROM store.people SEMI JOIN {population} USING (person_key) ORDER BY person_id"
     )
 
 
-def most_adopted(session: Session, outcome: Outcome, network: str, until: date) -> pl.DataFrame:
+def most_adopted(session: Session, outcome: Outcome, networks: Sequence[str], until: date) -> pl.DataFrame:
     """The item_id, item_key, adopters in the population and `outsiders` of the chosen items, the most adopted first."""
-    population = _POPULATION.format(network_key(session, network))
+    population = _POPULATION.format(network_keys(session, networks))
     return session.frame(
         f"""SELECT item_id, item_key, count(*) FILTER (is_inside) AS adopters,
             count(*) FILTER (NOT is_inside) AS outsiders
@@ -52,15 +52,15 @@ def read_adoptions(session: Session, item_ids: Sequence[str]) -> pl.DataFrame:
 
 
 def read_dated_ties(
-    session: Session, network: str, people: pl.DataFrame, days: Sequence[date]
+    session: Session, networks: Sequence[str], people: pl.DataFrame, days: Sequence[date]
 ) -> tuple[Ties, Integers | None]:
     """The ties among `people` that were formed before the last of `days`, without those of weight 0 or less.
 
     Beside them stands the place of the first day by which each was formed, or None if all were by the very first.
     """
-    key = network_key(session, network)
-    where = f"WHERE network_key = {key:d} AND weight > 0 AND coalesce(formed_at < DATE '{days[-1]}', true)"
-    is_directed = session.value(f"SELECT is_directed FROM store.networks WHERE network_key = {key:d}")
+    chosen = network_keys(session, networks)
+    where = f"WHERE {chosen} AND weight > 0 AND coalesce(formed_at < DATE '{days[-1]}', true)"
+    is_directed = session.value(f"SELECT bool_or(is_directed) FROM store.networks WHERE {chosen}")
     is_growing = bool(session.rows(f"SELECT 1 FROM store.contacts {where} AND formed_at >= DATE '{days[0]}' LIMIT 1"))
     formed = f", greatest(formed_at::DATE, DATE '{days[0]}' - 1) - DATE '{days[0]}' AS day" * is_growing
     columns = session.connection.sql(f"SELECT person_key, contact_key {formed} FROM store.contacts {where}")

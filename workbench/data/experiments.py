@@ -158,8 +158,9 @@ def read_seeds(session: Session, reference: str) -> pl.DataFrame:
         raise UsageError(f"Run {run.run_id} is of {run.command}, and --seeds takes seed runs.")
     table, which = ("seed_people", "policy = $policy") if policy else ("seed_plan", "role = 'seed' AND $policy = ''")
     seeds = session.frame(
-        f"SELECT DISTINCT network, person_id FROM results.{table} WHERE run_id = $run AND {which} ORDER BY ALL",
-        {"run": run.run_id, "policy": policy},
+        f"""SELECT DISTINCT members.network, person_id FROM results.{table} AS listed JOIN members USING (person_id)
+        WHERE run_id = $run AND {which} AND ($is_pooled OR members.network = listed.network) ORDER BY ALL""",
+        {"run": run.run_id, "policy": policy, "is_pooled": bool(run.parameters.get("pool"))},
     )
     if seeds.is_empty():
         raise DataError(f"Run {run.run_id} lists no seeds{f' for the policy {policy!r}' * bool(policy)}.")

@@ -1,5 +1,6 @@
 """Reads a network from the file as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +38,29 @@ def network_key(session: Session, name: str) -> int:
     """The key by which the macros in `store` know a network."""
     session.depend_on("edges")
     return int(session.value("SELECT network_key FROM store.networks WHERE network = ?", [name]))
+
+
+def network_keys(session: Session, names: Sequence[str]) -> str:
+    """SQL for whether a row's network_key is that of one of these networks."""
+    session.depend_on("edges")
+    keys = session.column("SELECT network_key FROM store.networks WHERE list_contains(?, network)", [list(names)])
+    return f"network_key IN ({', '.join(f'{key:d}' for key in keys)})"
+
+
+def require_disjoint(session: Session, names: Sequence[str]) -> None:
+    """Refuse to pool networks that have a member in common."""
+    if len(names) > 1 and (
+        shared := session.value(
+            f"""SELECT min(person_id) FROM store.people SEMI JOIN (
+            SELECT person_key FROM store.members WHERE {network_keys(session, names)}
+            GROUP BY ALL HAVING min(network_key) < max(network_key)
+        ) USING (person_key)"""
+        )
+    ):
+        raise DataError(
+            f"--pool would count {shared!r} twice, since that id is in more than one network. "
+            "Choose networks that share nobody with --network, or give different people different ids."
+        )
 
 
 def read_members(session: Session, key: int) -> pl.DataFrame:

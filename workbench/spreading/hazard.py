@@ -41,9 +41,16 @@ class Hazard:
         """β from its sampling distribution, cut at 0."""
         return max(random.normal(self.contagion, self.contagion_error), 0)
 
-    def process(self, ties: Ties, periods: int, contagion: float, random: np.random.Generator) -> Bass:
-        """One run at this β, with α drawn from its sampling distribution."""
-        unprompted = self.unprompted(contagion) + random.normal(0, self.level.standard_error)
+    def process(
+        self,
+        ties: Ties,
+        periods: int,
+        contagion: float,
+        random: np.random.Generator,
+        fit_luck: np.random.Generator | None = None,
+    ) -> Bass:
+        """One run at this β, with α drawn from its sampling distribution, by `fit_luck` if that is given."""
+        unprompted = self.unprompted(contagion) + (fit_luck or random).normal(0, self.level.standard_error)
         return Bass(ties, unprompted, np.full(ties.size, contagion), periods, draw_key(random), is_logit=True)
 
     def mean_field(self, ties: Ties, periods: int) -> Iterator[tuple[Floats, Floats]]:

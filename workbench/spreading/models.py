@@ -88,8 +88,8 @@ class Spreading:
         """Whether anyone can adopt with no seeds."""
         return self.settings.model in ("bass", "hazard") or self.settings.aware > 0 or len(self.adopted) > 0
 
-    def draw(self, random: np.random.Generator) -> Run:
-        """One run, with all of its luck fixed."""
+    def draw(self, random: np.random.Generator, fit_luck: np.random.Generator | None = None) -> Run:
+        """One run, with all of its luck fixed. `fit_luck`, if given, draws a fitted hazard's coefficients."""
         parameters = self.assigned.draw(random) if self.assigned else None
         process: Process
         if self.settings.model == "cascade":
@@ -98,7 +98,8 @@ class Spreading:
             process = Bass(self.ties, *self._bass_rates(parameters), self.settings.steps, draw_key(random))
         elif self.settings.model == "hazard":
             assert self.hazard is not None
-            process = self.hazard.process(self.ties, self.settings.steps, self.hazard.draw_contagion(random), random)
+            contagion = self.hazard.draw_contagion(fit_luck or random)
+            process = self.hazard.process(self.ties, self.settings.steps, contagion, random, fit_luck)
         else:
             assert parameters is not None
             process = Contagion(self.ties, self._needs(parameters, random))

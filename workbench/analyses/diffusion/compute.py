@@ -39,6 +39,7 @@ def compute(history: History, options: Options) -> Result:
         "effects": pl.DataFrame([{"control": name, **each.row("share")} for name, each in models.items()]),
         "rates": rates_table(panel),
         "people": people.sort("chance", "adopted_on", descending=[True, False], nulls_last=True, maintain_order=True),
+        "networks": pl.DataFrame({"network": history.networks}),
         "levels": _levels(model, hazards, horizon),
         **_items_and_curve(panel, horizon),
         **({"shapes": tested.shapes, "backtest": tested.forecasts} if tested else {}),
@@ -146,9 +147,7 @@ def _items_and_curve(panel: Panel, horizon: int) -> dict[str, pl.DataFrame]:
             "adoptions": int(sum(map(np.count_nonzero, own))),
         }
         rows.append({"item_id": item_id, **totals, **(asdict(bass) if bass else dict.fromkeys("pqm", np.nan))})
-    items = pl.DataFrame(rows).with_columns(
-        network=pl.lit(history.network), period=pl.lit(history.periods.length), horizon=horizon
-    )
+    items = pl.DataFrame(rows).with_columns(period=pl.lit(history.periods.length), horizon=horizon)
     return {"items": items, "curve": pl.concat(curves)}
 
 

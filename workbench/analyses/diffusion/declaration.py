@@ -32,9 +32,12 @@ class Options:
         group=FINE_TUNING,
         applies={"item": ABSENT},
     )
-    network: str | None = option(
-        "The network. Default: the only one.", None, suggestions="SELECT network FROM networks"
+    network: tuple[str, ...] = option(
+        "The network, or those to pool. Default: the only one, or all with --pool.",
+        (),
+        suggestions="SELECT network FROM networks",
     )
+    pool: bool = option("Fit several networks together, such as villages. They must share nobody.", False)
     period: Period | None = option(
         "The step of time. Default: the shortest of which 48 hold nine adoptions in ten.", None, group="Time"
     )

@@ -56,7 +56,7 @@ def calendar_start(length: Period, day: date) -> date:
 class History:
     """People are numbered in the order of their text ids."""
 
-    network: str
+    networks: list[str]
     person_ids: pl.Series
     item_ids: list[str]
     periods: Periods

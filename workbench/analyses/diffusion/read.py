@@ -11,7 +11,8 @@ from workbench.analyses.diffusion.declaration import MOST_PERIODS, Options, Peri
 from workbench.analyses.diffusion.history import MONTHS, NEVER, History, Periods, calendar_start
 from workbench.data import Session
 from workbench.data.adoptions import most_adopted, read_adoptions, read_dated_ties, read_population
-from workbench.data.networks import choose_network
+from workbench.data.choosing import choose_one, choose_some
+from workbench.data.networks import network_names, require_disjoint
 from workbench.data.people import RowIndex
 from workbench.data.periods import require_covered, require_order, resolve_date
 from workbench.data.span import Span, read_span, use_period
@@ -26,19 +27,19 @@ _DEFAULT_PERIODS = 48
 
 
 def read(session: Session, options: Options) -> History:
-    """The network's members and everyone from an import of people, tied or not."""
-    network = choose_network(session, options.network)
+    """The networks' members and everyone from an import of people, tied or not."""
+    networks = _choose_networks(session, options)
     outcome = Outcome(options.item, options.category)
     outcome.require_known(session)
     traits = choose_traits(session, "people", options.traits)
-    span, people = read_span(session), read_population(session, network)
+    span, people = read_span(session), read_population(session, networks)
     start = options.from_ and resolve_date(options.from_, span.last_day)
     until = resolve_date(options.until, span.last_day) if options.until else span.end
     if start:
         require_order(("--from", start), ("--until", until))
 
-    ranked = most_adopted(session, outcome, network, until)
-    _require_adopters(ranked, options, network, until)
+    ranked = most_adopted(session, outcome, networks, until)
+    _require_adopters(ranked, options, networks, until)
     ranked = ranked.filter(pl.col("adopters") > 0)
     items = ranked if options.item else ranked.head(options.most_items or _DEFAULT_ITEMS)
     adoptions = read_adoptions(session, items["item_id"].to_list())
@@ -60,27 +61,36 @@ def read(session: Session, options: Options) -> History:
     if options.until and end < until:
         notes.append(f"The {periods.length} from {end} is cut short by --until, and is left out.")
     return History(
-        network,
+        networks,
         people["person_id"],
         items["item_id"].to_list(),
         periods,
         days,
-        *read_dated_ties(session, network, people, periods.bounds),
+        *read_dated_ties(session, networks, people, periods.bounds),
         read_traits(session, "people", traits, people["person_id"]),
         items["outsiders"].to_list(),
         notes,
     )
 
 
-def _require_adopters(ranked: pl.DataFrame, options: Options, network: str, until: date) -> None:
+def _choose_networks(session: Session, options: Options) -> list[str]:
+    names = sorted(set(choose_some("network", options.network, network_names(session))))
+    if not options.pool or not names:
+        return [choose_one("network", "--network, or fit them together with --pool", None, names)]
+    require_disjoint(session, names)
+    return names
+
+
+def _require_adopters(ranked: pl.DataFrame, options: Options, networks: list[str], until: date) -> None:
     adopted = ranked.filter(pl.col("adopters") > 0)["item_id"].to_list()
     missing = [item for item in options.item if item not in adopted]
     if adopted and not missing:
         return
     what = repr(missing[0]) if missing else "any of these items"
     if outsiders := (ranked.filter(item_id=missing[0]) if missing else ranked)["outsiders"].sum():
+        where = f"the network {networks[0]!r}" if len(networks) == 1 else "these networks"
         raise DataError(
-            f"{words.people(int(outsiders))} adopted {what}, but none is in the network {network!r} or in an import "
+            f"{words.people(int(outsiders))} adopted {what}, but none is in {where} or in an import "
             "of people. Check that the transactions and the edges use the same ids."
         )
     raise DataError(f"Nobody adopted {what} before {until}. Choose another --item, or a later --until.")

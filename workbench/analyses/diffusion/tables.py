@@ -96,7 +96,6 @@ ITEMS = Table(
     "Each item's totals, and the parameters of its Bass curve.",
     (
         _ITEM,
-        Column("network", "VARCHAR", "The network."),
         Column("period", "VARCHAR", "The step of time."),
         Column("horizon", "INTEGER", "The periods that are forecast."),
         Column("adopters", "INTEGER", "Its adopters in the population."),
@@ -121,5 +120,6 @@ LEVELS = Table(
         Column("exposure", "DOUBLE", "The mean exposure in those periods, weighted by information."),
     ),
 )
+NETWORKS = Table("networks", "The networks that were fitted.", (Column("network", "VARCHAR", "The network."),))
 
-TABLES = (EFFECTS, RATES, SHAPES, PEOPLE, CURVE, BACKTEST, ITEMS, LEVELS)
+TABLES = (EFFECTS, RATES, SHAPES, PEOPLE, CURVE, BACKTEST, ITEMS, LEVELS, NETWORKS)

@@ -13,7 +13,7 @@ from workbench.data.centralities import Centralities
 from workbench.data.choosing import choose_some
 from workbench.data.diffusion_fits import read_fit
 from workbench.data.fitted_hazards import FittedHazard, read_hazard
-from workbench.data.networks import Network, are_among, network_names
+from workbench.data.networks import Network, are_among, network_names, require_disjoint
 from workbench.data.people import read_people_view
 from workbench.data.seeds import read_acceptance, read_carrying_ties
 from workbench.data.span import transaction_span
@@ -22,6 +22,7 @@ from workbench.data.traits import trait_types
 from workbench.errors import DataError, describe_unknown
 from workbench.graph.measures import default_pivots
 from workbench.graph.ties import Rows, Ties
+from workbench.spreading.hazard import Hazard
 from workbench.stats.arrays import Flags, Floats, Integers
 
 # What the tables call the networks when they are taken as one.
@@ -43,6 +44,7 @@ class SeedNetwork(Network):
     acceptance: Floats | None
     # Every cost but resistance, which depends on the product. The base cost is not included.
     costs: dict[str, Floats]
+    hazard: Hazard | None
 
     def measure(self, name: str) -> Floats:
         """Each person's centrality or community, within their own network."""
@@ -64,6 +66,7 @@ class Inputs:
     traits: pl.DataFrame | None
     # With --item, the first day that a plan's promise is about.
     starts_on: date | None
+    # For its subject and horizon. Each network has its own hazard.
     fitted: FittedHazard | None
 
     @property
@@ -85,7 +88,9 @@ class Inputs:
 def read(session: Session, options: Options) -> Inputs:
     """Read the networks one by one, or pooled."""
     fit = None if options.diffusion_run is None else read_fit(session, options.diffusion_run, *options.network)
-    names = choose_some("network", [fit.network] if fit else options.network, network_names(session))
+    names = choose_some("network", fit.networks if fit else options.network, network_names(session))
+    if options.pool:
+        require_disjoint(session, names)
     study = read_study(session, options.thresholds) if options.has_study else None
     products = choose_some("product", [*map(study.product_name, options.product)], study.products) if study else [None]
     if study and options.survey and study.fit is None:
@@ -108,12 +113,12 @@ def read(session: Session, options: Options) -> Inputs:
         traits = session.frame("FROM people")
     each = [read_carrying_ties(session, name, with_chances=options.probability == "weight") for name in names]
     item = options.product[0] if options.product else None
-    fitted = read_hazard(session, fit, each[0], item, options.steps, is_new=options.new_product) if fit else None
-    networks, pinned = [], _pinned(options, each)
+    networks, pinned, fitted = [], _pinned(options, each), None
     for parts in [sorted(each, key=lambda part: part.name)] if options.pool else [[network] for network in each]:
         network = _pooled(parts)
         has_adopted = are_among(network, adopted) if adopted is not None else np.zeros(network.ties.size, bool)
-        if fitted:
+        if fit:
+            fitted = read_hazard(session, fit, network, item, options.steps, is_new=options.new_product)
             has_adopted = has_adopted | fitted.hazard.has_adopted
         eligible = ~has_adopted & (are_among(network, candidates) if candidates is not None else True)
         if not eligible.any():
@@ -134,6 +139,7 @@ def read(session: Session, options: Options) -> Inputs:
                 pinned=np.flatnonzero(are_among(network, pinned)) if options.pin else np.zeros(0, np.int32),
                 acceptance=read_acceptance(session, network, options.acceptance, eligible),
                 costs=prices,
+                hazard=fitted.hazard if fitted else None,
             )
         )
     policies = options.policies
@@ -161,11 +167,6 @@ def _pooled(parts: list[Network]) -> Network:
     if len(parts) == 1:
         return parts[0]
     ids = pl.concat([part.person_ids for part in parts])
-    if len(shared := ids.filter(ids.is_duplicated())):
-        raise DataError(
-            f"--pool would count {shared[0]!r} twice, since that id is in more than one network. "
-            "Choose networks that share nobody with --network, or give different people different ids."
-        )
     ties = [part.ties for part in parts]
     firsts = np.cumsum([0, *(each.size for each in ties)]).tolist()
     contacts = Rows(

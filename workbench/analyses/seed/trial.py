@@ -61,9 +61,8 @@ class Trial:
         return self._spreading(self._accounts[2])
 
     def _spreading(self, assigned: ThresholdAssignment | None) -> Spreading:
-        network, fitted = self.network, self.inputs.fitted
-        settings, hazard = settings_of(self.options, fitted), fitted.hazard if fitted else None
-        return Spreading(settings, self.ties, assigned, network.acceptance, network.adopted, hazard)
+        network, settings = self.network, settings_of(self.options, self.inputs.fitted)
+        return Spreading(settings, self.ties, assigned, network.acceptance, network.adopted, network.hazard)
 
     @property
     def is_by_adopters(self) -> bool:
@@ -97,7 +96,10 @@ class Trial:
 
     def plan_run(self, number: int, spreading: Spreading | None = None) -> Run:
         """One of the runs that score a plan. They choose neither its seeds nor its policy."""
-        return (spreading or self.truth).draw(self.random("plan", number))
+        # Networks are added up run by run, and a fit that is wrong is wrong in all of them at once.
+        is_shared = len(self.inputs.networks) > 1
+        fit_luck = random_stream(self.options.random_seed, "fit", number) if is_shared else None
+        return (spreading or self.truth).draw(self.random("plan", number), fit_luck)
 
     def plan_runs(self, spreading: Spreading | None = None, passes: int = 2) -> range:
         """Their numbers. Every network has as many, so that runs can be added up over them."""
