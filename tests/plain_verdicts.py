@@ -27,7 +27,7 @@ def faults(answer, advice):
     found = [name for name, pattern in BANNED.items() if re.search(pattern, text)]
     if (count := len(f"{answer} {advice}".split())) > 50:
         found.append(f"{count} words")
-    if advice and (not advice.endswith(".") or re.search(r"\. [A-Z]", re.sub("“.*?”", "X", advice))):
+    if not advice.endswith(".") or re.search(r"\. [A-Z]", re.sub("“.*?”", "X", advice)):
         found.append("advice that is not one sentence")
     return found
 
@@ -45,7 +45,7 @@ def _plain_verdicts():
             if log := os.environ.get("VERDICT_LOG"):
                 with Path(log).open("a", encoding="utf-8") as file:
                     print(analysis.command, found, result.verdict, result.advice, sep="\t", file=file)
-            assert not (found and result.advice), f"{found}: {result.verdict} {result.advice}"
+            assert not found, f"{found}: {result.verdict} {result.advice}"
             return result
 
         return checked if analysis.command in commands else compute

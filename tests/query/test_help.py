@@ -57,7 +57,8 @@ def test_help_puts_the_few_options_that_matter_first_and_explains_choices(shell)
 
 
 @pytest.mark.parametrize("analysis", all_analyses(), ids=lambda analysis: analysis.command)
-def test_meanings_and_telling_columns_are_those_that_exist(analysis):
+def test_few_options_come_first_and_meanings_and_telling_columns_exist(analysis):
+    assert len(analysis.groups[None]) <= 9
     for parameter in analysis.parameters:
         assert not parameter.meanings or parameter.meanings.keys() == set(parameter.choices)
     columns = {column.name for column in analysis.table(analysis.action).table.columns} if analysis.action else set()

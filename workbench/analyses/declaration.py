@@ -79,7 +79,7 @@ class Result:
     # Nothing is stored, and the run gets the id 0.
     is_dry_run: bool = False
     # One sentence that says what to do. The stored verdict is the answer followed by this, in at most 50 words.
-    advice: str = field(default="", kw_only=True)
+    advice: str = field(kw_only=True)
 
 
 @dataclass(frozen=True)

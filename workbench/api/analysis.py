@@ -57,7 +57,7 @@ def _attempt(
     del data
 
     warnings = list(dict.fromkeys([*inputs.warnings, *result.warnings]))
-    verdict = f"{result.verdict} {result.advice}".rstrip()
+    verdict = f"{result.verdict} {result.advice}"
     notes = [*(each for each in warnings if each not in verdict), *result.notes]
     notes += [f"Track record: {line}" for subject, line in record.items() if subject in (None, result.subject)]
     run = Run(
@@ -68,7 +68,7 @@ def _attempt(
         label=label,
         parameters=analysis.to_json(options),
         verdict=verdict,
-        advice=result.advice or None,
+        advice=result.advice,
         notes=list(dict.fromkeys(notes)),
         headline=result.headline or analysis.headline,
         charts=[chart.to_json() for chart in result.charts],

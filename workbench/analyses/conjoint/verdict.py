@@ -131,7 +131,7 @@ def answers(study: str, design: Design, tables: Tables, options: Options) -> Ite
         yield Answer(
             f"In {study}, {words.named(best['description'])} is easiest to adopt: {best['innovators']:.0%} would "
             f"on their own, another {best['susceptible']:.0%} once friends have.",
-            "Next, find whom to approach with `workbench seed`.",
+            "Pick a product, then plan whom to approach.",
             Estimate(best["innovators"]).finding("innovators", "predicted"),
         )
 
@@ -181,6 +181,7 @@ def adoption(design: Design, tables: Tables, origin: str) -> Iterator[str]:
             f"Over {origin}, {mean[0]:.0%} would adopt unprompted, {mean[1]:.0%} once enough "
             f"friends have, and {mean[2]:.0%} never."
         ) + f" That leaves out {words.counted(without, 'respondent')} whom friends do not sway." * bool(without)
+        yield "`workbench seed` plans whom to approach for any of these products."
 
 
 def gains(design: Design, holdout: pl.DataFrame, options: Options) -> Iterator[str]:

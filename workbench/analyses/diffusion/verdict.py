@@ -61,7 +61,7 @@ def verdict(effect: Effect, history: History, category: str | None) -> Verdict:
     advice = "Run a trial before you pay for word of mouth."
     if effect.conclusion == "helps":
         answer = f"It looks as if {subject} spread from person to person."
-        advice = "Give this run's number to `workbench seed --diffusion-run`, then prove it with a trial."
+        advice = "Plan a word-of-mouth campaign, and prove it with a trial."
     elif effect.is_too_thin:
         answer = f"There is too little data to tell whether {subject} spread from person to person."
     else:
@@ -120,8 +120,8 @@ def notes(effect: Effect, model: Model, tables: dict[str, pl.DataFrame]) -> list
         said.append("Friends may share a cause that others near them lack. No record of adoptions can rule that out.")
     elif effect.is_too_thin:
         said.append("The data is too thin to tell shared tastes from word of mouth: all of it may yet be real.")
-    if effect.conclusion != "helps":
-        said.append("`workbench seed --diffusion-run` still makes a list from this run, but it may not beat chance.")
+    doubt = " It may not beat picking people at random." * (effect.conclusion != "helps")
+    said.append(f"For a plan of whom to approach, give this run's number to `workbench seed --diffusion-run`.{doubt}")
     if "backtest" in tables:
         said += _backtest_notes(tables["backtest"])
         said += _shape_notes(tables["shapes"]) if effect.conclusion == "helps" else []

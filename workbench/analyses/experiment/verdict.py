@@ -178,7 +178,7 @@ class Reading:
             earned = f"The profit was {profit.spelled(amount, null=0)}."
         if spillover in ("helps", "hurts"):
             spilled = float(self.tables["arms"].filter(arm=arm)["added_by_spillover"].item())
-            size = self._spelled(Estimate(abs(spilled)))
+            size = self._spelled(Estimate(abs(spilled)), self._unit(spilled).partition(" of ")[0])
             through_contacts = f"It also {'added' if spilled > 0 else 'lost'} about {size} through contacts."
             if spilled <= 0:
                 advice = "Weigh the loss through contacts before you repeat it."

@@ -30,10 +30,10 @@ def verdict(summary: pl.DataFrame) -> str:
 
 
 def advice(summary: pl.DataFrame) -> str:
-    """A network that is mostly in pieces may be a map with ties missing."""
+    """What to do, which differs for a network that is mostly in pieces, such as separate villages."""
     if _joined(summary) < 0.5:
-        return "Word of mouth cannot travel far, so check for missing ties."
-    return "Before approaching the best connected, test that plan with `workbench seed`."
+        return "Word cannot cross between its separate parts, so start in each."
+    return "Before you approach the best connected, compare other plans (`workbench seed`)."
 
 
 def _joined(summary: pl.DataFrame) -> float:

@@ -35,12 +35,12 @@ IN_WORDS = {
     "scattered": "random people",
     "degree": "a cluster around the best-connected person",
     "betweenness": "a cluster around the main go-between",
-    "closeness": "a cluster around the person closest to everyone",
-    "collective_influence": "a cluster around the person with the most second-hand reach",
-    "uncalibrated_cc": "a cluster around the most central person for a typical product",
-    "calibrated_cc": "a cluster around the most central person for this product",
+    "closeness": "a cluster closest to everyone",
+    "collective_influence": "a cluster with the most second-hand reach",
+    "uncalibrated_cc": "a cluster that is central for a typical product",
+    "calibrated_cc": "a cluster that is central for this product",
     "low_threshold": "a cluster around the readiest adopter",
-    "susceptibility": "a cluster around the person with the most easily swayed contacts",
+    "susceptibility": "a cluster with the most easily swayed contacts",
     "random": "a cluster around a random person",
     "none": "nobody",
 }
@@ -197,7 +197,7 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
     setting = "In simulations" if list(inputs.costs) == ["unit"] else _PRICED.get(cost, f"At the prices in {cost}")
     opening = f"{setting}, {'choosing ' * (ours['policy'] not in SEARCHED)}{IN_WORDS[ours['policy']]} ranks first"
     opening += f" for {subject}" * (inputs.study is not None or len(inputs.networks) == 1)
-    brief = f"{opening}{', by simulation' * (setting != 'In simulations')}."
+    brief = f"In simulations, {opening.removeprefix(f'{setting}, ')}."
     if has_total:
         total, verb = scale * ours["added"], "adding" if is_told_by_added(ours, inputs) else "with"
         opening += (
@@ -215,7 +215,8 @@ def _comparison(tables: Tables, cost: str, inputs: Inputs, options: Options, *, 
     per_spend = _per_spend(ours["spend"], rival["spend"], cost, options)
     theirs, their_spend = scale * rival["added"], scale * rival["spend"]
     template = _against(lead, per_spend, theirs, their_spend, has_total=has_total, is_first=True)
-    return _Said((opening, brief), _for_each_name(rival["policy"], template), _choice(lead, action))
+    comparison = (*_for_each_name(rival["policy"], template), template.format(rule="its rival"))
+    return _Said((opening, brief), comparison, _choice(lead, action))
 
 
 def _scale(inputs: Inputs, options: Options) -> int:

@@ -52,7 +52,7 @@ def verdict(
     else:
         comparison = f"That is not clearly better than as many random people{average}."
     advice = advice_in_doubt(inputs.study, fitted, is_partial=bool(partial)) or (
-        "Go ahead, and confirm with a trial." if helps else "Look for a better start with `workbench seed`."
+        "Go ahead, and confirm with a trial." if helps else "Look for better people to start from (`workbench seed`)."
     )
     warnings = inputs.study.warnings if inputs.study else ()
     opening = _reach(ours, inputs, options, has_total=not partial, is_net=is_net)
