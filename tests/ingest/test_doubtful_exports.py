@@ -16,6 +16,13 @@ HEADER = "user,sku,date,amount"
 
 # The kind, the file with | between its lines, the fix to take, and what is then stored.
 DECIDED = [
+    (
+        "transactions",
+        f"{HEADER},line_id,tag|a,x,2024-01-01,1,7,red|a,x,2024-01-01,1,7,new|a,x,2024-01-01,1,8,red",
+        "Count each once",
+        SALES,
+        "a x 1.0, a x 1.0",
+    ),
     ("transactions", f"{HEADER},event_type|a,x,2024-01-01,1,view|b,x,2024-01-01,2,buy", "Keep buy", SALES, "b x 2.0"),
     (
         "transactions",
@@ -150,6 +157,12 @@ def test_the_suggested_options_work_in_a_shell(load, kind, text, sql, expected):
     assert sorted(load.column(sql)) == expected
 
 
+def test_a_full_refund_is_no_adoption_when_refunds_are_taken_off(load):
+    text = f"{HEADER},refund\na,x,2024-01-01,5,5\nb,x,2024-01-01,5,1\n"
+    load("transactions", text, "--unpaid", "drop", "--map", "amount=amount-refund")
+    assert load.column(SALES) == ["b x 4.0"]
+
+
 def test_a_month_that_begins_at_another_zones_midnight(load):
     text = "date,value\n2023-12-31T23:00:00Z,1\n2024-01-31T23:00:00Z,2\n"
     assert "--timezone" in load.fails("outcomes", text)
@@ -158,7 +171,7 @@ def test_a_month_that_begins_at_another_zones_midnight(load):
 
 
 def test_followers_are_directed_and_a_second_header_names_each_tick_box(load):
-    load("edges", "follower_id,followee_id\n1,2\n")
+    assert "formed_at=since" in load("edges", "follower_id,followee_id,since\n1,2,2024-01-01\n")
     assert load.column("SELECT is_directed FROM networks") == [True]
     load("people", "Person ID,Member,Age,Uses,\n,,Years,Bus,Car\n1,yes,34,Bus,\n2,no,40,,Car\n")
     assert load.rows('SELECT "Age Years", "Uses Car" FROM people ORDER BY 1') == [(34, None), (40, "Car")]

@@ -10,7 +10,7 @@ from workbench.ingest.formats import wide
 from workbench.ingest.formats.qualifiers import refuse_mixed_rows
 from workbench.ingest.job import Job, shown
 from workbench.ingest.kinds import plain_name
-from workbench.ingest.matching import find_fields
+from workbench.ingest.matching import column_matching, find_fields
 from workbench.ingest.table import Table
 from workbench.ingest.values.meanings import NO_ID, unless
 from workbench.store.quoting import identifier
@@ -18,6 +18,7 @@ from workbench.store.quoting import identifier
 _ENDS = ("source_id", "target_id")
 # Network Canvas numbers each ego's alters from 1, and gives their true ids beside.
 _CANVAS = ("networkcanvassourceuuid", "networkcanvastargetuuid")
+_TIME = "time|date|timestamp|datetime|createdat|since"
 _DIRECTIONS = {"directed": True, "undirected": False, "mutual": False}
 
 
@@ -38,6 +39,11 @@ def arrange_network(job: Job, table: Table) -> Table:
     if found.keys() >= set(_ENDS):
         _refuse_ids_per_ego(job, table, found)
         refuse_mixed_rows(job, table, found)
+        if "formed_at" not in found and (time := column_matching(table, _TIME)) is not None:
+            job.note(
+                f"The ties count as always there. If {table.name(time)} is when one began, add --map "
+                f"'formed_at={table.name(time)}', or tests on the past will see later ties."
+            )
         if re.match("follower|truster", plain_name(table.name(found["source_id"]))) and table.facts.is_directed is None:
             table = table.stating(is_directed=True)
     return _with_direction(job, table)

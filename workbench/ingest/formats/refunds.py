@@ -63,6 +63,14 @@ def _marks(table: Table) -> list[str]:
     return marks
 
 
+def _gross_amount(job: Job, table: Table, found: dict[str, int]) -> int | None:
+    """The file's own column of amounts, also where --map takes the refunds off it."""
+    if found.get("amount") not in table.computed:
+        return found.get("amount")
+    names = field_named(job, "amount", "--map").names
+    return next((index for index in sorted(table.used) if plain_name(table.name(index)) in names), None)
+
+
 def paid(job: Job, table: Table, found: dict[str, int], order: int | None) -> tuple[Table, DataError | None]:
     """Leave out what failed, was voided or was refunded in full, or else say why that needs a decision.
 
@@ -75,8 +83,8 @@ def paid(job: Job, table: Table, found: dict[str, int], order: int | None) -> tu
         causes.append(f"CASE WHEN {among(_word(table, index), words)} THEN {table.text(index)} END")
     is_certain = f"{causes[0]} IS NOT NULL" if payment is not None else "false"
     refunded = column_matching(table, _REFUND)
-    if refunded is not None and "amount" in found and found["amount"] not in table.computed:
-        amount, refund = table.text(found["amount"]), f"ltrim({table.text(refunded)}, '-')"
+    if refunded is not None and (gross := _gross_amount(job, table, found)) is not None:
+        amount, refund = table.text(gross), f"ltrim({table.text(refunded)}, '-')"
         causes.append(f"CASE WHEN {amount} = {refund} AND regexp_matches({amount}, '[1-9]') THEN 'Refunded' END")
     causes += _marks(table)
     if not causes or job.request.unpaid == "keep":

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from workbench.errors import DataError, Fix
-from workbench.ingest.expressions import computed
+from workbench.ingest.expressions import computed, is_mentioned
 from workbench.ingest.formats import refunds
 from workbench.ingest.formats.qualifiers import refuse_mixed_rows
 from workbench.ingest.job import Job, in_shell, shown
@@ -32,7 +32,7 @@ def arrange_sales(job: Job, table: Table, *, keeps_amounts: bool = True) -> Tabl
     table, unpaid = refunds.paid(job, table, found, order)
     if not unpaid:
         refuse_mixed_rows(job, table, found)
-    doubts = [unpaid, _shared_guest_id(job, table, found)]
+    doubts = [unpaid, _shared_guest_id(job, table, found), _repeated_lines(job, table, found)]
     if keeps_amounts and "amount" in found:
         table, mixed = _with_currency(job, table, found["amount"], is_mapped=is_mapped)
         doubts.insert(0, mixed)
@@ -113,6 +113,26 @@ def _shared_guest_id(job: Job, table: Table, found: dict[str, int]) -> DataError
             *choice_of_columns("person_id", [table.name(email)]),
             Fix("Leave the guests out", where=f"{identifier(table.name(person))} <> '0'"),
         ],
+    )
+
+
+def _repeated_lines(job: Job, table: Table, found: dict[str, int]) -> DataError | None:
+    """A join with tags or payments repeats an order's lines. Without a line's id, a repeat may be a second sale."""
+    line = column_matching(table, "(order)?line(item)?id|orderitemid")
+    if line is None or is_mentioned(job, table.name(line)):
+        return None
+    key = [line, *([order] if (order := column_matching(table, _ORDER)) is not None else [])]
+    same = ", ".join(map(cell, {*key, *found.values()}))
+    repeats = f"""SELECT {table.text(line)} FROM ({table.sql()}) WHERE {table.text(line)} IS NOT NULL
+        GROUP BY {same} HAVING count(*) > 1 ORDER BY 1 LIMIT 1"""
+    if (value := job.session.value(repeats)) is None:
+        return None
+    names = [table.name(index) for index in key]
+    once = "row_number() OVER (PARTITION BY {}) = 1"
+    return DataError(
+        f"the sale with the {names[0]} {shown(value)} is there more than once. To count each once, add --where "
+        f'"{once.format(", ".join(map(in_shell, names)))}", or for all --where "{in_shell(names[0])} IS NOT NULL".',
+        fixes=[Fix("Count each once", where=once.format(", ".join(map(identifier, names))))],
     )
 
 
