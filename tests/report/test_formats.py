@@ -77,7 +77,7 @@ def test_numbers_are_written_for_readers_and_keep_their_digits_in_a_workbook(awk
     shown = cells((awkward.folder / "r.html").read_text())
     assert "1.0%" in shown and shown[-24:-12] == [
         *("2024", "1,234,567", "< 0.001", "−1,235", "19.50", "nan"),
-        *("2025", "12", "0.031", "2,500", "7.00", "< 0.00001"),
+        *("2025", "12", "0.031", "2,500", "7.00", "< 0.0001"),
     ]
     row = openpyxl.load_workbook(awkward.folder / "r.xlsx")["2 tests"][2]
     assert [cell.value for cell in row[:5]] == [2024, 1234567, 3.65e-36, -1234.56, 19.5]

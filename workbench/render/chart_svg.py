@@ -145,7 +145,7 @@ def _bars(chart: Chart, plot: Plot, looks: list[_Look]) -> tuple[list[str], list
                 shapes.append(svg.text(WIDTH - 2, middle + 3.5, values[point.y], "end", font_weight="bold"))
             else:
                 shapes += _backed(end + 4, middle + 3.5, values[point.y])
-            if not math.isnan(point.lower + point.upper):
+            if point.lower < point.upper:
                 capped = [x_of(bound) for bound in point[2:] if scale.low <= bound <= scale.high]
                 caps = [[(x, middle - 3), (x, middle + 3)] for x in capped]
                 shapes.append(svg.lines([[(x_of(bound), middle) for bound in point[2:]], *caps], INK, 1.1))

@@ -89,7 +89,7 @@ def _decimals(sizes: list[float], digits: int) -> int:
         return 0
     typical, least = median_high(sizes), min(sizes)
     decimals, wanted = (max(digits - 1 - math.floor(math.log10(size)), 0) for size in (typical, least))
-    decimals += wanted > decimals and least < typical / 10
+    decimals += decimals < min(wanted, 3) and least < typical / 10
     while decimals and all(math.isclose(round(size, decimals - 1), size, rel_tol=1e-12) for size in sizes):
         decimals -= 1
     return decimals
