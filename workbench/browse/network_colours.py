@@ -126,13 +126,23 @@ def _scores(session: Session, runs: list[Run]) -> Iterator[tuple[str, Reader]]:
         about = [identifier(each.name) for each in columns if each.type == "VARCHAR"]
         numbers = [each.name for each in columns if each.type in ("DOUBLE", "INTEGER", "BIGINT")]
         rows = f"results.{result.name} WHERE run_id = {newest[result.analysis]:d}"
-        case = f"concat_ws(' ', {', '.join(about) or 'NULL'})"
+        case = _case(session, rows, about if numbers else [])
         here = " AND network = $network" * any(each.name == "network" for each in result.table.columns)
         for text in session.column(f"SELECT DISTINCT {case} FROM {rows} ORDER BY ALL LIMIT 20") if numbers else ():
             for name in numbers:
                 select = _by_key(identifier(name), f"{rows} AND {case} = $case{here}")
                 source = f"{result.analysis} #{newest[result.analysis]} {text}".strip()
                 yield f"score: {name} ({source})", partial(_read, name, select, {"case": text})
+
+
+def _case(session: Session, rows: str, columns: list[str]) -> str:
+    """SQL for as few of the first columns as tell one person's rows apart, such as the item."""
+    for count in range(len(columns)):
+        key = ", ".join(["person_id", *columns[:count]])
+        if not session.rows(f"SELECT 1 FROM {rows} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"):
+            columns = columns[:count]
+            break
+    return f"concat_ws(' ', {', '.join(columns) or 'NULL'})"
 
 
 def _items(session: Session) -> Iterator[tuple[str, Reader]]:

@@ -65,7 +65,8 @@ class Network(Explorer):
         self.outcome: Outcome | None = None
         self.worth: dict[str, float] = {}
         self.seed_list, self._figures = Rows("seeds"), Static(id="figures")
-        self._worker, self._stamp = Worker(), object()
+        self._worker = Worker()
+        self._stamp: object = None
         self._cascade: Colouring | None = None
         # Which of the plan's own colourings is in use, if any.
         self._own: str | None = None
@@ -112,10 +113,11 @@ class Network(Explorer):
 
     def opened(self, is_new: bool) -> None:
         assert self.network
+        self._stamp = self.bench.database.stamp()
         if self.plan and self.network.name not in self.plan.networks:
             self.open_plan(None)
         elif self.plan:
-            self._stamp, self._own = self.bench.database.stamp(), _CASCADE if is_new else self._own
+            self._own = _CASCADE if is_new else self._own
             self._rescore()
             if is_new and self.display:
                 self.enter()
