@@ -137,7 +137,7 @@ def _by_one_trait(gaps: Floats, covariates: Floats, terms: Sequence[str]) -> _Ra
         values = covariates[:, term]
         slopes = np.sign(gaps[chosen == term, term]) / max(values.std(), 1e-9)
         model[chosen == term, 0], model[chosen == term, 1 + term] = -slopes * values.mean(), slopes
-    return _Ranking("trait", model, trait=terms[np.bincount(chosen).argmax()])
+    return _Ranking("trait", model, trait=terms[int(np.bincount(chosen).argmax())])
 
 
 def _better_half(scores: Floats, lottery: Integers) -> Flags:
