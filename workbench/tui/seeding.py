@@ -110,7 +110,8 @@ class Seeding(Browser[Standing]):
         self._follow(next((run for run in runs if run.run_id == shown), runs[0]))
 
     def _follow(self, run: Run) -> None:
-        self.load(partial(comparison_of, self.bench.database, run), self._show, self.say)
+        group = "load" if self.comparison else "keys"
+        self.load(partial(comparison_of, self.bench.database, run), self._show, self.say, group=group)
 
     def _show(self, comparison: Comparison) -> None:
         self.unsay()

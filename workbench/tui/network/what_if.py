@@ -96,7 +96,7 @@ class Network(Explorer):
     def open_plan(self, plan: Plan | None) -> None:
         """Start on this plan, on the map of its network, or else close the one in hand."""
         self.plan, self.drafts, self._cursor = plan, [plan.draft] if plan else [], 0
-        self.outcome, self.worth, self._cascade = None, {}, None
+        self.outcome, self.worth, self._cascade, self._stamp = None, {}, None, self.bench.database.stamp()
         self.set_class(plan is not None, "-planning")
         self.path = self.path[:1] if plan else self.path
         if plan or self._own:
@@ -113,10 +113,10 @@ class Network(Explorer):
 
     def opened(self, is_new: bool) -> None:
         assert self.network
-        self._stamp = self.bench.database.stamp()
+        before, self._stamp = self._stamp, self.bench.database.stamp()
         if self.plan and self.network.name not in self.plan.networks:
             self.open_plan(None)
-        elif self.plan:
+        elif self.plan and (is_new or before != self._stamp):
             self._own = _CASCADE if is_new else self._own
             self._rescore()
             if is_new and self.display:
