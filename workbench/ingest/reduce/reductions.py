@@ -15,7 +15,7 @@ class Reduction:
     # The kind that the result is imported as.
     kind: str
     loses: str
-    # What sorts the rows before their columns do. Hashes keep a person's rows together, and sort far faster than text.
+    # What keeps like rows together, so that the file packs well. Hashes sort far faster than text.
     order: str
 
     @property
@@ -26,7 +26,7 @@ class Reduction:
     def copy(self, rows: str, file: Path) -> str:
         """The statement that writes the reduced rows, always in the same order."""
         target = f"{literal(str(file))} (KV_METADATA {{{REDUCED_KEY}: '{self.log}'}})"
-        return f"COPY (FROM ({rows}) ORDER BY {self.order}, COLUMNS(*)) TO {target}"
+        return f"COPY (FROM ({rows}) ORDER BY {self.order}, hash(*COLUMNS(*))) TO {target}"
 
 
 REDUCTIONS = {
@@ -37,14 +37,14 @@ REDUCTIONS = {
             "first_transactions.parquet",
             "transactions",
             "Repeat purchases and amounts are gone: `target` needs the raw rows, as do `discover`'s high spenders.",
-            "hash(person_id), hash(item_id)",
+            "hash(person_id)",
         ),
         Reduction(
             "calls",
             "mutual_calls.parquet",
             "edges",
             "Times, places, one-way calls and the people who have no others are gone.",
-            "hash(source_id), hash(target_id)",
+            "hash(source_id)",
         ),
         Reduction(
             "searches", "daily_searches.parquet", "searches", "The times of single searches are gone.", "occurred_at"
