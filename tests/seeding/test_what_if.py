@@ -78,6 +78,7 @@ def test_an_earlier_adopter_is_pictured_as_one_and_cannot_be_a_seed(shell):
     network = NetworkMap(shell.database, "net")
     cascade = cascade_of(what_if.score(study_of(shell), ("hub1",)), network)
     scene = Scene(network, network.around(int(network.find(("0-0",))[0])), cascade, 1, cascade.seeds)
+    assert what_if.score(study_of(shell), ("hub1",)).total == "adds 3 adopters"
     assert scene.table[1] == [("0-0", "1.00", "1/1", "1"), ("hub0", "1.00", "3/3", "before")]
     assert caption(scene, 0)[0] == "0-0 adopts at step 1, after 1 of 1 contact (hub0)."
     assert Scene(network, network.top, cascade, 1, cascade.seeds).progress == "step 1: 6 of 7 (+5)"

@@ -65,10 +65,10 @@ def score(study: Study, seeds: tuple[str, ...]) -> Outcome:
     trial, numbers = what_if.trial, what_if.trial.require_eligible(_numbers(what_if, seeds))
     with thread_limit(study.database.limits.threads):
         figures, chance = what_if.score(numbers)
-    if trial.inputs.fitted:
-        total = f"adds {figures['added'].spelled(words.whole, ' adopters', is_first=True)}"
-    elif map_caveat(trial.inputs, trial.options):
+    if map_caveat(trial.inputs, trial.options):
         total = "no total, since the map looks partial"
+    elif trial.inputs.fitted or figures["added"].value < figures["adopters"].value:
+        total = f"adds {figures['added'].spelled(words.whole, ' adopters', is_first=True)}"
     else:
         unit = " adopter" if round(figures["adopters"].value) == 1 else " adopters"
         total = figures["adopters"].spelled(words.whole, unit, is_first=True)

@@ -16,7 +16,7 @@ def betweenness_and_closeness(ties: Ties, count: int) -> tuple[Floats, Floats]:
     """Estimates from `count` pivots. With everyone as a pivot they are exact."""
     size = ties.size
     # The results are kept with the network, so the pivots do not depend on any run's seed.
-    pivots = random_stream(0, "pivots").permutation(size)[:count]
+    pivots: Integers = random_stream(0, "pivots").permutation(size)[:count]
     per_task = max(1, 20_000_000 // (size + len(ties.contacts.others)))
     is_by_lanes = count >= size and _is_small_world(ties, pivots[:_PROBES])
     if is_by_lanes:
