@@ -24,7 +24,9 @@ def main() -> None:
 
         workbench("ciao", "import", "edges", data / "transactions/ciao_trust.parquet", "--directed")
         workbench("ciao", "import", "transactions", data / "transactions/ciao_reviews.parquet")
-        workbench("epinions", "import", "edges", data / "networks/epinions_trust.csv", "--directed")
+        workbench(
+            "epinions", "import", "edges", data / "networks/epinions_trust.csv", "--directed", "--map", "formed_at=NULL"
+        )
         study("ciao", "--category", 5, "--cost", "0.1,0.5")
         for file in ("ciao", "epinions"):
             # A cost below, and a cost above, what a wholly self-reliant person returns.

@@ -171,7 +171,10 @@ def test_a_month_that_begins_at_another_zones_midnight(load):
 
 
 def test_followers_are_directed_and_a_second_header_names_each_tick_box(load):
-    assert "formed_at=since" in load("edges", "follower_id,followee_id,since\n1,2,2024-01-01\n")
+    follows = "follower_id,followee_id,since\n1,2,2024-01-01\n"
+    assert "formed_at=since" in load.fails("edges", follows)
+    load("edges", follows, "--map", "formed_at=NULL")
+    assert load.column("SELECT formed_at FROM edges") == [None]
     assert load.column("SELECT is_directed FROM networks") == [True]
     load("people", "Person ID,Member,Age,Uses,\n,,Years,Bus,Car\n1,yes,34,Bus,\n2,no,40,,Car\n")
     assert load.rows('SELECT "Age Years", "Uses Car" FROM people ORDER BY 1') == [(34, None), (40, "Car")]

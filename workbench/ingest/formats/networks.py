@@ -40,9 +40,14 @@ def arrange_network(job: Job, table: Table) -> Table:
         _refuse_ids_per_ego(job, table, found)
         refuse_mixed_rows(job, table, found)
         if "formed_at" not in found and (time := column_matching(table, _TIME)) is not None:
-            job.note(
-                f"The ties count as always there. If {table.name(time)} is when one began, add --map "
-                f"'formed_at={table.name(time)}', or tests on the past will see later ties."
+            column = table.name(time)
+            raise job.error(
+                f"{shown(column)} may be when each tie began, and tests on the past must not see later ties. If it is, "
+                f"add --map 'formed_at={column}'. If the ties were always there, add --map formed_at=NULL.",
+                fixes=[
+                    Fix("It is when each tie began", map={"formed_at": column}),
+                    Fix("The ties were always there", map={"formed_at": "NULL"}),
+                ],
             )
         if re.match("follower|truster", plain_name(table.name(found["source_id"]))) and table.facts.is_directed is None:
             table = table.stating(is_directed=True)
