@@ -9,7 +9,8 @@ pytestmark = pytest.mark.real_data
 
 A_ROW_PER_LINE = [
     ("edges", "networks/schools/*.csv", []),
-    ("edges", "networks/*.csv", ["--directed"]),
+    ("edges", "networks/facebook.csv", ["--directed"]),
+    ("edges", "networks/epinions_trust.csv", ["--directed", "--map", "formed_at=NULL"]),
     ("edges", "korea/edges.csv", []),
     ("edges", "transactions/ciao_trust.parquet", []),
     ("people", "korea/people.csv", []),
