@@ -94,7 +94,8 @@ class Workbench(Bench):
 
     async def on_event(self, event: Event) -> None:
         is_typed = isinstance(event, Key | Paste) and not event.is_forwarded
-        if not (is_typed and self.typeahead.holds_back(event)):
+        # Keys that were typed ahead can outlast the last screen.
+        if not (is_typed and (not self.screen_stack or self.typeahead.holds_back(event))):
             await super().on_event(event)
 
     def on_mount(self) -> None:
