@@ -16,7 +16,7 @@ def main(data: Path) -> None:
         folder = Path(name)
         file = workbench.open(folder / "korea.duckdb")
         file.import_files("people", data / "people.csv")
-        file.import_files("edges", data / "edges.csv", directed=True)
+        file.import_files("edges", data / "edges.csv", directed=True, name="korea")
         file.import_files("transactions", data / "adoptions.csv")
         file.run("diffusion", item=["family_planning"], period="year", traits=["age", "sons"])
         page = file.report(folder / "korea.md").read_text(encoding="utf-8")

@@ -16,7 +16,7 @@ _PLAIN = re.compile(r"""workbench(?: +(?:[\w@%+=:,./-]|'[^']*'|"[^"$`\\]*")+)*(?
 
 
 def blocks(page, kind="sh"):
-    """The page's code blocks whose fence says just `kind`."""
+    """The page's code blocks whose fence matches the pattern `kind`."""
     return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 

@@ -44,10 +44,10 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in MANUAL[1:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_commands_that_need_the_readers_own_files_name_real_options():
+def test_every_command_shown_names_real_options_even_if_it_cannot_be_run():
     unknown = []
     for page in MANUAL:
-        for line in "".join(blocks(page, "sh no-run")).splitlines(keepends=True):
+        for line in "".join(blocks(page, "sh(?: no-run)?")).splitlines(keepends=True):
             for words in plain_commands(line) or []:
                 command = typer.main.get_command(app)
                 while hasattr(command, "get_command") and words and not words[0].startswith("-"):
@@ -58,7 +58,8 @@ def test_commands_that_need_the_readers_own_files_name_real_options():
     assert unknown == []
 
 
-@pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page)], ids=lambda page: page.name)
+# The reference's examples are those of --help, and many need the reader's own files.
+@pytest.mark.parametrize("page", [p for p in MANUAL if blocks(p) and p.name not in PAGES], ids=lambda page: page.name)
 def test_the_commands_that_a_page_shows_run_on_the_demo(shell, demo_file, page):
     copy_of(demo_file, shell.path)
     for block in blocks(page):
