@@ -1,4 +1,4 @@
-"""The figures in docs/diffusion.md. Name any of: claims, large, plans, real. The default is all four."""
+"""The figures in docs/validation.md. Name any of: claims, large, plans, real. The default is all four."""
 
 import sys
 from datetime import date
