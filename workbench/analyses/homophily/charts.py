@@ -22,9 +22,8 @@ def draw_charts(theory: Theory, table: pl.DataFrame) -> list[Chart]:
     mean, exposed = theory.mean_rate, "with an adopting contact"
     bars = sorted([(exposed, theory.with_contact), ("everyone", mean)], key=lambda bar: -bar[1])
     title = f"With an adopting contact {percent(theory.with_contact)} adopt, against {percent(mean)} of everyone"
-    first = Chart(
-        title, "bar", "who", _RATE, (Series(_RATE, *zip(*bars, strict=True)),), y_unit="share", highlight=exposed
-    )
+    groups, shares = zip(*bars, strict=True)
+    first = Chart(title, "bar", "who", _RATE, (Series(_RATE, groups, shares),), y_unit="share", highlight=exposed)
 
     def line(title: str, x_label: str, series: tuple[Series, ...], level: float, label: str) -> Chart:
         return Chart(title, "line", x_label, _RATE, series, level, label, y_unit="share")

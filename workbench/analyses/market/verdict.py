@@ -108,7 +108,9 @@ def charts(tables: Mapping[str, pl.DataFrame]) -> list[Chart]:
         return [concentration]
     naive = 2 ** tables["models"].filter(model="popularity")["exponent"].item()
     alike = "among like items"
-    bars = sorted([(alike, *ratio.numbers), ("among all items", naive, naive, naive)], key=lambda bar: -bar[1])
+    bars = sorted(
+        [(alike, *ratio.numbers), ("as it seems, ignoring appeal", naive, naive, naive)], key=lambda bar: -bar[1]
+    )
     series = Series(
         "more new buyers", *zip(*((name, *(each - 1 for each in ends)) for name, *ends in bars), strict=True)
     )

@@ -58,10 +58,10 @@ def _tops(result: CampaignResult) -> Chart:
         rows["by a plain sort"] = result.at_share("lift", baseline="sort")
     rows["at random"] = {"lift": 1, "lower": 1, "upper": 1}
     names = sorted(rows, key=lambda name: -rows[name]["lift"])
-    rates = ([rows[name][column] * average for name in names] for column in ("lift", "lower", "upper"))
+    rates, lower, upper = ([rows[name][column] * average for name in names] for column in ("lift", "lower", "upper"))
     first, second = (_rate(rows[name]["lift"] * average) for name in (ours, rival))
     title = f"{'With network data, ' * result.is_network_tested}{first} of the {top} bought, against {second} {rival}"
-    series = (Series(_BUYING, names, *rates),)
+    series = (Series(_BUYING, names, rates, lower, upper),)
     return Chart(title, "bar", f"how the {top} were picked", _BUYING, series, y_unit="share", highlight=ours)
 
 
@@ -82,13 +82,15 @@ def _profit(result: CampaignResult) -> Chart:
 def _by_contacts(result: CampaignResult) -> Chart:
     rates = result.tables["rates"]
     series = Series(_BUYING, ["0", "1", "2", "3", "4+"], rates["rate"], rates["lower"], rates["upper"])
-    groups = {"with a contact who had": rates[1:], "without": rates[:1]}
-    parts = [
-        f"{_rate(float(rows['adopters'].sum()) / float(rows['people'].sum()))} bought {name}"
-        for name, rows in groups.items()
+    shares = [
+        _rate(float(rows["adopters"].sum()) / float(rows["people"].sum()))
+        for rows in (rates[1:], rates[:1])
         if rows["people"].sum()
     ]
-    title = ", and ".join(parts) if len(parts) == 2 else "Everyone is alike in having a contact who bought, or none"
+    if len(shares) == 2:
+        title = f"Where a contact had bought, {shares[0]} followed, against {shares[1]} of the rest"
+    else:
+        title = f"{'Everyone' if rates['people'][1:].sum() else 'Nobody'} had a contact who had bought"
     return Chart(title, "bar", "contacts who had bought", _BUYING, (series,), y_unit="share")
 
 
@@ -105,7 +107,7 @@ def _by_length(result: CampaignResult) -> Chart:
         if (rows := lift.filter(baseline=baseline, model=model)).height:
             band = () if series else (rows["lower"], rows["upper"])
             series.append(Series(label, rows["share"], rows["lift"], *band))
-    share, best = max(zip(series[0].x, series[0].y, strict=True), key=lambda point: point[1])
-    title = f"At best, the top {percent(share)} bought {best:.1f} times as often as everyone"
+    at_share = series[0].y.filter(series[0].x == result.share).item()
+    title = f"The top {percent(result.share)} bought {at_share:.1f} times as often as everyone"
     labels = "share of people reached", "how often they bought"
     return Chart(title, "line", *labels, tuple(series), 1, "everyone", log_x=True, x_unit="share", y_unit="times")

@@ -16,7 +16,7 @@ _ADDITIONS = {
     "social": ["adopting contacts"],
     "degree": ["the number of contacts"],
     "social_and_degree": ["adopting contacts", "the number of contacts"],
-    "richer": ["what their contacts bought, and when"],
+    "richer": ["what their contacts bought lately"],
 }
 
 

@@ -32,11 +32,11 @@ def campaign_verdict(result: CampaignResult, inputs: Inputs) -> Verdict:
     """Whether the network helps, or without one whether the list beats a plain sort, and whom to reach."""
     adopters, people = result.summary["adopters"], result.summary["people"]
     if has_too_few(result):
-        answer = (
+        too_few = (
             f"There is too little to tell who buys {subject(result)}: {adopters:,} of {words.people(people)} "
             f"adopted, and comparing lists takes {FEWEST_EVENTS} who did and {FEWEST_EVENTS} who did not."
         )
-        return within_limit([answer], "Choose other dates or items, or import more data.")
+        return within_limit([too_few], "Choose other dates or items, or import more data.")
     answer, *riders = _with_network(result) if result.is_network_tested else _without_network(result, inputs)
     if result.is_separated:
         return within_limit([answer, _PERFECT], _CHECK)
