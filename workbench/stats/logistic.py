@@ -27,6 +27,7 @@ class LogisticFit:
     is_separated: bool
     """No finite maximum exists. Predictions are right, but some coefficients and their errors mean nothing."""
     log_likelihood: float
+    """NaN for a fit without the covariance, which is only for predicting."""
 
     @property
     def standard_errors(self) -> Floats:
@@ -112,7 +113,7 @@ def fit_logistic(
         if with_covariance or drift > _MOST_DRIFT:
             inverse, drift = invert(fisher_information(design, fitted, trials)), 0.0
     covariance = np.where(np.outer(is_estimated, is_estimated) & with_covariance, inverse, np.nan)
-    log_likelihood = objective(beta, logits) + float(penalty @ beta**2) / 2
+    log_likelihood = objective(beta, logits) + float(penalty @ beta**2) / 2 if with_covariance else np.nan
     # Under separation the likelihood levels off while some logits still move by about 1 a step.
     return LogisticFit(beta, covariance, is_estimated, moved > 0.1, log_likelihood)
 
