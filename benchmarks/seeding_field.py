@@ -53,6 +53,9 @@ def world(folder: Path, school: Path, study: pl.DataFrame, random: np.random.Gen
     people = {"person_id": np.arange(len(ids)), "product": "product"}
     bench.import_frame("thresholds", pl.DataFrame(people | {"threshold": at(seen)}), name="ranks")
     bench.import_frame("thresholds", pl.DataFrame(people | {"threshold": noisy, "error": error}), name="errors")
+    # Truths that could as well have given the noisy values: the study's own, weighted by their likelihood.
+    odds, luck = norm.pdf(noisy[:, None], pool, error).cumsum(axis=1), np.random.default_rng(len(ids))
+    alike = np.array([pool[own.searchsorted(luck.random(TRUTHS) * own[-1])] for own in odds])
     agrees, row = random.random(truths.shape) < ACCEPT, {}
     for name, options in {
         "as exact": {"thresholds": "ranks", "reliability": 1},
@@ -63,13 +66,13 @@ def world(folder: Path, school: Path, study: pl.DataFrame, random: np.random.Gen
         bench.run("seed", assign="id", policy="optimised", reserves=0, **options)
         promised, lower, upper = bench.query("SELECT adopters, lower, upper FROM latest.seed_summary").row(0)
         seeds = bench.query("SELECT person_id::INT FROM latest.seed_plan").to_series().to_numpy()
-        won, refused = adopters(edges, truths, seeds), adopters(edges, truths, seeds, agrees)
+        fitting = np.column_stack([truths[:, 0], alike]) if name == "own errors" else truths
+        won, refused = adopters(edges, fitting, seeds), adopters(edges, fitting, seeds, agrees)
         outcome = refused if name == "refusals" else won
         holds = (lower <= outcome) & (outcome <= upper)
         row |= {f"{name}: promised": promised, f"{name}: won": outcome[0], f"{name}: range held": holds[0]}
-        if name != "own errors":
-            row |= {f"{name}: won, like truths": won.mean(), f"{name}: range held, like truths": holds.mean()}
-            row |= {f"{name}: won if half refuse, like truths": refused.mean()}
+        row |= {f"{name}: won, like truths": won.mean(), f"{name}: range held, like truths": holds.mean()}
+        row |= {f"{name}: won if half refuse, like truths": refused.mean()}
     return row
 
 

@@ -1,6 +1,6 @@
 """A study's thresholds, from its newest conjoint fit or else from an import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -31,6 +31,8 @@ class Study:
     fit: Fit | None = None
     # The fit's reasons to distrust it.
     warnings: tuple[str, ...] = ()
+    # Each samples its priors once, for all networks.
+    _measurement_errors: dict[tuple[str, float], MeasurementError] = field(default_factory=dict)
 
     @property
     def has_error(self) -> Flags:
@@ -42,7 +44,10 @@ class Study:
         errors = self.errors[self.products.index(product)]
         thresholds = self.of_product(product).threshold
         is_exact = np.where(np.isnan(errors), reliability == 1, errors == 0) | np.isnan(thresholds)
-        return None if reliability is None or is_exact.all() else MeasurementError(thresholds, errors, reliability)
+        if reliability is None or is_exact.all():
+            return None
+        error = MeasurementError(thresholds, errors, reliability)
+        return self._measurement_errors.setdefault((product, reliability), error)
 
     def of_product(self, product: str) -> AdoptionParameters:
         """Each respondent's parameters for one product."""

@@ -6,10 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.stats.arrays import Floats, Integers
-
-# A normal distribution's quartiles lie this many standard deviations apart.
-_QUARTILE_RANGE = 1.349
-_EDGE = 1e-12
+from workbench.stats.deconvolution import NormalMixture, normal_scores, sample_mixtures
 
 
 @dataclass(frozen=True)
@@ -33,22 +30,21 @@ class MeasurementError:
         order, below, equal = self._ranks
         # Equal values take any of the ranks that they share.
         ranks = (below[respondents] + equal[respondents] * random.random(len(respondents))) / len(order)
-        scores = self.reliability * _normal(ranks) + (1 - self.reliability**2) ** 0.5 * _normal(quantiles)
+        scores = self.reliability * normal_scores(ranks) + (1 - self.reliability**2) ** 0.5 * normal_scores(quantiles)
         lookalikes: Integers = order[np.minimum((ndtr(scores) * len(order)).astype(int), len(order) - 1)]
         return lookalikes
 
-    def within_errors(self, respondents: Integers, quantiles: Floats) -> Floats:
-        """The true thresholds of respondents who have a standard error e, at these quantiles.
+    def within_errors(self, respondents: Integers, quantiles: Floats, random: np.random.Generator) -> Floats:
+        """The true thresholds of respondents who have a standard error, from uniform draws in `quantiles`.
 
-        Normal, with mean m + w·(τ − m) and variance w·e², where w = s² / (s² + e²) (empirical Bayes). The lowest
-        estimates are partly luck, so they are drawn towards the median m. s² is the variance that error leaves.
+        The most extreme estimates are partly luck, so each truth is drawn from its posterior. The prior is one of the
+        distributions that could have given the study's estimates.
         """
-        centre, variance = self._prior
-        squares = self.errors[respondents] ** 2
-        shrinkage = np.divide(squares, variance + squares, out=np.zeros(len(squares)), where=squares > 0)
-        estimates = self.thresholds[respondents]
-        spread = np.sqrt((1 - shrinkage) * squares)
-        return np.asarray(estimates - shrinkage * (estimates - centre) + spread * _normal(quantiles))
+        true, errors = self.thresholds[respondents], self.errors[respondents]
+        if (is_noisy := (errors > 0) & np.isfinite(true)).any():
+            prior = self._priors[random.integers(len(self._priors))]
+            true[is_noisy] = prior.true_values(true[is_noisy], errors[is_noisy] ** 2, quantiles[is_noisy])[0]
+        return true
 
     @cached_property
     def _ranks(self) -> tuple[Integers, Integers, Integers]:
@@ -58,15 +54,6 @@ class MeasurementError:
         return order, below, np.searchsorted(self.thresholds[order], self.thresholds, "right") - below
 
     @cached_property
-    def _prior(self) -> tuple[float, float]:
-        # From quartiles, because a threshold is a ratio and can have very long tails.
-        low, centre, high = np.nanquantile(self.thresholds, [0.25, 0.5, 0.75])
-        noise = float(np.nanmedian(self.errors**2))
-        # The floor keeps people from seeming all alike, and so known exactly, where error explains all the variance.
-        return float(centre), max(float((high - low) / _QUARTILE_RANGE) ** 2 - noise, noise / 4)
-
-
-def _normal(quantiles: Floats) -> Floats:
-    from scipy.special import ndtri
-
-    return np.asarray(ndtri(np.clip(quantiles, _EDGE, 1 - _EDGE)))
+    def _priors(self) -> list[NormalMixture]:
+        is_finite, noise = np.isfinite(self.thresholds), np.nan_to_num(self.errors) ** 2
+        return sample_mixtures(self.thresholds[is_finite], noise[is_finite], np.random.default_rng(0))

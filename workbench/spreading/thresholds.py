@@ -126,7 +126,7 @@ class ThresholdAssignment:
             np.where(has_error, respondents, error.lookalikes(respondents, quantiles, random))
         )
         if has_error.any():
-            thresholds = error.within_errors(respondents[has_error], quantiles[has_error])
+            thresholds = error.within_errors(respondents[has_error], quantiles[has_error], random)
             true.resistance[has_error] += (thresholds - true.threshold[has_error]) * true.social_weight[has_error]
             true.threshold[has_error] = thresholds
         return true
