@@ -252,3 +252,13 @@ def test_a_partial_map_promises_no_total(shell, asked):
         said = shell(*command, "--threshold", 0.3).err
         assert ("never to have been asked" in said) == (asked == 50) == ("adopters" not in findings(shell))
     assert len(shell.query("from latest.seed_promises")) == (asked == 100)
+
+
+@pytest.mark.parametrize("is_listed_once", [False, True])
+def test_nominations_show_a_partial_map_without_their_direction(shell, is_listed_once):
+    # Twenty people in a ring name both neighbours, and two others each.
+    named = [(one, other) for one in range(20) for other in ((one + 1) % 20, (one - 1) % 20, 20 + one, 40 + one)]
+    load(shell, sorted({tuple(sorted(pair)) for pair in named}) if is_listed_once else named)
+    for command in (("seed", "--count", 1, "--policy", "top_degree"), ("spread", "--seeds", "0,1")):
+        said = shell(*command, "--threshold", 0.3).err
+        assert ("67% of people seem never" not in said) == is_listed_once == ("adopters" in findings(shell))

@@ -1,6 +1,6 @@
 """What `spread` and `seed` assume about people, and how their verdicts say so."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -43,10 +43,9 @@ def reliability_of(study: Study | None, options: ModelOptions, *, is_by_id: bool
     return DEFAULT_RELIABILITY if options.reliability is None and is_by_id else options.reliability
 
 
-def partial_map(each_network: Sequence[Ties]) -> str | None:
-    """A sentence, if many people are named but name nobody. Only a directed network can show that."""
-    unasked = sum(int(((ties.contacts.lengths == 0) & (ties.audiences.lengths > 0)).sum()) for ties in each_network)
-    share = unasked / sum(ties.size for ties in each_network)
+def partial_map(unasked: int, people: int) -> str | None:
+    """A sentence, if many of the people are named but name nobody."""
+    share = unasked / people
     if share < _UNASKED_SHARE or unasked < _FEWEST_UNASKED:
         return None
     return f"No total is given, as {words.share(share)} of people seem never to have been asked for their contacts."

@@ -14,6 +14,8 @@ from workbench.store.lineage import Lineage
 from workbench.store.session import Session
 
 _NEWEST_PLAN = "latest.seed_plan"
+# An undirected network's rows are nominations if this share of the ties between its sources are listed both ways.
+_RETURNED_SHARE = 0.1
 
 
 def read_carrying_ties(session: Session, name: str, *, with_chances: bool = False) -> Network:
@@ -44,6 +46,28 @@ def _require_chances(session: Session, name: str) -> None:
         else:
             problem = f"has the weight {weight:g}. Import weights from 0 to 1"
         raise DataError(f"--probability weight needs one chance for each tie, but {one!r} to {other!r} {problem}.")
+
+
+def count_unasked(session: Session, network: Network) -> int:
+    """How many people are named but name nobody.
+
+    A list that has each undirected tie once puts people on either side by chance, and so tells nothing.
+    """
+    ties = network.ties
+    if ties.is_directed:
+        return int(((ties.contacts.lengths == 0) & (ties.audiences.lengths > 0)).sum())
+    rows = f"""(SELECT source_key, target_key FROM store.edges
+        WHERE network_key = {network.key:d} AND source_key <> target_key)"""
+    unasked = session.value(
+        f"SELECT count(*) FROM (SELECT target_key FROM {rows} EXCEPT SELECT source_key FROM {rows})"
+    )
+    is_nominated = unasked and session.value(
+        f"""SELECT avg((lowest < highest)::INTEGER) >= {_RETURNED_SHARE} FROM (
+            SELECT min(source_key) AS lowest, max(source_key) AS highest FROM {rows}
+            WHERE target_key IN (SELECT source_key FROM {rows})
+            GROUP BY least(source_key, target_key), greatest(source_key, target_key))"""
+    )
+    return int(unasked) if is_nominated else 0
 
 
 def read_acceptance(session: Session, network: Network, accept: float | str, approached: Flags) -> Floats | None:

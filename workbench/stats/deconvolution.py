@@ -11,8 +11,8 @@ import numpy as np
 from workbench.stats.arrays import Floats, Integers
 
 _COMPONENTS = 6
-_MOST_ESTIMATES = 5000
-_WARM_UP, _SWEEPS, _THINNING = 100, 400, 5
+_MOST_ESTIMATES = 3000
+_WARM_UP, _SWEEPS, _THINNING = 200, 800, 10
 # A normal distribution's quartiles lie this many standard deviations apart.
 _QUARTILE_RANGE = 1.349
 _EDGE = 1e-12
@@ -61,14 +61,25 @@ def sample_mixtures(estimates: Floats, noise: Floats, random: np.random.Generato
     variances = spread * np.array([1, 1, 1, 1, 1, 100])
     means = np.quantile(estimates, [0.1, 0.3, 0.5, 0.7, 0.9, 0.5])
     mixtures = [NormalMixture(np.full(_COMPONENTS, 1 / _COMPONENTS), means, variances)]
+
+    def log_posterior(variances: Floats, squares: Floats, components: Integers) -> Floats:
+        """Of each component's log variance, given its members' squared distances."""
+        totals = variances[components] + noise
+        deviance = np.bincount(components, np.log(totals) + squares / totals, _COMPONENTS)
+        return np.asarray(-(deviance + np.log(variances) + scale / variances) / 2)
+
+    # The true values are integrated out, since a chain that holds them fixed hardly moves where errors are large.
     for _ in range(_SWEEPS):
-        true, components = mixtures[-1].true_values(estimates, noise, random.random(len(kept)))
-        sizes = np.bincount(components, minlength=_COMPONENTS)
-        precisions = sizes / variances + 1 / spread
-        weighted = np.bincount(components, true, _COMPONENTS) / variances + centre / spread
+        components = mixtures[-1].true_values(estimates, noise, random.random(len(kept)))[1]
+        sizes, weights = np.bincount(components, minlength=_COMPONENTS), 1 / (variances[components] + noise)
+        precisions = np.bincount(components, weights, _COMPONENTS) + 1 / spread
+        weighted = np.bincount(components, weights * estimates, _COMPONENTS) + centre / spread
         means = random.normal(weighted / precisions, precisions**-0.5)
-        squares = np.bincount(components, (true - means[components]) ** 2, _COMPONENTS)
-        variances = (scale + squares) / random.chisquare(1 + sizes)
+        # A Metropolis step, which is shorter where more is known.
+        tried = variances * np.exp(random.normal(0, 8 / np.sqrt(16 + sizes)))
+        squares = (estimates - means[components]) ** 2
+        gains = log_posterior(tried, squares, components) - log_posterior(variances, squares, components)
+        variances = np.where(-random.exponential(size=_COMPONENTS) < gains, tried, variances)
         mixtures.append(NormalMixture(random.dirichlet(1 + sizes), means, variances))
     return mixtures[_WARM_UP::_THINNING]
 

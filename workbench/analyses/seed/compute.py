@@ -177,7 +177,9 @@ def _score(trial: Trial, choices: Choices, draw: int) -> _Scores:
         costs = trial.costs(cost, run.parameters)
         adopters.append([int(new_by_step[id(seeds)].sum()) for seeds in by_policy.values()])
         spend.append([float(costs[seeds].sum()) for seeds in by_policy.values()])
-    each_list = [new_by_step[id(seeds)] for by_policy in choices.values() for seeds in by_policy.values()]
+    each_list: list[Integers] = [
+        new_by_step[id(seeds)] for by_policy in choices.values() for seeds in by_policy.values()
+    ]
     return _Scores(adopters, spend, each_list, run.unseeded() if trial.truth.may_spread_unseeded else 0)
 
 

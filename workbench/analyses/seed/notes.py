@@ -25,7 +25,7 @@ def notes(tables: Tables, inputs: Inputs, options: Options, coverage: float) -> 
         said.append(f"You pinned {words.people(len(options.pin))} in the plan, so the search did not choose them.")
     has_total = not map_caveat(inputs, options)
     if not has_total:
-        said.append("Nobody can sway those who name nobody, so the tables' adopters hold for this map alone.")
+        said.append("Those who name nobody lack most of their ties, so the tables' adopters hold for this map alone.")
     if not is_about_a_plan(inputs):
         said += _comparison(tables, inputs)
     else:

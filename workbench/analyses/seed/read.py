@@ -15,7 +15,7 @@ from workbench.data.diffusion_fits import read_fit
 from workbench.data.fitted_hazards import FittedHazard, read_hazard
 from workbench.data.networks import Network, are_among, network_names, require_disjoint
 from workbench.data.people import read_people_view
-from workbench.data.seeds import read_acceptance, read_carrying_ties
+from workbench.data.seeds import count_unasked, read_acceptance, read_carrying_ties
 from workbench.data.span import transaction_span
 from workbench.data.studies import Study, match_ids, read_study
 from workbench.data.traits import trait_types
@@ -68,6 +68,8 @@ class Inputs:
     starts_on: date | None
     # For its subject and horizon. Each network has its own hazard.
     fitted: FittedHazard | None
+    # How many of the networks' people are named but name nobody, where that matters.
+    unasked: int
 
     @property
     def makes_plans(self) -> bool:
@@ -146,8 +148,18 @@ def read(session: Session, options: Options) -> Inputs:
     if options.is_about_real_people and not options.policy and any(default_pivots(one.ties) for one in networks):
         policies = tuple(policy for policy in policies if policy not in SLOW_POLICIES)
     starts_on = _first_day(session, len(products)) if options.item else None
+    unasked = sum(count_unasked(session, part) for part in each) if options.is_about_real_people and not fit else 0
     return Inputs(
-        networks, study, products, costs, policies, reliability, traits if makes_plan else None, starts_on, fitted
+        networks,
+        study,
+        products,
+        costs,
+        policies,
+        reliability,
+        traits if makes_plan else None,
+        starts_on,
+        fitted,
+        unasked,
     )
 
 

@@ -65,7 +65,7 @@ def is_told_by_added(row: Row, inputs: Inputs) -> bool:
 def map_caveat(inputs: Inputs, options: Options) -> str | None:
     """What to say of a partial map of real people. A fit has measured adoption on that very map."""
     is_assumed = options.is_about_real_people and not inputs.fitted
-    return partial_map([each.ties for each in inputs.networks]) if is_assumed else None
+    return partial_map(inputs.unasked, sum(each.ties.size for each in inputs.networks)) if is_assumed else None
 
 
 def verdict(tables: Tables, inputs: Inputs, options: Options) -> Verdict:

@@ -8,7 +8,7 @@ from workbench.analyses.spread.charts import adopters_by_step
 from workbench.analyses.spread.declaration import Options
 from workbench.analyses.spread.read import Inputs
 from workbench.analyses.spread.verdict import notes, verdict
-from workbench.analyses.spreading_assumptions import partial_map, settings_of
+from workbench.analyses.spreading_assumptions import settings_of
 from workbench.parallel import map_tasks
 from workbench.spreading.cascade import NEVER, adoption_curves
 from workbench.spreading.cascade_shape import depth_and_breadth
@@ -88,5 +88,5 @@ def compute(inputs: Inputs, options: Options) -> Result:
     }
     said, findings = verdict(ours, theirs, float(unseeded[:runs].mean()), inputs, options)
     further = [*said.left_over, *notes(tables["summary"], inputs, options)]
-    chart = adopters_by_step(tables, has_total=bool(hazard) or not partial_map([ties]))
+    chart = adopters_by_step(tables, has_total=not inputs.partial)
     return Result(said.answer, findings, tables, [chart], network.name, further, advice=said.advice)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.analyses.spread.declaration import Options
-from workbench.analyses.spreading_assumptions import common_thresholds, reliability_of
+from workbench.analyses.spreading_assumptions import common_thresholds, partial_map, reliability_of
 from workbench.data import Session
 from workbench.data.choosing import choose_one
 from workbench.data.diffusion_fits import read_fit
 from workbench.data.fitted_hazards import FittedHazard, read_hazard
 from workbench.data.networks import Network, choose_network, numbers_of
-from workbench.data.seeds import read_acceptance, read_carrying_ties, read_seeds
+from workbench.data.seeds import count_unasked, read_acceptance, read_carrying_ties, read_seeds
 from workbench.data.studies import Study, match_ids, read_study
 from workbench.errors import DataError
 from workbench.spreading.thresholds import UNKNOWN, ThresholdAssignment, among, answering, one_version
@@ -31,6 +31,8 @@ class Inputs:
     fitted: FittedHazard | None
     # The study's product.
     product: str | None
+    # What to say if the map is partial. A fit has measured adoption on that very map.
+    partial: str | None
 
 
 def read(session: Session, options: Options) -> Inputs:
@@ -56,7 +58,8 @@ def read(session: Session, options: Options) -> Inputs:
             f"{network.person_ids[int(late[0])]!r} has adopted {fitted.subject} already ({len(late):,} of the seeds "
             "in all). Leave them out, or give --new-product."
         )
-    return Inputs(network, seeds, assigned, study, reliability, acceptance, fitted, product)
+    partial = None if fit else partial_map(count_unasked(session, network), network.ties.size)
+    return Inputs(network, seeds, assigned, study, reliability, acceptance, fitted, product, partial)
 
 
 def _assigned(

@@ -13,7 +13,6 @@ from workbench.analyses.spreading_assumptions import (
     advice_in_doubt,
     assumed,
     error_notes,
-    partial_map,
     provisos,
 )
 from workbench.analyses.verdicts import Verdict, within_limit
@@ -36,7 +35,7 @@ def verdict(
     )
     pairs = len(by_chance) if len(adopters) == 1 else min(len(adopters), len(by_chance))
     wins, losses = (float(np.mean(sign * (adopters[:pairs] - by_chance[:pairs]) > 0)) for sign in (1, -1))
-    fitted, partial = inputs.fitted, None if inputs.fitted else partial_map([inputs.network.ties])
+    fitted, partial = inputs.fitted, inputs.partial
     is_net = fitted is not None or unseeded > 0
     may_matter = not fitted or fitted.fit.is_contagious
     helps = wins >= LEVEL and pairs >= 20 and may_matter
