@@ -121,3 +121,21 @@ def test_intervals_that_failed_are_named_in_the_verdict(shell):
     forecast(shell, "series", horizon=5)
     load(shell, "outcomes", "more", {"period": weeks(90)[80:], "value": 2 * value[80:]}, "--name", "sales")
     assert "Do not rely on it: only 0 of 6 past ranges held" in forecast(shell, "series").splitlines()[0]
+
+
+@pytest.mark.parametrize("is_real", [True, False])
+def test_search_stands_in_for_figures_that_cannot_yet_be_completed(shell, is_real):
+    """On finished figures this series needs no search: its last value says more than the noisy volume does."""
+    random = np.random.default_rng(0)
+    final = 1000 * np.exp(np.sin(np.arange(200) / 24)) * random.lognormal(0, 0.03, 200)
+    vintages = {}
+    for known in (189, 190):
+        value = final[:known] * np.append(np.ones(known - len(SHARES)), SHARES[::-1])
+        vintages[week(known)] = pl.DataFrame({"period": weeks(known), "value": value})
+    load_vintages(shell, vintages)
+    volume = (final if is_real else 1000) * random.lognormal(0, 0.15, 200)
+    load(shell, "searches", "terms", {"time": weeks(191), "query": "fever", "volume": volume[:191]})
+    said = forecast(shell, "series")
+    [coming] = table(shell, "next").filter("is_recommended")["forecast"]
+    assert ("comes from search data alone" in said) == is_real
+    assert (coming == pytest.approx(final[190], rel=0.3)) == is_real

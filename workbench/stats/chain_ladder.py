@@ -29,6 +29,8 @@ class Ladders(NamedTuple):
     # Snapshots × ages: the share of its final figure that one has reached, and the standard error of that share's log.
     shares: Floats
     errors: Floats
+    # Snapshots × ages: the log of the growth that was seen, where the links are too few for it to be used.
+    unused_growth: Floats
 
 
 def learn_ladders(triangle: Floats, clocks: Integers) -> Ladders:
@@ -67,9 +69,9 @@ def learn_ladders(triangle: Floats, clocks: Integers) -> Ladders:
     seems_to_grow = (rises > 2 * falls) & (shares.min(axis=1) < 1 - LEAST_GROWTH)
     is_used = (seems_to_grow & (count >= FEWEST_LINKS))[:, None]
     so_far = np.concatenate([[0], np.cumsum(is_link)])
-    return Ladders(
-        count[so_far], seems_to_grow[so_far], np.where(is_used, shares, 1)[so_far], (errors * is_used)[so_far]
-    )
+    unused_growth = -np.log(shares) * (seems_to_grow[:, None] & ~is_used)
+    columns = count, seems_to_grow, np.where(is_used, shares, 1), errors * is_used, unused_growth
+    return Ladders(*(column[so_far] for column in columns))
 
 
 def complete(reported: Floats, shares: Floats, errors: Floats) -> Floats:

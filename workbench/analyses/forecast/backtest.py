@@ -1,7 +1,7 @@
 """One lead's forecasts, past and real, in the form that all three kinds share."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,8 @@ from workbench.stats.forecast_errors import FEWEST_STEPS, SIGNIFICANCE, Comparis
 SIMPLE_MODELS = ("baseline", "naive", "seasonal_naive")
 # A change in the error of less than this share is no reason to act, however significant.
 NEGLIGIBLE = 0.01
+# Search stands in for unfinished figures only if it should cut the error by this share.
+_CLEAR_CUT = 0.1
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Backtest:
     upcoming: pl.DataFrame
     # The series whose real forecasts have no interval, because their latest outcomes jumped.
     broken_out: int = 0
+    # The mean squared error that unfinished figures add to each model's real forecasts, beyond what the test saw.
+    untested_losses: dict[str, float] = field(default_factory=dict)
 
     @cached_property
     def losses(self) -> dict[str, Floats]:
@@ -139,6 +143,21 @@ class Backtest:
         models = self.contenders[:1] if self.does_search_help and not self.is_gain_gone else []
         models += [each for each in SIMPLE_MODELS if each in self.losses and not np.isnan(self.losses[each]).any()]
         return sorted(models, key=lambda model: float(self.losses[model].mean()))
+
+    @cached_property
+    def stand_in(self) -> str | None:
+        """The model with search that beats the preferred ones once the error of unfinished figures is counted.
+
+        A test on finished figures flatters the models that start from them.
+        """
+        available = set(self.upcoming["model"]) & self.untested_losses.keys()
+        loss = {model: self.losses[model].mean() + self.untested_losses[model] for model in available}
+        searching = [model for model in (*self.contenders[:1], "search") if model in available]
+        usual = [model for model in self.preferred if model in available]
+        if not searching or not usual:
+            return None
+        best = min(searching, key=lambda model: loss[model])
+        return best if loss[best] < (1 - _CLEAR_CUT) ** 2 * loss[usual[0]] else None
 
 
 def upcoming_rows(rows: pl.DataFrame, forecasts: dict[str, Floats], widths: dict[str, Floats]) -> pl.DataFrame:

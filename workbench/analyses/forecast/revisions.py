@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -89,6 +90,23 @@ class Revisions:
         for line, (*_, ladders) in self._learnt.items():
             flags[line] = ladders.seems_to_grow[-1] and ladders.links[-1] < FEWEST_LINKS
         return flags
+
+    @cached_property
+    def likely_errors(self) -> Floats:
+        """Items × periods: how far off today's figures may be, in logs. If not completed, by the growth seen so far."""
+        errors = self.now.errors.copy()
+        for line in np.flatnonzero(self.is_unlearnt):
+            numbers = self.now.clocks[line] - np.arange(AGES)
+            is_inside = (numbers >= 0) & (numbers < errors.shape[1])
+            errors[line, numbers[is_inside]] = self._learnt[line][-1].unused_growth[-1, is_inside]
+        return errors
+
+    @property
+    def is_mature(self) -> Flags:
+        """Items × periods: whether today's figure is near enough to its final value to score a forecast."""
+        shares = np.where(self.is_unlearnt[:, None], np.exp(-self.likely_errors), self.now.shares)
+        is_mature: Flags = shares >= MATURE
+        return is_mature
 
     @property
     def are_too_few(self) -> bool:

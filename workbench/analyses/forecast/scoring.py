@@ -108,6 +108,8 @@ def _next(backtests: Sequence[Backtest], scale: Scale) -> pl.DataFrame:
         losses = [[each.losses[model].mean() for each in (backtests if is_path else [backtest])] for model in models]
         errors = round_for_ranking(np.exp(np.log(np.array(losses) + 1e-300).mean(axis=1)))
         error = pl.col("model").replace_strict(models, errors, default=math.inf, return_dtype=pl.Float64)
+        if backtest.stand_in:
+            error = pl.when(pl.col("model") == backtest.stand_in).then(-math.inf).otherwise(error)
         return backtest.upcoming.with_columns(lead=backtest.lead, error=error)
 
     order = ("lead", "error") if is_path else ("error", "lead")

@@ -9,7 +9,7 @@ import polars as pl
 
 from workbench import progress
 from workbench.analyses.forecast.backtest import Backtest, Scale, upcoming_rows
-from workbench.analyses.forecast.revisions import MATURE, Completion, Revisions
+from workbench.analyses.forecast.revisions import Completion, Revisions
 from workbench.analyses.forecast.series_models import Plan, predict
 from workbench.analyses.forecast.series_plan import refuse_as_too_short
 from workbench.analyses.forecast.series_read import Panel, fill
@@ -29,20 +29,21 @@ def backtest_series(
     # These start early enough for an item whose last report lags behind the others'.
     ahead = np.arange(max(last + 1 - plan.gap, plan.gap), last + 1 + plan.gap)
     origins = np.concatenate([np.arange(span.start, span.stop), ahead])
-    fits = len(panel.values) * (len(origins) + len(ahead) * bool(now.errors.any()))
+    is_unfinished = bool(revisions.likely_errors.any())
+    fits = len(panel.values) * (len(origins) + len(ahead) * is_unfinished)
     with progress.task("Fitting many_terms", fits) if plan.has_many_terms else nullcontext(lambda _: None) as advance:
 
         def forecast(values: Floats, at: Integers) -> dict[str, Floats]:
             return predict(replace(panel.inputs, values=scale.modelled(values)), plan, at, advance)
 
         found = _replay(panel, revisions, plan, origins, tests, forecast)
-        # What the real forecasts would be if all the completed figures were one standard error higher.
-        raised = forecast(now.values * np.exp(now.errors), ahead) if now.errors.any() else None
+        # What the real forecasts would be if all the unfinished figures were higher by their likely error.
+        raised = forecast(now.values * np.exp(revisions.likely_errors), ahead) if is_unfinished else {}
     moves = found.pop("moves", np.zeros((tests, 0)))[:tests].sum(axis=0)
     is_blind, was_completed = (found.pop(name)[:, :tests] > 0 for name in ("is_blind", "was_completed"))
     usual = found.pop("usual")
 
-    actual = scale.modelled(np.where(now.shares >= MATURE, panel.values, np.nan)[:, span.start : span.stop])
+    actual = scale.modelled(np.where(revisions.is_mature, panel.values, np.nan)[:, span.start : span.stop])
     is_tested = ~np.isnan(actual + sum(each[:, :tests] for model, each in found.items() if model != "seasonal_naive"))
     is_tested &= ~is_blind
     if not is_tested.any():
@@ -64,12 +65,25 @@ def backtest_series(
     latest = np.flatnonzero(is_tested.any(axis=0))[-MEMORY:]
     # Errors that were made from completed figures hold the error of completing already.
     unseen = 1 - (was_completed & is_tested)[:, latest].sum(axis=1) / np.maximum(is_tested[:, latest].sum(axis=1), 1)
+    shifts = {
+        model: np.sqrt(unseen)[:, None] * (raised[model] - found[model][:, tests:]) for model in raised & found.keys()
+    }
+
+    def untested_loss(model: str) -> float:
+        """Each item's shift, as a share of its forecast, on the scale of its tested errors."""
+        shares = np.nan_to_num(np.abs(shifts[model]) / sizes[model][:, tests:]) * is_unreported
+        return float(((shares.max(axis=1, keepdims=True) * sizes[model][:, :tests])[is_tested] ** 2).mean())
+
+    def is_informed(model: str) -> bool:
+        """Search alone escapes the unfinished figures even if it is noise, so it must explain half of the variance."""
+        means = np.where(is_tested, actual, 0).sum(axis=1) / np.maximum(is_tested.sum(axis=1), 1)
+        missed, varied = (((each - actual)[is_tested] ** 2).sum() for each in (found[model][:, :tests], means[:, None]))
+        return model != "search" or bool(missed < varied / 2)
 
     def next_widths(model: str) -> Floats:
         widths = half_widths(errors[model][:, latest], levels)[..., None] * sizes[model][:, tests:]
-        if raised:
-            shift = raised[model] - found[model][:, tests:]
-            widths = np.hypot(widths, (now.spread(levels) * np.sqrt(unseen))[..., None] * shift)
+        if shifts:
+            widths = np.hypot(widths, now.spread(levels)[..., None] * shifts[model])
         return np.where((jumped | revisions.is_unlearnt)[:, None], np.nan, widths)[:, is_unreported]
 
     backtest = Backtest(
@@ -87,6 +101,7 @@ def backtest_series(
             {model: next_widths(model) for model in found},
         ),
         broken_out=int(jumped.sum()),
+        untested_losses={model: untested_loss(model) for model in shifts if is_informed(model)},
     )
     return backtest, moves / is_tested.sum()
 

@@ -48,6 +48,7 @@ class Wording:
             "naive": self.naive,
             "seasonal_naive": f"repeating the figure of a {'week' if self.unit == 'day' else 'year'} before",
             "baseline": f"{self.baseline} alone",
+            "search": "search data alone",
         }.get(name, f"{self.baseline} and search")
 
 
@@ -114,6 +115,10 @@ def _expected(backtest: Backtest, forecasts: pl.DataFrame, wording: Wording) -> 
     rows = forecasts.filter("is_recommended").drop_nulls("item_id").drop_nans("forecast")
     if rows.is_empty():
         return f"There is nothing to forecast in {series} yet."
+    if backtest.overlap is not None:
+        # As for a single series: the furthest period that the shortest lead reaches.
+        reached = rows.filter(pl.col("period") == backtest.upcoming["period"].max())
+        rows = rows if reached.is_empty() else reached
     order = pl.col("forecast").round(9) * (1 if wording.is_rank else -1)
     best = rows.sort(order, "item_id", "period").row(0, named=True)
     count, item = rows["item_id"].n_unique(), words.named(best["item_id"])
@@ -122,7 +127,8 @@ def _expected(backtest: Backtest, forecasts: pl.DataFrame, wording: Wording) -> 
     )
     if wording.is_rank:
         return f"{subject} about number {_forecast(best, backtest).spelled(words.whole, is_first=True)}."
-    return f"{subject} {_forecast(best, backtest).spelled(words.amount, is_first=True)}."
+    when = "" if backtest.overlap is None else f" for {_period(best['period'], wording.unit)}"
+    return f"{subject} {_forecast(best, backtest).spelled(words.amount, is_first=True)}{when}."
 
 
 def _advice(backtest: Backtest, forecasts: pl.DataFrame, conclusion: Conclusion, doubts: list[str]) -> str:
@@ -137,7 +143,7 @@ def _advice(backtest: Backtest, forecasts: pl.DataFrame, conclusion: Conclusion,
         action = "Plan for that range" if _coming(backtest, forecasts) else "Plan for each item's range"
     if not backtest.contenders:
         return f"{action}."
-    if conclusion == "helps":
+    if conclusion == "helps" or backtest.stand_in:
         return f"{action}, and keep the search data."
     return f"{action}, and {'drop the search data' if conclusion == 'hurts' else 'skip search data for now'}."
 
@@ -152,6 +158,9 @@ def _gain(backtest: Backtest, wording: Wording, in_order: Backtest | None) -> tu
     conclusion: Conclusion = "not_shown"
     if math.isnan(gain.ratio):
         return (f"Search data cannot help: over {test}, {wording.model('baseline')} left no error.",), conclusion
+    if backtest.stand_in and (backtest.is_gain_gone or not backtest.does_search_help):
+        answer = "It leans on search data, as recent figures are unfinished"
+        return (f"{answer}. On finished ones, search made errors {_errors(gain)}.", f"{answer}."), conclusion
     if math.isnan(gain.p_value):
         answer = "The test is too short to judge search data"
     elif gain.lower > 1 + NEGLIGIBLE:
@@ -297,12 +306,15 @@ def _next(backtests: Sequence[Backtest], forecasts: pl.DataFrame, wording: Wordi
     source = wording.model(basis["model"])
     if recommended["item_id"].is_null().all():
         note = f"The forecast comes from {source}"
-        if first.preferred[0] in first.contenders and basis["model"] in SIMPLE_MODELS:
-            note += ", for want of the data that a forecast with search needs"
     else:
         items = words.counted(recommended["item_id"].n_unique(), "item")
         mostly = "mostly " * (recommended["model"].n_unique() > 1)
         note = f"The forecasts for {items} come {mostly}from {source}"
+    is_wanted = first.preferred[0] in first.contenders or bool(first.contenders and first.untested_losses)
+    if is_wanted and basis["model"] in SIMPLE_MODELS and first.upcoming["model"].is_in(SIMPLE_MODELS).all():
+        note += ", for want of the data that a forecast with search needs"
+        if first.overlap is not None and first.lead == 0:
+            note += ". If your searches end where the figures do, give --delay 0 --horizon 1"
     held = _held(backtests, forecasts)
     if not len(held) or recommended["lower"].is_nan().all():
         return f"{note}."
