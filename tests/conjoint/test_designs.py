@@ -78,9 +78,12 @@ def test_weights_count_in_shares(fit, small):
     best = fit.table("products").row(0, named=True)
     counted = fit.table("thresholds").filter(product=best["product"]).drop_nulls("threshold")
     weights = np.where(counted["respondent_id"].cast(int) <= 10, 5, 0.2)
-    assert best["innovators"] == pytest.approx(np.average(counted["kind"] == "innovator", weights=weights))
+    brand, plan, colour, price = best["product"].split("|")
+    utility = own[f"brand={brand}"] + own[f"plan={plan}"] + own[f"colour={colour}"] + float(price) * own["price"]
+    unprompted = (utility >= own["none"]).mean(axis=1)[np.isin(ids, counted["respondent_id"].cast(int))]
+    assert best["innovators"] == pytest.approx(np.average(unprompted, weights=weights), abs=0.01)
     curve = {(row["product"], row["friends"]): row["adopters"] for row in fit.shell.query("conjoint_adoption_curve")}
-    assert curve[best["product"], 0] == pytest.approx(best["innovators"])
+    assert curve[best["product"], 0] == pytest.approx(np.average(counted["kind"] == "innovator", weights=weights))
 
     fit.shell.load("people", "people", "id,raked,gap\n" + "".join(f"{n},{n},{n if n > 1 else ''}\n" for n in ids))
     fit(*compete, "--weights", "raked")

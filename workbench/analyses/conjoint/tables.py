@@ -77,7 +77,7 @@ TABLES = (
     ),
     Table(
         "products",
-        "The products, the easiest to adopt first. Thresholds and kinds are among those who have a threshold.",
+        "The products, the easiest to adopt first. Shares are expected ones, among those who have a threshold.",
         (
             _PRODUCT,
             _number("mean_threshold", "The mean of thresholds clipped to between 0 and 1.", is_share=True),

@@ -32,7 +32,7 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
     counts = design.weights[:, None] * (weight > 0)
     has_any = counts.sum(axis=0) > 0
     counts /= np.where(has_any, counts.sum(axis=0), 1)
-    lower, upper, mean_draws = _uncertainty(posterior.draws, products, counts)
+    lower, upper, mean_draws, (innovators, never) = _uncertainty(posterior.draws, products, counts)
     people, items = np.divmod(np.arange(resistance.size), len(products.names))
     thresholds = pl.DataFrame(
         {
@@ -48,9 +48,10 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
     )
     if has_any.any():
         mean = (counts * np.nan_to_num(values).clip(0, 1)).sum(axis=0)
-        # The draws' spread, around the mean of the point estimates that the other columns count.
+        # The draws' spread, around the mean of the point estimates.
         low, high = percentile_interval(mean_draws - mean_draws.mean(axis=0) + mean)
-        shares = {name: (counts * (kinds == kind)).sum(axis=0) for kind, name in enumerate(("innovators", *KINDS[1:3]))}
+        # Point estimates are drawn towards the middle, so counting them would miss many at both ends.
+        shares = {"innovators": innovators, "susceptible": (1 - innovators - never).clip(0), "never": never}
         columns = {"mean_threshold": round_for_ranking(mean), **shares, "lower": low.clip(0), "upper": high.clip(0, 1)}
         means = pl.DataFrame({"product": products.names, **columns}).filter(has_any)
         summary = summary.join(means, "product", how="left", maintain_order="left")
@@ -58,8 +59,11 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
     return {"thresholds": thresholds, "products": summary}
 
 
-def _uncertainty(draws: Floats, products: Products, counts: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each threshold's interval, and draws of each product's mean. In a draw with γ ≤ 0, a threshold is ±∞."""
+def _uncertainty(draws: Floats, products: Products, counts: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each threshold's interval, draws of each product's mean, and its expected shares at or under 0 and over 1.
+
+    In a draw with γ ≤ 0, a threshold is ±∞.
+    """
     count, people, _ = draws.shape
     tail = max(math.floor((count + 1) * (1 - LEVEL) / 2) - 1, 0)
     size = max(_VALUES_AT_ONCE // (count * len(products.names)), 1)
@@ -67,13 +71,15 @@ def _uncertainty(draws: Floats, products: Products, counts: Floats) -> tuple[Flo
     if (signal_weights == signal_weights[0]).all():
         signal_weights = signal_weights[:1]
 
-    def summarise(first: int) -> tuple[Floats, Floats, Floats]:
+    def summarise(first: int) -> tuple[Floats, Floats, Floats, Floats]:
         own = np.ascontiguousarray(draws[:, first : first + size].transpose(1, 2, 0))
         with np.errstate(divide="ignore", invalid="ignore"):
             values = weights @ own / (signal_weights @ own).clip(0)
         sums = np.einsum("np,npd->pd", counts[first : first + size], values.clip(0, 1))
+        chances = [is_beyond.mean(axis=2) for is_beyond in (values <= 0, values > 1)]
+        ends = np.einsum("np,enp->ep", counts[first : first + size], chances)
         values.sort(axis=2)
-        return values[:, :, tail].astype(float), values[:, :, -1 - tail].astype(float), sums
+        return values[:, :, tail].astype(float), values[:, :, -1 - tail].astype(float), sums, ends
 
-    lower, upper, sums = zip(*map_tasks(summarise, range(0, people, size)), strict=True)
-    return np.concatenate(lower), np.concatenate(upper), np.sum(sums, axis=0).T
+    lower, upper, sums, ends = zip(*map_tasks(summarise, range(0, people, size)), strict=True)
+    return np.concatenate(lower), np.concatenate(upper), np.sum(sums, axis=0).T, np.sum(ends, axis=0)
