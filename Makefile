@@ -7,7 +7,7 @@ READY := .venv/.installed-$(EXTRAS)
 OLD_DUCKDB := .venv/duckdb-1.5/bin/python
 PEERS := .venv/peers/bin
 STATSFORECAST := .venv/statsforecast/bin/python
-BENCHMARKS ?= query importing tui network_view seeding seeding_opim seeding_large conjoint diffusion discover target viral forecast experiment commands interrupts
+BENCHMARKS ?= query importing tui network_view seeding seeding_opim seeding_large conjoint diffusion discover target viral forecast experiment commands jobs interrupts
 
 .PHONY: demo test lint crash-test docs sample bench
 
