@@ -95,7 +95,7 @@ class Revisions:
     def likely_errors(self) -> Floats:
         """Items × periods: how far off today's figures may be, in logs. If not completed, by the growth seen so far."""
         errors = self.now.errors.copy()
-        for line in np.flatnonzero(self.is_unlearnt):
+        for line in np.flatnonzero(self.is_unlearnt).tolist():
             numbers = self.now.clocks[line] - np.arange(AGES)
             is_inside = (numbers >= 0) & (numbers < errors.shape[1])
             errors[line, numbers[is_inside]] = self._learnt[line][-1].unused_growth[-1, is_inside]
