@@ -145,6 +145,10 @@ def test_from_adoption_dates_to_a_plan(shell):
     own = waiting.filter(pl.col("person_id").is_in(plan.implode()))["gain"].sum()
     added = row(shell, "FROM latest.seed_summary")["added"]
     assert added == pytest.approx(own, rel=0.15)
+    # So the rival is to pick those who are least likely to.
+    rules = dict(frame(shell, "SELECT policy, added FROM latest.seed_policies").rows())
+    assert rules["least_likely"] == pytest.approx(waiting["gain"].top_k(40).sum(), rel=0.05)
+    assert rules["least_likely"] > 1.15 * rules["top_degree"]
 
 
 def test_the_weekly_nowcast(shell):

@@ -16,6 +16,7 @@ Policy = Literal[
     "degree_discount",
     "top_pagerank",
     "top_susceptibility",
+    "least_likely",
     "nominated",
     "scattered",
     "degree",
@@ -35,7 +36,7 @@ SCATTERED = POLICIES[2 : POLICIES.index("degree")]
 PAPERS_NINE = POLICIES[POLICIES.index("degree") : -1]
 SIMPLE_RULES = (*SCATTERED, *PAPERS_NINE)
 # These choose anew for each cost.
-COST_AWARE = (*SEARCHED, "degree_discount", "top_susceptibility")
+COST_AWARE = (*SEARCHED, "degree_discount", "top_susceptibility", "least_likely")
 # A plan for a large network leaves these out unless they are named.
 SLOW_POLICIES = ("optimised_cluster", "top_pagerank", "betweenness", "closeness", "uncalibrated_cc", "calibrated_cc")
 THRESHOLD_AWARE = ("calibrated_cc", "low_threshold", "susceptibility")
@@ -48,6 +49,7 @@ _MEANINGS = {
     "degree_discount": "the best connected, spaced apart",
     "top_pagerank": "the most central, by PageRank",
     "top_susceptibility": "those with the most easily swayed contacts",
+    "least_likely": "those least likely to adopt anyway, with --diffusion-run",
     "nominated": "random people's contacts",
     "scattered": "random people",
     "degree": "a cluster at the best connected",
@@ -206,6 +208,8 @@ class Options(ModelOptions, _Own):
             raise UsageError(
                 "--pin starts the search for a plan. Keep the policy optimised, and give no --assign random."
             )
+        if "least_likely" in self.policy and not self.diffusion_run:
+            raise UsageError("The policy least_likely needs a fit to past adoption. Give --diffusion-run, or drop it.")
         self._check_pool()
         if self.item and not (self.is_about_real_people and self.is_sized):
             raise UsageError("--item scores a plan for real people. Give --count or --budget, and no --assign random.")
@@ -243,7 +247,8 @@ class Options(ModelOptions, _Own):
     @property
     def policies(self) -> tuple[Policy, ...]:
         """Those asked for, or all that can be run, in a fixed order."""
-        asked = self.policy or [name for name in POLICIES if self.has_study or name not in THRESHOLD_AWARE]
+        lacking = (() if self.has_study else THRESHOLD_AWARE) + (() if self.diffusion_run else ("least_likely",))
+        asked = self.policy or [name for name in POLICIES if name not in lacking]
         return tuple(name for name in POLICIES if name in asked and not (self.pool and name == "optimised_cluster"))
 
 

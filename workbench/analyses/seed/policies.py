@@ -251,8 +251,12 @@ def _scattered(trial: Trial, policy: str, structure: dict[str, Floats], goal: Go
             places[order] = places_in_groups(groups[order], np.where(eligible, -scores, np.inf)[order])
             scores = -(places + 0.5) / np.bincount(groups)[groups]
         return rules.highest(scores, eligible, goal, random)
-    # As an analyst would, these two divide by the cost, and multiply by the chance of a yes.
+    # As an analyst would, these divide by the cost, and multiply by the chance of a yes.
     value = (1 if trial.network.acceptance is None else trial.network.acceptance) / (goal.costs + FREE)
+    if policy == "least_likely":
+        assert trial.network.hazard is not None
+        _, chances = next(trial.network.hazard.mean_field(ties, 1))
+        return rules.highest((1 - chances) * value, eligible, goal, random)
     reach = trial.belief.direct_reach(trial.estimated_thresholds)
     if policy == "top_susceptibility":
         return rules.highest((1 + reach) * value, eligible, goal, random)

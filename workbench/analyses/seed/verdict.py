@@ -30,6 +30,7 @@ IN_WORDS = {
     "top_degree": "the best connected",
     "degree_discount": "well-connected people who are far apart",
     "top_susceptibility": "those with the most easily swayed contacts",
+    "least_likely": "those least likely to adopt anyway",
     "top_pagerank": "the most central people",
     "nominated": "random people's contacts",
     "scattered": "random people",
