@@ -134,7 +134,8 @@ def survey(folder: Path, size: float = 1) -> Iterator[str]:
     yield "import edges friends.csv"
     yield "import choices app.csv"
     yield "conjoint --study app --label fit"
-    yield f"seed --assign id --product '{EASIEST}' --count {len(pupils) // 25} --label plan"
+    fewer_policies = " --policy optimised,top_degree" * (size < 1)
+    yield f"seed --assign id --product '{EASIEST}' --count {len(pupils) // 25} --label plan{fewer_policies}"
     yield "query \"FROM latest.seed_plan WHERE role = 'seed' ORDER BY rank\" --output names.csv"
     yield f"forget {pl.read_csv(folder / 'names.csv')['person_id'][0]} --yes"
     yield "runs rerun --stale"
