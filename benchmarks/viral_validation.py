@@ -1,4 +1,4 @@
-"""The figures in docs/viral.md: plans on Ciao, and the worth of knowing the network on Ciao and Epinions."""
+"""The figures in docs/validation.md: plans on Ciao, and the worth of knowing the network on Ciao and Epinions."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory

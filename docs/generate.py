@@ -63,7 +63,7 @@ def commands_page() -> str:
     ]
     for name, command in commands.items():
         lines += [f"## {name}", "", *(f"{_cell(text)}\n" for text in (command.help, command.epilog) if text)]
-        lines += ["```sh", *example_lines(name), "```", ""]
+        lines += ["```sh no-run", *example_lines(name), "```", ""]
         groups = {None: []}
         for each in command.params:
             groups.setdefault(each.rich_help_panel, []).append(each)

@@ -58,8 +58,7 @@ def test_every_command_shown_names_real_options_even_if_it_cannot_be_run():
     assert unknown == []
 
 
-# The reference's examples are those of --help, and many need the reader's own files.
-@pytest.mark.parametrize("page", [p for p in MANUAL if blocks(p) and p.name not in PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [p for p in MANUAL if blocks(p)], ids=lambda page: page.name)
 def test_the_commands_that_a_page_shows_run_on_the_demo(shell, demo_file, page):
     copy_of(demo_file, shell.path)
     for block in blocks(page):

@@ -28,10 +28,7 @@ def test_units_origins_row_order_and_threads_change_nothing(fit, small):
     dollars = fit.table("thresholds").drop("product")
     fit.load(small.with_columns(pl.col("price") * 100 + 200_000).sample(fraction=1, shuffle=True, seed=0), "cents")
     in_cents = fit("--threads", 1, study="cents")
-    assert (
-        in_cents.split("The model")[1].split("These figures")[0]
-        == verdict.split("The model")[1].split("These figures")[0]
-    )
+    assert in_cents.split("The model")[1].split("Stored as")[0] == verdict.split("The model")[1].split("Stored as")[0]
     cents = fit.table("thresholds").drop("product")
     assert np.allclose(cents["resistance"], dollars["resistance"], atol=1e-3)
     assert np.allclose(cents["threshold"], dollars["threshold"], atol=1e-3, equal_nan=True)
@@ -105,7 +102,7 @@ def test_ragged_answers_without_none_or_signal(fit):
     answered = study.rows.filter(pl.col("none") == 0).filter(pl.col("chosen").sum().over("respondent", "task") == 1)
     is_kept = (pl.col("chosen") == 1) | (pl.col("alternative") != pl.col("task") % 5)
     fit.load(answered.filter(is_kept, pl.col("task") <= 4 + pl.col("respondent") % 11).drop("signal", "none"))
-    assert "no signal and no none option" in fit()
+    assert "show how many friends have a product" in fit()
     assert fit.shell.query("FROM latest.conjoint_thresholds") == []
     own = fit.table("partworths").join(study.partworths, ["respondent_id", "parameter"])
     assert np.corrcoef(own["mean"], own["truth"])[0, 1] > 0.55

@@ -4,7 +4,7 @@ import shutil
 import duckdb
 import pytest
 
-from tests.conftest import ROOT
+from tests.conftest import ROOT, copy_of, made_once
 
 TARGET = ("target", "--item", "meal_kit", "--network", "town")
 SEED = ("seed", "--model", "cascade", "--network", "town", "--policy", "degree", "--count", 3, "--draws", 5)
@@ -17,10 +17,15 @@ def stale(shell):
 
 
 @pytest.fixture
-def targeted(sample):
+def targeted(sample, tmp_path_factory):
     """Run 1 is a target run on the table pop, labelled spring."""
-    sample("query", "--write", POPULATION)
-    sample(*TARGET, "--population", "pop", "--label", "spring")
+
+    def make(path):
+        sample("query", "--write", POPULATION)
+        sample(*TARGET, "--population", "pop", "--label", "spring")
+        shutil.copy(sample.path, path)
+
+    copy_of(made_once(tmp_path_factory, "targeted", make), sample.path)
     return sample
 
 

@@ -123,7 +123,9 @@ def _expected(backtest: Backtest, forecasts: pl.DataFrame, wording: Wording) -> 
     best = rows.sort(order, "item_id", "period").row(0, named=True)
     count, item = rows["item_id"].n_unique(), words.named(best["item_id"])
     subject = (
-        f"Of {count:,} items in {series}, expect {item} to lead, at" if count > 1 else f"In {series}, expect {item} at"
+        f"Of {count:,} items in {series}, expect {item} to do best, at"
+        if count > 1
+        else f"In {series}, expect {item} at"
     )
     if wording.is_rank:
         return f"{subject} about number {_forecast(best, backtest).spelled(words.whole, is_first=True)}."
