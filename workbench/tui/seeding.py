@@ -48,6 +48,8 @@ class Seeding(Browser[Standing]):
         self._notice, self._figures = Notice(), Static(classes="caption")
         self._verdict = Static(id="verdict")
         self._newest: int | None = None
+        # The run that is shown, or that is being read in order to be.
+        self._followed: int | None = None
 
     def compose(self) -> ComposeResult:
         yield self._notice
@@ -105,11 +107,12 @@ class Seeding(Browser[Standing]):
             self.comparison = None
             self.say(_NO_RUN)
             return
-        shown = self.comparison.run.run_id if self.comparison and runs[0].run_id == self._newest else None
+        shown = self._followed if runs[0].run_id == self._newest else None
         self._newest = runs[0].run_id
         self._follow(next((run for run in runs if run.run_id == shown), runs[0]))
 
     def _follow(self, run: Run) -> None:
+        self._followed = run.run_id
         group = "load" if self.comparison else "keys"
         self.load(partial(comparison_of, self.bench.database, run), self._show, self.say, group=group)
 
