@@ -74,6 +74,8 @@ def make_file(rows: int) -> File:
 
 
 def open_table(file: File, home: str) -> tuple[Terminal, Figures]:
+    # The editor would open on the last visit's query.
+    Path(f"{file.path}.draft").unlink(missing_ok=True)
     terminal = Terminal(*WORKBENCH, "tui", "--db", file.path, home=home)
     figures = {"First frame": terminal.seconds_until("Latest verdicts", "Help")}
     figures["The overview, filled"] = terminal.seconds_until(f"{file.rows:,}")
