@@ -5,8 +5,6 @@ network is made, and `network` run on it, once and untimed.
 """
 
 import re
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -14,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import DATA, SHARED, WORKBENCH, arguments
 from benchmarks.terminal import Terminal
-from benchmarks.tui import workbench
+from benchmarks.tui import build_once, workbench
 
 PEOPLE, TIES_EACH, SEEDS = 1_000_000, 5, 40
 PRODUCT = "mobile|two_factor|medium|multi_person"
@@ -49,17 +47,7 @@ def large_file(people: int) -> Path:
         "people": f"""SELECT 'p' || range AS person_id, (18 + hash(range) % 40 + range // 5000 % 30)::INTEGER AS age
             FROM range({people})""",
     }
-    if not path.exists():
-        with TemporaryDirectory(dir=DATA) as folder:
-            draft = Path(folder, path.name)
-            for kind, select in selects.items():
-                source = Path(folder, f"{kind}.parquet")
-                # In a process of its own, since a child's peak memory starts from its parent's.
-                write = "import duckdb, sys; duckdb.sql(sys.argv[1]).to_parquet(sys.argv[2])"
-                subprocess.run([sys.executable, "-c", write, select, source], check=True, capture_output=True)
-                workbench(draft, "import", kind, source)
-            workbench(draft, "network", "--pivots", 8)
-            draft.rename(path)
+    build_once(path, selects, "network", "--pivots", 8)
     return path
 
 

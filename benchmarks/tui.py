@@ -47,15 +47,8 @@ def workbench(path: Path, *words: object) -> str:
     return done.stdout
 
 
-def make_file(rows: int) -> File:
-    """A person for every 20 transactions, a tie for every 10, and a run of `viral`."""
-    path, person = DATA / f"tui_{rows}.duckdb", f"'p' || hash(range, {{}}) % {rows // 20}".format
-    selects = {
-        "transactions": f"""SELECT {person(0)} AS person_id, 'i' || hash(range, 1) % 5000 AS item_id,
-            TIMESTAMP '2020-01-01' + to_seconds(range * 9) AS occurred_at, hash(range, 2) % 9000 / 100 AS amount
-            FROM range({rows})""",
-        "edges": f"SELECT {person(3)} AS source_id, {person(4)} AS target_id FROM range({rows // 10})",
-    }
+def build_once(path: Path, selects: dict[str, str], *analysis: object) -> None:
+    """Unless the file exists, import each SELECT as its kind, and run one analysis."""
     if not path.exists():
         with TemporaryDirectory(dir=DATA) as folder:
             draft = Path(folder, path.name)
@@ -65,8 +58,20 @@ def make_file(rows: int) -> File:
                 write = "import duckdb, sys; duckdb.sql(sys.argv[1]).to_parquet(sys.argv[2])"
                 subprocess.run([sys.executable, "-c", write, select, source], check=True, capture_output=True)
                 workbench(draft, "import", kind, source)
-            workbench(draft, "viral", "--intrinsic", 0.1)
+            workbench(draft, *analysis)
             draft.rename(path)
+
+
+def make_file(rows: int) -> File:
+    """A person for every 20 transactions, a tie for every 10, and a run of `viral`."""
+    path, person = DATA / f"tui_{rows}.duckdb", f"'p' || hash(range, {{}}) % {rows // 20}".format
+    selects = {
+        "transactions": f"""SELECT {person(0)} AS person_id, 'i' || hash(range, 1) % 5000 AS item_id,
+            TIMESTAMP '2020-01-01' + to_seconds(range * 9) AS occurred_at, hash(range, 2) % 9000 / 100 AS amount
+            FROM range({rows})""",
+        "edges": f"SELECT {person(3)} AS source_id, {person(4)} AS target_id FROM range({rows // 10})",
+    }
+    build_once(path, selects, "viral", "--intrinsic", 0.1)
     # This also brings the file up to this release, which must not be timed.
     signs = f"""SELECT (SELECT occurred_at::VARCHAR FROM store.transactions OFFSET {rows - 1}) AS last_moment,
         charts ->> '$[0].title' AS chart_title FROM store.runs"""
