@@ -61,7 +61,8 @@ def score(file: Workbench, task: Task, options: dict, cut: date) -> dict[str, fl
     chances, ours = people["score"].to_numpy(), task.adopted(people["person_id"].cast(int), cut).to_numpy()
     wanted, peer = len(theirs) / 10, task.lightgbm(cut)
     rivals = {"lightgbm": peer, **task.sorts(cut)}
-    delivered = top_sum(chances, ours, wanted)
+    delivered, promise = top_sum(chances, ours, wanted), run.table("promises").row(0, named=True)
+    has_range = promise["lower"] is not None
     return {
         "ours": 10 * delivered / theirs.sum(),
         **{name: 10 * top_sum(scores, theirs, wanted) / theirs.sum() for name, scores in rivals.items()},
@@ -69,6 +70,8 @@ def score(file: Workbench, task: Task, options: dict, cut: date) -> dict[str, fl
         "top_delivered": delivered,
         "all_promised": chances.sum(),
         "all_delivered": ours.sum(),
+        "has_range": float(has_range),
+        "range_held": float(has_range and promise["lower"] <= ours[: promise["listed"]].sum() <= promise["upper"]),
     }
 
 
@@ -77,7 +80,8 @@ def report(name: str, rows: pl.DataFrame) -> None:
     sort = max(("trips", "trips_in_a_year", "recency"), key=means.get)
     print(
         f"{name}, {rows.height} cut-offs: lift {means['ours']:.3f}; LightGBM {means['lightgbm']:.3f} "
-        f"({means['ours'] / means['lightgbm']:.3f}); sort by {sort} {means[sort]:.3f}"
+        f"({means['ours'] / means['lightgbm']:.3f}); sort by {sort} {means[sort]:.3f}; "
+        f"{rows['range_held'].sum():.0f} of {rows['has_range'].sum():.0f} ranges held"
     )
     for part in ("top", "all"):
         promised, delivered = (rows[f"{part}_{each}"].to_numpy() for each in ("promised", "delivered"))

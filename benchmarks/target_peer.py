@@ -160,7 +160,7 @@ def main(folder: Path) -> None:
     table.write_parquet(folder / "peer_models.parquet")
 
     latest = (pl.col("trips") > 0) * (10_000 - pl.col("since_trip"))
-    for key in rows.select("trips", "trips_365", latest=latest).cast(pl.Float64):
+    for key in rows.select("trips", "trips_365", "social", latest=latest).cast(pl.Float64):
         print(key.name, sum(adopters_on_top(key.to_numpy()[test], adopted[test]) for test in tests))
 
     newest = features(people, contacts, log, SPLIT, UNTIL)

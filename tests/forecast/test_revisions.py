@@ -123,13 +123,13 @@ def test_intervals_that_failed_are_named_in_the_verdict(shell):
     assert "Do not rely on it: only 0 of 6 past ranges held" in forecast(shell, "series").splitlines()[0]
 
 
-@pytest.mark.parametrize("is_real", [True, False])
-def test_search_stands_in_for_figures_that_cannot_yet_be_completed(shell, is_real):
+@pytest.mark.parametrize(("exports", "is_real"), [((189, 190), True), ((189, 190), False), ((190,), True)])
+def test_search_stands_in_for_figures_that_cannot_yet_be_completed(shell, exports, is_real):
     """On finished figures this series needs no search: its last value says more than the noisy volume does."""
     random = np.random.default_rng(0)
     final = 1000 * np.exp(np.sin(np.arange(200) / 24)) * random.lognormal(0, 0.03, 200)
     vintages = {}
-    for known in (189, 190):
+    for known in exports:
         value = final[:known] * np.append(np.ones(known - len(SHARES)), SHARES[::-1])
         vintages[week(known)] = pl.DataFrame({"period": weeks(known), "value": value})
     load_vintages(shell, vintages)

@@ -169,7 +169,7 @@ def test_the_weekly_nowcast(shell):
         rival = np.polyval(line, trends.filter(period=day)["volume"].item())
         errors.append([abs(made["forecast"] / final - 1), abs(rival / final - 1)])
     ours, rivals = np.mean(errors, axis=0)
-    # The rival is still better. Forecasts from the unfinished figures would be 90% too low.
+    # In these first weeks the rival is better. Forecasts from the unfinished figures would be 90% too low.
     assert ours < rivals + 0.2 < 0.4
     assert "leans on search data" in report
 

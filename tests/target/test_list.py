@@ -52,3 +52,44 @@ def test_a_design_too_large_is_fitted_on_a_sample_that_gives_nearly_the_same_lis
     both = file.run("target").table("people").join(whole, "person_id")
     differences = (both["score"] - both["score_right"]).abs()
     assert 0 < differences.mean() < 0.03 and differences.max() < 0.1
+
+
+def test_the_promised_range_holds_the_truth_and_widens_where_the_level_has_moved(shell):
+    file, truth = steady_buyers(shell, 1827, busy_half=2)
+    run = file.run("target")
+    promise = run.table("promises").row(0, named=True)
+    top = run.table("people").head(promise["listed"]).join(truth, "person_id")
+    assert promise["lower"] < top["chance"].sum() < promise["upper"] <= promise["listed"]
+    luck = 1.96 * (top["score"] * (1 - top["score"])).sum() ** 0.5
+    assert promise["promised"] - promise["lower"] > 2 * luck
+    assert file.run("target", cut_offs=2).table("promises")["lower"].item() is None
+
+
+@pytest.fixture
+def launch(shell):
+    """An item goes on sale in July, and spreads along a ring. All buy bread, from January on."""
+    ids, random = np.arange(1500), np.random.default_rng(0)
+    shell.load("edges", "ring", pl.DataFrame({"source": ids, "target": np.roll(ids, 1)}).write_csv())
+    rows, has = [(each, "bread", date(2024, 1 + each % 12, 1 + each % 28)) for each in ids], np.zeros(1500, bool)
+    for month in range(7, 13):
+        new = ~has & (random.random(1500) < 0.015 + 0.3 * (np.roll(has, 1) | np.roll(has, -1)))
+        rows += [(each, "kit", date(2024, month, 1 + each % 28)) for each in ids[new]]
+        has |= new
+    rows.append((0, "bread", date(2024, 12, 31)))
+    shell.load("transactions", "log", pl.DataFrame(rows, ["person", "item", "time"], orient="row").write_csv())
+    return shell
+
+
+def test_a_new_item_is_split_within_its_life_so_that_its_list_goes_by_adopting_contacts(launch):
+    launch("target", "--item", "kit", "--first-time")
+    assert launch.query("SELECT dates ->> 'split' AS split FROM runs") == [{"split": "2024-09-01"}]
+    assert launch.query("SELECT rival FROM latest.target_promises") == [{"rival": "a sort by adopting contacts"}]
+    [top] = launch.query("""SELECT min(adopting_contacts) AS fewest FROM latest.target_people
+        JOIN adopting_contacts('2024-09-01', '2025-01-01', items := ['kit']) USING (person_id) WHERE rank <= 50""")
+    assert top["fewest"] >= 1
+
+
+def test_a_split_before_the_first_sale_is_refused_where_contacts_would_tell_nothing(launch):
+    early = ("target", "--item", "kit", "--split", "2024-07-01")
+    assert "--split 2024-09-01" in launch.fails(*early)
+    launch(*early, "--without-network")

@@ -72,3 +72,13 @@ def own_scores(session: Session, run_id: int) -> pl.DataFrame:
         f"""SELECT person_key, own_score AS score FROM results.target_people JOIN store.people USING (person_id)
         WHERE run_id = {run_id:d}"""
     )
+
+
+def selling_days(session: Session, outcome: Outcome, start: date, end: date) -> tuple[date, date] | None:
+    """The first and the last day in a period on which anyone adopted, if anyone did."""
+    [(first, last)] = session.rows(
+        f"""SELECT min(occurred_at)::DATE, max(occurred_at)::DATE FROM store.transactions
+        SEMI JOIN store.chosen_items({outcome.arguments}) USING (item_key)
+        WHERE occurred_at >= DATE '{start}' AND occurred_at < DATE '{end}' AND NOT is_return"""
+    )
+    return first and (first, last)

@@ -152,7 +152,7 @@ class Backtest:
         """
         available = set(self.upcoming["model"]) & self.untested_losses.keys()
         loss = {model: self.losses[model].mean() + self.untested_losses[model] for model in available}
-        searching = [model for model in (*self.contenders[:1], "search") if model in available]
+        searching = [model for model in (*self.contenders[:1], "search", "averaged") if model in available]
         usual = [model for model in self.preferred if model in available]
         if not searching or not usual:
             return None

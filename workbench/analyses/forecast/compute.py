@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from workbench import words
+from workbench.analyses.charts import Chart
 from workbench.analyses.declaration import Result
 from workbench.analyses.forecast.backtest import SIMPLE_MODELS, Backtest, Scale
 from workbench.analyses.forecast.chart_backtest import backtest_chart
@@ -28,7 +29,7 @@ from workbench.analyses.forecast.series_backtest import backtest_series, revisio
 from workbench.analyses.forecast.series_models import MOST_PLAIN_TERMS, usable_rows
 from workbench.analyses.forecast.series_plan import choose_scale, make_plans
 from workbench.analyses.forecast.series_read import UNNAMED, Panel
-from workbench.analyses.forecast.verdict import Wording, conclude
+from workbench.analyses.forecast.verdict import Said, Wording, conclude
 from workbench.errors import DataError
 from workbench.stats.arrays import Floats, round_for_ranking
 from workbench.stats.forecast_errors import SIGNIFICANCE
@@ -78,16 +79,11 @@ def compute_series(inputs: tuple[Study, Panel], options: SeriesOptions) -> Resul
         charts.append(gain_by_lead(backtests, unit))
     caveats = [*_what_was_tested(panel, first, span, options), *study.caveats, revision_caveat(panel, span)]
     said = conclude(backtests, tables, wording, has_few_revisions=revisions.are_too_few)
-    return Result(
-        said.verdict,
-        said.findings,
-        tables,
-        charts,
-        study.series,
-        [*said.notes, *details, *caveats],
-        said.warnings,
-        advice=said.advice,
-    )
+    return _result(said, tables, charts, study, [*said.notes, *details, *caveats])
+
+
+def _result(said: Said, tables: dict[str, pl.DataFrame], charts: list[Chart], study: Study, notes: list[str]) -> Result:
+    return Result(said.verdict, said.findings, tables, charts, study.series, notes, said.warnings, advice=said.advice)
 
 
 def _simple_forecasts(panel: Panel, revisions: Revisions, scale: Scale, options: SeriesOptions) -> list[pl.DataFrame]:
@@ -177,16 +173,7 @@ def compute_launch(inputs: tuple[Study, Launches], options: LaunchOptions) -> Re
     charts += [actual_by_predicted(first, scale, study.series), error_over_time(first, scale)]
     if len(backtests) > 1:
         charts.append(gain_by_lead(backtests, "day"))
-    return Result(
-        concluded.verdict,
-        concluded.findings,
-        tables,
-        charts,
-        study.series,
-        [*said, *caveats],
-        concluded.warnings,
-        advice=concluded.advice,
-    )
+    return _result(concluded, tables, charts, study, [*said, *caveats])
 
 
 def _by_segment(combined: pl.DataFrame, by: str) -> str:
@@ -222,14 +209,4 @@ def compute_chart(entries: Entries, options: ChartOptions) -> Result:
     ]
     if len(backtests) > 1:
         charts.append(gain_by_lead(backtests, unit))
-    said += study.caveats
-    return Result(
-        concluded.verdict,
-        concluded.findings,
-        tables,
-        charts,
-        study.series,
-        said,
-        concluded.warnings,
-        advice=concluded.advice,
-    )
+    return _result(concluded, tables, charts, study, [*said, *study.caveats])

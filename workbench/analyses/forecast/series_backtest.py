@@ -29,21 +29,29 @@ def backtest_series(
     # These start early enough for an item whose last report lags behind the others'.
     ahead = np.arange(max(last + 1 - plan.gap, plan.gap), last + 1 + plan.gap)
     origins = np.concatenate([np.arange(span.start, span.stop), ahead])
-    is_unfinished = bool(revisions.likely_errors.any())
-    fits = len(panel.values) * (len(origins) + len(ahead) * is_unfinished)
+    fits = len(panel.values) * (len(origins) + len(ahead) * bool(revisions.likely_errors.any()))
     with progress.task("Fitting many_terms", fits) if plan.has_many_terms else nullcontext(lambda _: None) as advance:
 
         def forecast(values: Floats, at: Integers) -> dict[str, Floats]:
             return predict(replace(panel.inputs, values=scale.modelled(values)), plan, at, advance)
 
         found = _replay(panel, revisions, plan, origins, tests, forecast)
+        likely_errors, is_mature = revisions.likely_errors.copy(), revisions.is_mature
+        if "search" in found and revisions.are_too_few and not likely_errors.any() and last in ahead:
+            implied = scale.in_units(found["search"][:, tests + last - ahead[0]])
+            likely_errors[:, last] = _shortfalls(panel.values[:, last], implied)
+            is_mature &= likely_errors == 0
         # What the real forecasts would be if all the unfinished figures were higher by their likely error.
-        raised = forecast(now.values * np.exp(revisions.likely_errors), ahead) if is_unfinished else {}
+        raised = forecast(now.values * np.exp(likely_errors), ahead) if likely_errors.any() else {}
+    if "search" in raised:
+        # The two err for different reasons, so their mean is steadier than a choice between them (Bates and Granger).
+        for each in (found, raised):
+            each["averaged"] = (each["baseline"] + each["search"]) / 2
     moves = found.pop("moves", np.zeros((tests, 0)))[:tests].sum(axis=0)
     is_blind, was_completed = (found.pop(name)[:, :tests] > 0 for name in ("is_blind", "was_completed"))
     usual = found.pop("usual")
 
-    actual = scale.modelled(np.where(revisions.is_mature, panel.values, np.nan)[:, span.start : span.stop])
+    actual = scale.modelled(np.where(is_mature, panel.values, np.nan)[:, span.start : span.stop])
     is_tested = ~np.isnan(actual + sum(each[:, :tests] for model, each in found.items() if model != "seasonal_naive"))
     is_tested &= ~is_blind
     if not is_tested.any():
@@ -74,11 +82,13 @@ def backtest_series(
         shares = np.nan_to_num(np.abs(shifts[model]) / sizes[model][:, tests:]) * is_unreported
         return float(((shares.max(axis=1, keepdims=True) * sizes[model][:, :tests])[is_tested] ** 2).mean())
 
-    def is_informed(model: str) -> bool:
+    def is_search_informed() -> bool:
         """Search alone escapes the unfinished figures even if it is noise, so it must explain half of the variance."""
         means = np.where(is_tested, actual, 0).sum(axis=1) / np.maximum(is_tested.sum(axis=1), 1)
-        missed, varied = (((each - actual)[is_tested] ** 2).sum() for each in (found[model][:, :tests], means[:, None]))
-        return model != "search" or bool(missed < varied / 2)
+        missed, varied = (
+            ((each - actual)[is_tested] ** 2).sum() for each in (found["search"][:, :tests], means[:, None])
+        )
+        return bool(missed < varied / 2)
 
     def next_widths(model: str) -> Floats:
         widths = half_widths(errors[model][:, latest], levels)[..., None] * sizes[model][:, tests:]
@@ -101,7 +111,11 @@ def backtest_series(
             {model: next_widths(model) for model in found},
         ),
         broken_out=int(jumped.sum()),
-        untested_losses={model: untested_loss(model) for model in shifts if is_informed(model)},
+        untested_losses={
+            model: untested_loss(model)
+            for model in shifts
+            if model not in ("search", "averaged") or is_search_informed()
+        },
     )
     return backtest, moves / is_tested.sum()
 
@@ -132,6 +146,15 @@ def _replay(
         }
         parts.append(forecast(then.values, at) | figures)
     return {name: np.concatenate([part[name] for part in parts], axis=int(name != "moves")) for name in parts[0]}
+
+
+def _shortfalls(reported: Floats, implied: Floats) -> Floats:
+    """ln(implied / reported) for figures under half of what their searches imply, and 0 for the others.
+
+    Before any revision has been seen, that is the only sign that a figure is unfinished.
+    """
+    is_short = (reported > 0) & (implied > 2 * reported)
+    return np.log(np.divide(implied, reported, out=np.ones(len(reported)), where=is_short))
 
 
 def _size(forecasts: Floats, naive: Floats, usual: Floats, scale: Scale) -> Floats:

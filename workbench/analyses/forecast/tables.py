@@ -9,6 +9,7 @@ MODEL_HELP = {
     "search": "search volume alone",
     "combined": "the baseline with search volume",
     "many_terms": "the baseline with every term, regularised",
+    "averaged": "the mean of the baseline and search alone, while recent figures are unfinished",
 }
 
 _MODEL = Column("model", "VARCHAR", "The model: " + ", ".join(MODEL_HELP) + ".")

@@ -16,7 +16,7 @@ from workbench.analyses.target.comparison import Comparison, compare_models
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.fitting import Model
 from workbench.analyses.target.ladder import build_ladder
-from workbench.analyses.target.list_model import list_terms
+from workbench.analyses.target.list_model import adopters_range, list_terms
 from workbench.analyses.target.population import Population, Training, eligible, line_up
 from workbench.analyses.target.rates import rates_by_contacts, rates_by_trait
 from workbench.analyses.target.read import Campaign, Inputs
@@ -135,7 +135,7 @@ def run_campaign(inputs: Inputs, campaign: Campaign, options: Options) -> Campai
     newest = line_up(inputs, campaign.newest, with_late_joiners=keeps_all, by_fold=False)
     people = list_people(newest, model, without_network)
     people = tables["people"] = inputs.uplift.ranked(people) if inputs.uplift else people
-    tables |= _promise(campaign, newest, people, sort, options)
+    tables |= _promise(campaign, newest, people, model, sort, options)
     profit = None
     if options.revenue is not None and options.cost is not None:
         gains_each = people["added" if inputs.uplift else "score"].to_numpy()
@@ -159,17 +159,20 @@ def _saw_the_outcome(comparison: Comparison, baselines: list[str]) -> bool:
 
 
 def _promise(
-    campaign: Campaign, newest: Population, people: pl.DataFrame, sort: Sort | None, options: Options
+    campaign: Campaign, newest: Population, people: pl.DataFrame, model: Model, sort: Sort | None, options: Options
 ) -> dict[str, pl.DataFrame]:
     """What the top of the list should deliver, and as many people from the rival, which is else a random list."""
     listed = ceil(round(options.share * len(newest), 6))
     outcome, periods = campaign.outcome, campaign.newest.snapshot.periods
+    lower, upper = adopters_range(people["score"][:listed].to_numpy(), model)
     promise = Promise(
         list=campaign_name(outcome) if options.has_several else None,
         starts_on=periods.split,
         due_on=periods.until,
         listed=listed,
         promised=float(people["score"][:listed].sum()),
+        lower=lower,
+        upper=upper,
         rival=sort.name if sort else "a random list",
         items=list(outcome.items) or None,
         category=outcome.category,

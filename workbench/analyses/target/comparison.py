@@ -92,6 +92,8 @@ class Comparison:
         """Add the sort with the highest lift at `share`. Choosing it on these same people can only favour it."""
         place = int(np.searchsorted(self.shares, share))
         for sort in SORTS:
+            if feature(sort.first) not in self.population.frame:
+                continue
             scores = sort.scores(self.population)
             if scores.min() < scores.max():
                 ranking = rank(scores, self.adopted, self.population.folds, self.shares)

@@ -37,7 +37,7 @@ class Options:
     )
     split: When | None = option(
         "The day from which the test's purchases count. What came before must predict them. Default: six months "
-        "before --until, or a year in a yearly log.",
+        "before --until, a year in a yearly log, or the middle of a new item's life.",
         None,
         group=_DATES,
     )

@@ -1,4 +1,4 @@
-"""The terms of the model that scores the list.
+"""The terms of the model that scores the list, and how far its level may be off.
 
 The ladder's models are judged at the cut-off that they were fitted on. The list's must also hold at a later one, when
 the log is longer. So its coefficients are shrunk, and in a short log it takes no term whose meaning grows with the log.
@@ -6,11 +6,18 @@ the log is longer. So its coefficients are shrunk, and in a short log it takes n
 
 from datetime import date, timedelta
 
+import numpy as np
+
+from workbench.analyses.target.fitting import Model
 from workbench.analyses.target.ladder import Ladder, varying
 from workbench.analyses.target.periods import Periods
 from workbench.analyses.target.population import CUT_OFF, Population, feature
 from workbench.analyses.target.terms import Term, above, earlier_cut_off, logged_rate, logged_wait
+from workbench.stats.arrays import Floats
+from workbench.stats.intervals import LEVEL, normal_margin
+from workbench.stats.logistic import expit
 
+_FEWEST_CHANGES = 2
 # A log is short if the list sees this many times the history that the split did.
 _MOST_GROWTH = 1.25
 # One year's change is part season and part chance.
@@ -40,6 +47,24 @@ def list_terms(
         model: [term for term in terms if replaced.isdisjoint(term.columns)] + levels + added
         for model, terms in strongest.items()
     }
+
+
+def adopters_range(chances: Floats, model: Model) -> tuple[float, float] | tuple[None, None]:
+    """The 95% prediction interval of the adopters among people with these chances. None with too few cut-offs.
+
+    All chances move together, in log odds, by Student's t times the root mean square of the changes in level from one
+    cut-off to the next. Each person's own luck, of variance Σ p·(1 − p), is added in quadrature.
+    """
+    from scipy.special import logit, stdtrit
+
+    is_level = [set(term.columns) == {CUT_OFF} for term in model.terms]
+    changes = np.diff(model.fit.coefficients[is_level], prepend=0)
+    if len(changes) < _FEWEST_CHANGES:
+        return None, None
+    shift = stdtrit(len(changes), (1 + LEVEL) / 2) * np.sqrt(np.mean(changes**2))
+    expected, luck = chances.sum(), normal_margin() * np.sqrt((chances * (1 - chances)).sum())
+    fall, rise = (np.hypot(expit(logit(chances) + move).sum() - expected, luck) for move in (-shift, shift))
+    return float(max(expected - fall, 0)), float(min(expected + rise, len(chances)))
 
 
 def _levels(cut_offs: list[date], newest: Periods) -> list[Term]:

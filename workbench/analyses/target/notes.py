@@ -51,7 +51,7 @@ def _the_list(result: CampaignResult) -> Iterator[str]:
     if "added" in result.tables["people"]:
         yield f"The scores come from {words.listed(basis) if basis else 'the average rate'}."
     elif basis:
-        yield f"The list ranks {listed} by {words.listed(basis)}.{_shift(result)}"
+        yield f"The list ranks {listed} by {words.listed(basis)}.{_expected(result)}"
     else:
         yield f"The list gives all {listed} the average rate, so its order is random."
     if result.is_network_tested and result.summary["rival"] and not has_too_few(result):
@@ -66,8 +66,12 @@ def _the_list(result: CampaignResult) -> Iterator[str]:
         )
 
 
-def _shift(result: CampaignResult) -> str:
-    """Nothing validates the level of scores made from features that have moved since period 1."""
+def _expected(result: CampaignResult) -> str:
+    """The promise with its range. Without one, nothing validates scores from features that have moved."""
+    promise = result.tables["promises"].row(0, named=True)
+    if promise["lower"] is not None and promise["listed"]:
+        adopters = Estimate.of(promise, "promised", "prediction interval").spelled(words.whole, is_first=True)
+        return f" Of its first {promise['listed']:,}, expect {adopters} to buy."
     expected = float(result.tables["people"]["score"].to_numpy().mean()) if result.tables["people"].height else 0
     seen = result.summary["adopters"] / result.summary["people"]
     if not expected or 1 / _MOST_SHIFT <= expected / seen <= _MOST_SHIFT:

@@ -1,7 +1,7 @@
 """The dates of a run: the cut-offs that the models learn from, and the list's own."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from workbench.analyses.target.declaration import Options
 from workbench.data.periods import When, add_months, require_covered, require_order, resolve_date
@@ -27,11 +27,29 @@ class Periods:
         return Periods(_moved(split, self.split, self.start), split, _moved(split, self.split, self.until))
 
 
-def choose_periods(options: Options, span: Span) -> Periods:
-    """By default the outcome is that of the last six complete months, or of the last year in a yearly log."""
+def choose_until(options: Options, span: Span) -> date:
+    """The day after period 2."""
+    return resolve_date(options.until or When("0m"), span.last_day)
+
+
+def middle_of_life(sold: tuple[date, date]) -> date:
+    """Halfway from the first sale to the end of the last, or the start of that month where a month is little."""
+    first, last = sold
+    middle = first + (last + timedelta(1) - first) // 2
+    return middle.replace(day=1) if middle - first > timedelta(60) else middle
+
+
+def choose_periods(options: Options, span: Span, sold: tuple[date, date] | None) -> Periods:
+    """By default the outcome is that of the last six complete months, or of the last year in a yearly log.
+
+    `sold` has the first and the last sale of the chosen items. New ones are split in the middle of their life, since
+    an earlier split would show the models too few adopters.
+    """
     first_day, last_day, months = span.first_day, span.last_day, max(6, span.grain_months)
-    until = resolve_date(options.until or When("0m"), last_day)
+    until = choose_until(options, span)
     split = resolve_date(options.split, last_day) if options.split else add_months(max(until, date(2, 1, 1)), -months)
+    if sold and not (options.split or options.from_) and split - sold[0] < (until - split) / 2:
+        split = max(split, middle_of_life(sold))
     require_order(("--split", split), ("--until", until))
     if split <= first_day:
         raise DataError(

@@ -9,7 +9,14 @@ from workbench import words
 from workbench.analyses.target.added import Uplift, read_uplift
 from workbench.analyses.target.declaration import Options
 from workbench.analyses.target.late_joiners import LateJoiners, find_late_joiners
-from workbench.analyses.target.periods import Periods, choose_periods, earlier_periods, list_periods
+from workbench.analyses.target.periods import (
+    Periods,
+    choose_periods,
+    choose_until,
+    earlier_periods,
+    list_periods,
+    middle_of_life,
+)
 from workbench.data import Session
 from workbench.data.choosing import choose_some
 from workbench.data.networks import choose_network, network_key, network_names
@@ -23,6 +30,7 @@ from workbench.data.targeting import (
     purchase_history,
     read_population,
     require_population,
+    selling_days,
     ways_known,
 )
 from workbench.data.traits import as_feature, choose_traits, trait_types
@@ -108,14 +116,21 @@ def read(session: Session, options: Options) -> Inputs:
             "Import the raw transactions of the two periods into another file."
         )
     span = read_span(session)
-    periods = choose_periods(options, span)
+    outcomes, sold = _choose_outcomes(session, options), None
+    if (options.item or options.category is not None) and not options.has_several:
+        sold = selling_days(session, outcomes[0], span.first_day, choose_until(options, span))
+    periods = choose_periods(options, span, sold)
     newest = list_periods(periods, options, span)
     dates = {"from": periods.start, "split": periods.split, "until": periods.until}
     if newest.split != periods.until:
         dates["list"] = newest.split
     use_period(session, span, dates, allow_holes=options.allow_holes)
-    outcomes = _choose_outcomes(session, options)
     network, key = _choose_network(session, options)
+    if key is not None and sold and periods.split <= sold[0] < middle_of_life(sold):
+        raise DataError(
+            f"Nobody had bought it by the split on {periods.split}, so the list could not learn what adopting contacts "
+            f"tell. Give --split {middle_of_life(sold)}, in the middle of its sales, or add --without-network."
+        )
     uplift = None if options.experiment is None else read_uplift(session, options.experiment, outcomes[0])
 
     types, chosen_traits = trait_types(session, "people"), choose_traits(session, "people", options.traits)

@@ -12,7 +12,7 @@ _NEVER = 1e7
 
 
 class Sort(NamedTuple):
-    """By a feature of the chosen items, and then by the same of any item."""
+    """By one feature, and among equals by a second."""
 
     name: str
     first: str
@@ -30,4 +30,5 @@ SORTS = (
     Sort("a sort by past trips", "adoption_trips", "trips"),
     Sort("a sort by trips in the last year", "adoption_trips_365", "trips_365"),
     Sort("a sort by latest purchase", "days_since_adoption", "days_since_trip"),
+    Sort("a sort by adopting contacts", "adopting_contacts", "trips"),
 )
