@@ -20,6 +20,8 @@ from workbench.data.periods import add_months
 
 # The items and the category with the most customers before the first early cut-off.
 ITEMS, CATEGORY = ["85123A", "22138", "21212", "85099B", "48138"], "10"
+# The next largest, which had no part in choosing the model.
+FRESH_ITEMS, FRESH_CATEGORY = ["22423", "21080", "84991", "20725", "21754"], "12"
 # The log, the options, the months ahead, and the first and the number of the early and the later cut-offs.
 CASES = {
     "retail": ("retail", {}, 1, (date(2010, 7, 1), 9), (date(2011, 6, 1), 6)),
@@ -29,6 +31,10 @@ CASES = {
     "ciao_category": ("ciao", {"category": CATEGORY}, 6, (date(2004, 1, 1), 8), (date(2008, 7, 1), 5)),
     "ciao_first": ("ciao", {"category": CATEGORY, "first_time": True}, 6, (date(2004, 1, 1), 8), (date(2008, 7, 1), 5)),
 }
+for _name in ("retail_items", "retail_first", "ciao_category", "ciao_first"):
+    _data, _options, *_dates = CASES[_name]
+    _fresh = {"item": FRESH_ITEMS} if "item" in _options else {"category": FRESH_CATEGORY}
+    CASES[f"fresh_{_name}"] = (_data, _options | _fresh, *_dates)
 FILES = {
     "retail": {"transactions": "online_retail"},
     "ciao": {"transactions": "ciao_reviews", "edges": "ciao_trust"},
@@ -78,9 +84,10 @@ def score(file: Workbench, task: Task, options: dict, cut: date) -> dict[str, fl
 def report(name: str, rows: pl.DataFrame) -> None:
     means = rows.mean().row(0, named=True)
     sort = max(("trips", "trips_in_a_year", "recency"), key=means.get)
+    error = np.std((rows["ours"] - rows["lightgbm"]).to_numpy(), ddof=1) / rows.height**0.5 / means["lightgbm"]
     print(
         f"{name}, {rows.height} cut-offs: lift {means['ours']:.3f}; LightGBM {means['lightgbm']:.3f} "
-        f"({means['ours'] / means['lightgbm']:.3f}); sort by {sort} {means[sort]:.3f}; "
+        f"({means['ours'] / means['lightgbm']:.3f} ± {error:.3f}); sort by {sort} {means[sort]:.3f}; "
         f"{rows['range_held'].sum():.0f} of {rows['has_range'].sum():.0f} ranges held"
     )
     for part in ("top", "all"):

@@ -189,7 +189,8 @@ def test_from_a_questionnaire_to_names_and_one_is_forgotten(shell):
 
     easiest = row(shell, "FROM results.conjoint_products WHERE run_id = 1")
     assert easiest["product"] == whole_jobs.EASIEST
-    assert easiest["innovators"] == pytest.approx((thresholds <= 0).mean(), abs=0.05)
+    # By luck 18% of these pupils are innovators, where their distribution gives 14%. The estimate is drawn to that.
+    assert 0.1 < easiest["innovators"] < (thresholds <= 0).mean() + 0.02
     assert easiest["never"] == pytest.approx((thresholds > 1).mean(), abs=0.05)
     plan = row(shell, "FROM results.seed_summary WHERE run_id = 2")
     reach = threshold_reach(ties, thresholds, pupils.is_in(names.implode()).to_numpy())

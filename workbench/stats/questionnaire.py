@@ -38,8 +38,7 @@ def balanced_tasks(
     if math.prod(level_counts) < alternatives:
         raise ValueError(_TOO_FEW)
     design = balanced_levels(level_counts, respondents, tasks, alternatives, random)
-    for respondent in np.flatnonzero(_twins(design).any(axis=(1, 2))):
-        _part_twins(design[respondent], random)
+    _part_twins(design, random)
     return design
 
 
@@ -80,18 +79,27 @@ def _twins(design: Integers) -> Integers:
 
 
 def _part_twins(design: Integers, random: np.random.Generator) -> None:
-    """Swap levels between tasks, which keeps the balance, and undo any swap that makes more twins."""
-    tasks, alternatives, attributes = design.shape
-    twins = _twins(design)
+    """Swap levels between each respondent's tasks, which keeps the balance, unless that makes more twins."""
+    respondents, tasks, alternatives, attributes = design.shape
+    twins, who = _twins(design).sum(axis=2), np.arange(respondents)
     for _ in range(_MOST_SHUFFLES * tasks * alternatives):
-        if not twins.any():
+        if not len(who := who[twins[who].any(axis=1)]):
             return
-        attribute, task = random.integers(attributes), random.choice(np.flatnonzero(twins.any(axis=1)))
-        here = (task, random.integers(alternatives), attribute)
-        there = (random.integers(tasks), random.integers(alternatives), attribute)
+        # One swap for everyone who still has twins: from a random task that has them, to any task.
+        rows = np.arange(len(who))
+        pair = np.column_stack(
+            [
+                ((twins[who] > 0) + random.random((len(who), tasks))).argmax(axis=1),
+                random.integers(tasks, size=len(who)),
+            ]
+        )
+        attribute = random.integers(attributes, size=len(who))
+        here, there = ((who, task, random.integers(alternatives, size=len(who)), attribute) for task in pair.T)
         design[here], design[there] = design[there], design[here]
-        if (after := _twins(design)).sum() <= twins.sum():
-            twins = after
-        else:
-            design[here], design[there] = design[there], design[here]
+        after = twins[who]
+        after[rows[:, None], pair] = _twins(design[who[:, None], pair]).sum(axis=2)
+        is_kept = after.sum(axis=1) <= twins[who].sum(axis=1)
+        twins[who[is_kept]] = after[is_kept]
+        here, there = (tuple(index[~is_kept] for index in place) for place in (here, there))
+        design[here], design[there] = design[there], design[here]
     raise ValueError(_TOO_FEW)
