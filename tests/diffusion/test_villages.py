@@ -71,6 +71,21 @@ def test_a_plan_and_a_trial_follow_from_one_fit_to_all_villages(load, frames):
         file.run("diffusion", pool=True)
 
 
+def test_some_villages_are_fitted_without_the_people_of_the_others(load, frames):
+    file = load({kind: frames[kind] for kind in ("people", "transactions")}, "apart")
+    file.import_frame("edges", frames["edges"].with_columns(network=pl.format("v{}", pl.col("source") // SIZE)))
+    alone = load({kind: rows.filter(pl.nth(0) < 3 * SIZE) for kind, rows in frames.items()})
+    dates = {"from_": "2020-01-01", "until": "2020-08-01", "period": "month"}
+    ours, expected = (
+        each.table("effects")
+        for each in (
+            file.run("diffusion", network=["v0", "v1", "v2"], pool=True, **dates),
+            alone.run("diffusion", **dates),
+        )
+    )
+    assert ours["estimate"].to_list() == pytest.approx(expected["estimate"].to_list())
+
+
 def test_two_people_who_did_not_adopt_keep_a_chance(load, frames):
     chances = load(frames).run("diffusion", traits="age").table("people").drop_nulls("chance")
     unknown = frames["people"].filter(pl.col("age").is_null())["person_id"].cast(str)

@@ -12,6 +12,7 @@ TIMES = "SELECT occurred_at::VARCHAR FROM transactions"
 TIES = "SELECT source_id || '-' || target_id FROM edges"
 FIGURES = "SELECT period || ' ' || value FROM outcomes"
 VOLUMES = "SELECT volume::VARCHAR FROM query_logs"
+AGES = "SELECT concat_ws(' ', person_id, age) FROM people"
 HEADER = "user,sku,date,amount"
 
 # The kind, the file with | between its lines, the fix to take, and what is then stored.
@@ -92,6 +93,8 @@ DECIDED = [
         FIGURES,
         "2024-01-01 5.0, 2024-03-01 -2.0, 2024-04-01 1.0",
     ),
+    ("people", "person,age|a,30|b,-99|c,41", "It means no value", AGES, "a 30, b, c 41"),
+    ("people", "person,age|a,30|b,-99|c,41", "It is a value", AGES, "a 30, b -99, c 41"),
     ("searches", "Date,Clicks,CTR,Position|2024-01-01,3,3%,4.5", "Take volume from Clicks", VOLUMES, "3.0"),
     ("searches", "time,query,hits|2024-01-01 10:03:11,kite,250", "Each row is one search", VOLUMES, "1.0"),
 ]

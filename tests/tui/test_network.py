@@ -83,8 +83,11 @@ def test_making_a_plan_for_a_school_and_seeing_why_it_works(shell, shared, start
     terminal.burst("x", "down", "enter", "w", "g", "d", "j", "d", "u")
     kept = [follower, *seeds[2:]]
     terminal.see(f"3 seeds: {len(cascade(graph, kept, 0.4))} adopters", "against plan #1")
-    terminal.burst("G", "P", "f", "s")
+    terminal.burst("q")
+    terminal.see("are not stored")
+    terminal.burst("escape", "G", "P", "f", "s")
     terminal.see("Stored as run 2")
+    assert not pane(terminal).unsaved
     saved = {row["person_id"] for row in shell.query("FROM latest.seed_plan WHERE role = 'seed'")}
     assert {follower, seeds[3]} <= saved and not saved & set(seeds[:2])
     [summary] = shell.query("FROM latest.seed_summary")

@@ -50,6 +50,7 @@ def import_(
     wide: Annotated[str | None, _option("wide", "COLUMNS")] = None,
     unpaid: Annotated[Unpaid | None, _option("unpaid", "CHOICE")] = None,
     currency: Annotated[str | None, _option("currency", "CODE")] = None,
+    missing: Annotated[str | None, _option("missing", "CODES")] = None,
     id_prefix: Annotated[str | None, _option("id_prefix", "TEXT")] = None,
     id_map: Annotated[Path | None, _option("id_map", "FILE")] = None,
     directed: Annotated[bool | None, _option("directed", None, "--directed/--undirected")] = None,

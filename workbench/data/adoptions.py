@@ -12,12 +12,17 @@ from workbench.graph.ties import Ties
 from workbench.stats.arrays import Integers
 from workbench.store.session import Session
 
-_POPULATION = """(SELECT person_key FROM store.listed_people
-    UNION ALL SELECT person_key FROM store.members WHERE {})"""
+# A network that shares nobody with the chosen ones maps another place, whose people are not known to be untied.
+_POPULATION = """(
+    WITH chosen AS (SELECT person_key FROM store.members WHERE {0}),
+    overlapping AS (SELECT network_key FROM store.members WHERE NOT {0} AND person_key IN (FROM chosen)),
+    elsewhere AS (SELECT person_key FROM store.members WHERE NOT {0} AND network_key NOT IN (FROM overlapping))
+    SELECT person_key FROM store.listed_people ANTI JOIN elsewhere USING (person_key) UNION ALL FROM chosen
+)"""
 
 
 def read_population(session: Session, networks: Sequence[str]) -> pl.DataFrame:
-    """The person_id and person_key of the networks' members and of everyone in an import of people, in order of id."""
+    """The person_id and person_key of the networks' members and of listed people not from elsewhere, in order of id."""
     session.depend_on("people")
     population = _POPULATION.format(network_keys(session, networks))
     return session.frame(

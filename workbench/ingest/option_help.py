@@ -12,6 +12,7 @@ OPTION_HELP: dict[str, tuple[str, str]] = {
     "wide": (FIELDS, "Read a row for each cell of these columns, as in friend1..friend5 or 2020.."),
     "unpaid": (FIELDS, "For failed, voided and refunded sales: drop them, or keep them as adoptions."),
     "currency": (FIELDS, "The amounts' currency, such as EUR, where the file does not say or --map converts them."),
+    "missing": (FIELDS, "The numbers that stand for no value in traits, as in -99,999. Or none."),
     "id_prefix": (FIELDS, "Put this before every person's id."),
     "id_map": (FIELDS, "A table of two columns: a person's id in the files, and the id to store."),
     "like": (READING, "Use this earlier import's options. The kind may then be left out."),

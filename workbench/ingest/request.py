@@ -36,6 +36,7 @@ _ONLY_FOR = {
     "weeks": ("transactions", "calls", "outcomes", "searches"),
     "unpaid": ("transactions",),
     "currency": ("transactions",),
+    "missing": ("people", "items"),
     "covers": ("transactions", "calls"),
     "key": ("table",),
     "directed": ("edges",),
@@ -72,6 +73,8 @@ class ImportRequest:
     wide: str | None = None
     unpaid: Unpaid | None = None
     currency: str | None = None
+    # Numbers with commas between, or `none`.
+    missing: str | None = None
     id_prefix: str | None = None
     id_map: Path | None = None
     encoding: str | None = None
@@ -114,6 +117,8 @@ class ImportRequest:
             raise UsageError("--covers is for --on-overlap period. Add that, or leave it out.")
         if self.currency is not None and not re.fullmatch("[A-Za-z]{3}", self.currency):
             raise UsageError(f"--currency {self.currency!r} is not a code such as EUR.")
+        if self.missing is not None and not re.fullmatch(r"none|-?\d+(\.\d+)?(, ?-?\d+(\.\d+)?)*", self.missing):
+            raise UsageError(f"--missing {self.missing!r} is neither numbers such as -99,999 nor the word none.")
         if self.time_unit and not self.time_origin:
             raise UsageError("--time-unit needs --time-origin, the moment that the numbers count from.")
         for option, value in self.options().items():
@@ -149,6 +154,11 @@ class ImportRequest:
                 value = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
                 values[name] = Path(value) if "Path" in types[name] else str(value)
         return cls(kind, tuple(map(Path, files)), **values)
+
+    @property
+    def missing_codes(self) -> list[float]:
+        """The numbers that stand for no value in a trait."""
+        return [float(code) for code in (self.missing or "none").split(",") if code != "none"]
 
     def options(self) -> dict[str, Any]:
         """The options that were given and that bear on what is stored."""

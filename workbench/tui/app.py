@@ -168,8 +168,11 @@ class Workbench(Bench):
     async def action_quit(self) -> None:
         from workbench.tui.dialogs import Confirm
 
+        losses = [pane.unsaved for pane in self.panes.values() if pane.unsaved]
         if self.jobs:
-            question = f"{', '.join(self.jobs.values())} is still running. Cancel it and quit?"
+            losses.append(f"{', '.join(self.jobs.values())} is still running, and would be cancelled.")
+        if losses:
+            question = f"{' '.join(losses)} Quit anyway?"
             self.push_screen(Confirm("Quit", question), lambda is_sure: self.exit() if is_sure else None)
         else:
             self.exit()

@@ -35,6 +35,11 @@ class Pane(Container, Part):
     # Whether the file may have changed since the pane last read it.
     is_outdated = True
 
+    @property
+    def unsaved(self) -> str:
+        """A sentence on the work that quitting would lose, if there is any."""
+        return ""
+
     def say(self, message: str) -> None:
         """Show a message in place of the pane's parts."""
         self.query_one(Notice).update(prose(message))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workbench import words
-from workbench.analyses.declaration import Analysis, Need
+from workbench.analyses.declaration import Analysis, Need, Want
 from workbench.analyses.discover.tables import TABLES
 from workbench.analyses.parameters import FINE_TUNING, allow_holes_option, option, random_seed_option
 from workbench.data.periods import When
@@ -160,6 +160,7 @@ ANALYSES = (
         ),
         options=Options,
         needs=(Need("transactions"),),
+        wants=Want("FROM (FROM items OFFSET 9)", "It ranks new items, and tells little with under 10."),
         tables=TABLES,
         headline="signals",
         action="watchlist",

@@ -181,7 +181,10 @@ ANALYSES = (
         options=Options,
         # A simulation needs no data, so `read` checks for transactions.
         needs=(),
-        wants=Want("FROM transactions", "Only `--simulate`, until `workbench import transactions FILE`."),
+        wants=Want(
+            "FROM (FROM items OFFSET 19) WHERE EXISTS (FROM transactions)",
+            "Only `--simulate`, until `workbench import transactions FILE` brings 20 items or more.",
+        ),
         tables=TABLES,
         headline="estimates",
         action="items",

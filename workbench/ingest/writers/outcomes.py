@@ -1,10 +1,9 @@
 """Outcomes. A new value for a stored period is a revision, and the old one is kept."""
 
-import re
-
 from workbench.errors import Fix
 from workbench.ingest.job import STAGED, Job
 from workbench.ingest.steps import Changes, Staged
+from workbench.ingest.values.missing_codes import suspected_code
 from workbench.ingest.writers.periods import settle_periods
 from workbench.ingest.writers.traits import check_repeats
 from workbench.store.quoting import identifier
@@ -28,9 +27,7 @@ def check_outcomes(job: Job, staged: Staged) -> None:
 
 
 def _refuse_missing_code(job: Job, column: str) -> None:
-    """Some publishers write -99 or -999.9 for no figure. Far below all the others, it is unlikely to be one."""
-    lowest = job.session.column(f"SELECT DISTINCT value FROM {STAGED} ORDER BY value LIMIT 2")
-    if len(lowest) == 2 and re.fullmatch(r"-99+(\.9+)?", code := f"{lowest[0]:.10g}") and lowest[1] > lowest[0] / 2:
+    if code := suspected_code(job, "value"):
         raise job.error(
             f"the value {code} may be a code for a missing figure. If so, add --map 'value=nullif({column}, {code})'. "
             f"If not, add --map 'value={column}*1'.",

@@ -6,6 +6,7 @@ from workbench.ingest.job import STAGED, Job, some
 from workbench.ingest.matching import distinct_names
 from workbench.ingest.steps import Changes, Column, Staged
 from workbench.ingest.table_keys import check_key
+from workbench.ingest.values.missing_codes import settle_trait_codes
 from workbench.ingest.writers.keys import NOUNS, add_keys
 from workbench.store.quoting import identifier, literal
 from workbench.store.traits import Entity, trait_types
@@ -29,11 +30,13 @@ def check_repeats(job: Job, key: list[str], values: list[str], noun: str) -> Non
 
 def check_people(job: Job, staged: Staged) -> None:
     """A person has one row."""
+    settle_trait_codes(job, staged)
     check_repeats(job, ["person_id"], staged.others, "person")
 
 
 def check_items(job: Job, staged: Staged) -> None:
     """An item has one row."""
+    settle_trait_codes(job, staged)
     check_repeats(job, ["item_id"], ["category", "released_on", *staged.others], "item")
 
 

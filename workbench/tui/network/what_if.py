@@ -62,6 +62,7 @@ class Network(Explorer):
         self.plan: Plan | None = None
         # Each change adds one, and the last is in hand.
         self.drafts: list[Draft] = []
+        self._stored_seeds: set[str] = set()
         self.outcome: Outcome | None = None
         self.worth: dict[str, float] = {}
         self.seed_list, self._figures = Rows("seeds"), Static(id="figures")
@@ -92,6 +93,12 @@ class Network(Explorer):
         if self.seed_list.has_focus and self.drafts:
             return self.drafts[-1].seeds[self._cursor] if self.drafts[-1].seeds else None
         return super().person
+
+    @property
+    def unsaved(self) -> str:
+        if self.plan and set(self.drafts[-1].seeds) not in (set(), set(self.plan.seeds), self._stored_seeds):
+            return "Your changes to the plan's seeds are not stored."
+        return ""
 
     def open_plan(self, plan: Plan | None) -> None:
         """Start on this plan, on the map of its network, or else close the one in hand."""
@@ -214,7 +221,10 @@ class Network(Explorer):
         self._rescore()
 
     def action_save(self) -> None:
+        seeds = self.drafts[-1].seeds
+
         def stored(run: Run) -> None:
+            self._stored_seeds = set(seeds)
             self.bench.tell(f"Stored as run {run.run_id}. Results (4) sets it against the simple rules.")
 
         def save(outcome: Outcome) -> None:
@@ -223,7 +233,7 @@ class Network(Explorer):
         if self.outcome and self._is_scored:
             save(self.outcome)
         else:
-            self._search(partial(what_if.score, self._study, self.drafts[-1].seeds), save)
+            self._search(partial(what_if.score, self._study, seeds), save)
 
     def draw(self) -> None:
         seeds = self.drafts[-1].seeds if self.drafts else ()

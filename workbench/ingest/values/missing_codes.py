@@ -1,0 +1,36 @@
+"""Numbers such as -99, which stand for a missing value."""
+
+import re
+
+from workbench.errors import Fix
+from workbench.ingest.job import STAGED, Job
+from workbench.ingest.steps import Staged
+from workbench.words import counted
+
+
+def suspected_code(job: Job, number: str) -> str | None:
+    """A value such as -99 or -999.9 of a staged column, if it is far below all the others."""
+    lowest = job.session.column(f"SELECT DISTINCT {number} AS value FROM {STAGED} ORDER BY value NULLS LAST LIMIT 2")
+    if len(lowest) < 2 or lowest[1] is None or lowest[1] <= lowest[0] / 2:
+        return None
+    code = f"{lowest[0]:.10g}"
+    return code if re.fullmatch(r"-99+(\.9+)?", code) else None
+
+
+def settle_trait_codes(job: Job, staged: Staged) -> None:
+    """Blank the codes that --missing names. Without that option, stop at what may be one."""
+    codes = job.request.missing_codes
+    for column, name, type_ in staged.columns:
+        if type_ not in ("BIGINT", "DOUBLE"):
+            continue
+        number = f"{column}::DOUBLE"
+        if codes:
+            blanking = f"UPDATE {STAGED} SET {column} = NULL WHERE list_contains({codes}, {number})"
+            if count := job.session.value(blanking):
+                job.note(f"{name}: {counted(count, 'value')} taken as missing.")
+        elif not job.request.missing and (code := suspected_code(job, number)):
+            raise job.error(
+                f"{name} has the value {code}, which may be a code for a missing one. If so, add --missing {code}. "
+                "If not, add --missing none.",
+                fixes=[Fix("It means no value", missing=code), Fix("It is a value", missing="none")],
+            )
