@@ -16,6 +16,8 @@ from workbench.stats.kernel import kernel
 LANES = 64
 UNLIMITED = 2**62
 ADOPTED, CLOSED, COUNTER = 0, 1, 2
+# Kernels pass each other numpy's scalars, since one is compiled anew for each constant of Python's.
+_UNDO = np.False_
 
 
 class Board(NamedTuple):
@@ -136,7 +138,7 @@ def gains_in_all_lanes(
             lanes[size] = agrees[seeds[size]]
             size += 1
         adoptions, touches, work = spread(starts, others, board, seeds[:size], lanes, work_limit)
-        settle(board, touches, False)
+        settle(board, touches, _UNDO)
         gains[row] = adoptions / LANES
         total_work += work
     return gains, total_work
@@ -157,14 +159,15 @@ def one_set_per_lane(
         seed_lanes = np.empty(len(seeds), np.uint64)
         for lane in range(len(bounds) - 1):
             seed_lanes[bounds[lane] - bounds[0] : bounds[lane + 1] - bounds[0]] = ONE << np.uint64(lane)
-        _, touches, _ = spread(starts, others, board, seeds, seed_lanes, UNLIMITED)
+        _, touches, _ = spread(starts, others, board, seeds, seed_lanes, np.int64(UNLIMITED))
         if with_distances:
             sums = _distance_sums(starts, others, board.state[:, ADOPTED].copy(), members[bounds[:-1]])
         else:
             reached = board.touched[:touches]
             sums = lane_totals(board.state[:, ADOPTED][reached] & ~base[:, ADOPTED][reached])
-        totals[first : first + LANES] = sums[: len(bounds) - 1]
-        settle(board, touches, False)
+        for lane in range(len(bounds) - 1):
+            totals[first + lane] = sums[lane]
+        settle(board, touches, _UNDO)
     return totals
 
 

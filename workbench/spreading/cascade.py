@@ -188,7 +188,9 @@ def _cascade_totals(
                     if not is_queued[other]:
                         is_queued[other], queue[tail] = True, other
                         tail = tail + 1 if tail < size else 0
-        totals[first : first + lanes] = lane_totals(adopted[adopted != NONE])[:lanes]
+        sums = lane_totals(adopted[adopted != NONE])
+        for lane in range(lanes):
+            totals[first + lane] = sums[lane]
     return totals
 
 

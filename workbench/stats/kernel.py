@@ -19,8 +19,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function`. Run it on all cores with `parallel.map_tasks`, not with numba's own threads."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    """Compile `function`. Run it on all cores with `parallel.map_tasks`, not with numba's own threads.
+
+    Copy arrays by loops: assigning one to a slice compiles numba's error messages, which takes a second.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     # numba raises this where no folder for a cache is writable. The kernel is then compiled in each process.
     with suppress(RuntimeError):
         compiled._cache = _Cache(function)
