@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from workbench.graph.ties import Rows, Ties
-from workbench.parallel import stop_if_abandoned
+from workbench.parallel import map_tasks, stop_if_abandoned, thread_count
 from workbench.spreading import bitparallel_cascade
 from workbench.spreading.bits import ALL
 from workbench.spreading.seed_sets import per_set
@@ -15,6 +15,7 @@ from workbench.stats.kernel import kernel
 # The ties that one call of a kernel may follow, about a second's worth.
 _CALL_WORK = 30_000_000
 _LEAST_SET_WORK = 2000
+_LEAST_THREAD_WORK, _MOST_THREADS = 200_000, 8
 _SCREENING_WORLDS = 4
 
 
@@ -53,6 +54,7 @@ class ThresholdObjective:
         self, ties: Ties, needs: Integers, given: Integers, refusals: tuple[Floats, np.random.Generator] | None = None
     ) -> None:
         self.work = 0
+        self._work_per_set: float = _LEAST_SET_WORK
         self._ties = ties
         self._given = given
         self._screening_needs = needs[:_SCREENING_WORLDS].copy()
@@ -74,13 +76,24 @@ class ThresholdObjective:
         limit = max(work // max(len(sets), 1), _LEAST_SET_WORK)
         per_call = max(_CALL_WORK // limit, 1)
         gains = np.empty(len(sets))
-        for first in range(0, len(sets), per_call):
-            stop_if_abandoned()
-            piece = slice(first, first + per_call)
-            gains[piece], done = bitparallel_cascade.gains_in_all_lanes(
-                *self._ties.audiences, self._board, sets[piece], self._agrees, limit
-            )
-            self.work += done
+        # Each further thread needs a copy of the board, which only a long look repays.
+        affordable = int(len(sets) * self._work_per_set / (self._ties.size + _LEAST_THREAD_WORK))
+        threads = max(min(thread_count(), affordable, len(sets), _MOST_THREADS), 1)
+
+        def measure(thread: int) -> int:
+            board = bitparallel_cascade.Board.over(self._board.base) if thread else self._board
+            rows, steps = np.arange(thread, len(sets), threads), 0
+            for first in range(0, len(rows), per_call):
+                stop_if_abandoned()
+                piece = rows[first : first + per_call]
+                gains[piece], done = bitparallel_cascade.gains_in_all_lanes(
+                    *self._ties.audiences, board, sets[piece], self._agrees, limit
+                )
+                steps += done
+            return steps
+
+        steps = sum(map_tasks(measure, range(threads)))
+        self.work, self._work_per_set = self.work + steps, steps / max(len(sets), 1)
         return gains
 
     def screen(self, sets: Rows) -> Floats:
