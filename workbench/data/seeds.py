@@ -58,6 +58,8 @@ def count_unasked(session: Session, network: Network) -> int:
         return int(((ties.contacts.lengths == 0) & (ties.audiences.lengths > 0)).sum())
     rows = f"""(SELECT source_key, target_key FROM store.edges
         WHERE network_key = {network.key:d} AND source_key <> target_key)"""
+    if 2 * session.value(f"SELECT count(*) FROM {rows}") == len(ties.contacts.others):
+        return 0
     unasked = session.value(
         f"SELECT count(*) FROM (SELECT target_key FROM {rows} EXCEPT SELECT source_key FROM {rows})"
     )

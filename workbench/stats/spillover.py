@@ -119,13 +119,24 @@ def randomisation_p_values(
 
     def redraw(task: tuple[int, np.random.Generator]) -> Floats:
         count, own = task
-        shuffled = (own.permuted(np.broadcast_to(weights[rows], (count, *rows.shape)), axis=2) for rows in groups)
+        shuffled = (_shuffled(weights[rows], count, own) for rows in groups)
         sums = [each.reshape(count, -1) @ arms[rows.ravel()] for each, rows in zip(shuffled, groups, strict=True)]
         totals: Floats = np.abs(fixed + np.sum(sums, axis=0))
         return totals
 
     drawn = np.concatenate(map_tasks(redraw, list(zip(counts, random.spawn(len(counts)), strict=True)), "Redrawing"))
     return np.asarray((1 + (drawn >= observed * (1 - 1e-9) - 1e-12).sum(axis=0)) / (1 + redraws))
+
+
+def _shuffled(rows: Floats, count: int, random: np.random.Generator) -> Floats:
+    """`count` copies, each with every row in a random order. Sorting random keys is faster than numpy's shuffle."""
+    low_bits = np.uint64((1 << rows.size.bit_length()) - 1)
+    keys = random.bit_generator.random_raw((count, *rows.shape))
+    keys &= ~low_bits
+    keys |= np.arange(rows.size, dtype=np.uint64).reshape(rows.shape)
+    keys.sort(axis=2)
+    keys &= low_bits
+    return rows.take(keys.view(np.int64))
 
 
 def _indicators(arms: Integers) -> Floats:

@@ -17,6 +17,7 @@ from workbench.stats.arrays import Flags, Floats, Integers
 
 # Below this many rows per unit of squared skewness, an arm's own spread cannot be trusted (after Cochran's rule).
 _ROWS_PER_SKEW = 100
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -65,23 +66,26 @@ class Variance(NamedTuple):
 class BlockRegression:
     """Least squares of an outcome on covariates, with an intercept for each block.
 
-    Blocks and clusters are numbered from 0, every number is used, and a cluster lies within one block.
+    Blocks and clusters are numbered from 0, every number is used, and a cluster lies within one block. The covariates
+    are overwritten, which saves two copies of them.
     """
 
     def __init__(self, outcome: Floats, covariates: Floats, blocks: Integers, clusters: Integers | None) -> None:
         self.blocks, self.clusters, self.sizes = blocks, clusters, np.bincount(blocks)
         self.means = np.bincount(blocks, outcome) / self.sizes
         self.covariate_means = block_means(covariates, blocks)
-        centred = np.array(covariates, order="F")
-        for column, means in zip(centred.T, self.covariate_means.T, strict=True):
-            column -= means[blocks]
+        pieces = [slice(first, first + _ROWS_AT_ONCE) for first in range(0, len(blocks), _ROWS_AT_ONCE)]
+        for rows in pieces:
+            covariates[rows] -= self.covariate_means.take(blocks[rows], axis=0)
         # `root` makes the centred covariates orthonormal, and drops those that others explain.
-        products = centred.T @ centred
+        products = covariates.T @ covariates
         scale = np.sqrt(np.maximum(np.diag(products), 1e-18))
         values, vectors = np.linalg.eigh(products / np.outer(scale, scale))
         is_kept = values > 1e-9
         self._root = vectors[:, is_kept] / np.sqrt(values[is_kept]) / scale[:, None]
-        self._basis = centred @ self._root
+        self._basis = covariates[:, : is_kept.sum()]
+        for rows in pieces:
+            self._basis[rows] = covariates[rows] @ self._root
         deviations = outcome - self.means[blocks]
         projections = self._basis.T @ deviations
         self.slopes: Floats = self._root @ projections
@@ -130,6 +134,8 @@ class BlockRegression:
 def block_means(values: Floats, blocks: Integers) -> Floats:
     """Blocks × columns."""
     sizes = np.bincount(blocks)
+    if len(sizes) == 1:
+        return np.ones((1, len(values))) @ values / len(values)
     return np.array([np.bincount(blocks, column) / sizes for column in values.T]).reshape(-1, len(sizes)).T
 
 
@@ -154,7 +160,7 @@ class Trial:
     def comparable(self, arm: int) -> Flags:
         """Those in the blocks that have both this arm and the control."""
         count = int(self.blocks.max(initial=0)) + 1
-        control, treated = (np.bincount(self.blocks[self.arms == each], minlength=count) > 0 for each in (0, arm))
+        control, treated = (np.bincount(self.blocks, self.arms == each, count) > 0 for each in (0, arm))
         is_comparable: Flags = (control & treated)[self.blocks]
         return is_comparable
 

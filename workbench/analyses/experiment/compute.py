@@ -38,8 +38,11 @@ def compute(records: Records, options: MeasureOptions) -> Result:
     measured, outcome = trial.among(is_measured), records.outcome[is_measured]
     # Filled a column at a time, so that millions of people's traits are copied only once.
     covariates = np.empty((len(outcome), len(terms)), order="F")
+    is_everyone = is_measured.all()
     for column, values in zip(covariates.T, terms.values(), strict=True):
-        column[:] = values[is_measured]
+        column[:] = values if is_everyone else values[is_measured]
+    if is_everyone:
+        terms = dict(zip(terms, covariates.T, strict=True))
 
     sizes = np.bincount(measured.arms, minlength=len(names))
     # Spillover can be measured among people who were all left untreated.
