@@ -6,6 +6,8 @@ from typing import Any
 
 
 class ExitCode(IntEnum):
+    """What the process exits with."""
+
     DONE = 0
     BAD_DATA = 1
     BAD_USAGE = 2

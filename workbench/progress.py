@@ -32,6 +32,7 @@ _listeners = [Listener()]
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Send progress and notes to this listener during the block."""
     _listeners.append(listener)
     try:
         yield
@@ -65,5 +66,6 @@ def task(label: str, total: float | None = None) -> Iterator[Callable[[float], N
 
 @contextmanager
 def blocking_task(label: str) -> Iterator[None]:
+    """A task spent in one call that Python cannot interrupt."""
     with task(label), _listeners[-1].blocked():
         yield

@@ -26,6 +26,7 @@ def private_folder() -> Iterator[Path]:
 
 
 def remove_abandoned() -> None:
+    """Delete this user's scratch folders that no living process holds, as a kill leaves them."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}{'?' * 8}"):
         with suppress(OSError):
             status = folder.lstat()

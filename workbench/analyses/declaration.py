@@ -34,13 +34,16 @@ class Need:
 
     @property
     def tables(self) -> list[str]:
+        """The stored tables that those kinds fill."""
         return ["query_logs" if kind == "searches" else kind for kind in self.kinds]
 
     @property
     def fix(self) -> str:
+        """The commands that would meet it."""
         return " or ".join(f"`workbench import {kind} FILE`" for kind in self.kinds)
 
     def is_met(self, session: Session) -> bool:
+        """Whether any of the tables has a row."""
         return any(has_rows(session, table) for table in self.tables)
 
 
@@ -119,10 +122,12 @@ class Analysis:
 
     @property
     def name(self) -> str:
+        """The command's first word, with which its result tables' names start."""
         return self.command.split()[0]
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
+        """Its options, in the order in which they are declared."""
         return parameters_of(self.options)
 
     @property
@@ -131,6 +136,7 @@ class Analysis:
         return self.usage or ((self.question, self.command_line(self.to_json(self.parse(self.example or {})))),)
 
     def table(self, name: str) -> ResultTable:
+        """The result table of this name, or an error that lists the others."""
         for table in self.tables:
             if table.name == name:
                 return ResultTable(self.name, table)
@@ -200,9 +206,11 @@ class Analysis:
         return shlex.join(words)
 
     def load_read(self) -> Callable[[Session, Any], Any]:
+        """Import the function that reads the file. Declarations stay light, so that `--help` is quick."""
         return _load(self.read)
 
     def load_compute(self) -> Callable[[Any, Any], Result]:
+        """Import the function that turns what was read into a result."""
         return _load(self.compute)
 
 

@@ -83,6 +83,8 @@ def random_seed_option() -> Any:
 
 @dataclass(frozen=True)
 class Parameter:
+    """One option, as commands, forms and the reference need it."""
+
     name: str
     flag: str
     metavar: str
@@ -175,6 +177,7 @@ def split_commas(text: str) -> list[str]:
 
 @cache
 def parameters_of(options: type) -> tuple[Parameter, ...]:
+    """A parameter for each field of a dataclass of options."""
     hints = get_type_hints(options)
     found = []
     for each in fields(options):

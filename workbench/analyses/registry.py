@@ -24,15 +24,18 @@ FOLDERS = (
 
 
 def in_folder(folder: str) -> tuple[Analysis, ...]:
+    """The analyses that one folder declares."""
     analyses: tuple[Analysis, ...] = import_module(f"workbench.analyses.{folder}.declaration").ANALYSES
     return analyses
 
 
 def all_analyses() -> list[Analysis]:
+    """Every analysis, in the order in which they are listed."""
     return [analysis for folder in FOLDERS for analysis in in_folder(folder)]
 
 
 def find_analysis(command: str) -> Analysis:
+    """The analysis of this command, which loads no other."""
     folder = command.partition(" ")[0]
     for analysis in in_folder(folder) if folder in FOLDERS else ():
         if analysis.command == command:
@@ -41,5 +44,6 @@ def find_analysis(command: str) -> Analysis:
 
 
 def result_tables() -> list[ResultTable]:
+    """Every analysis's tables, each once."""
     tables = (ResultTable(analysis.name, table) for analysis in all_analyses() for table in analysis.tables)
     return list(dict.fromkeys(tables))

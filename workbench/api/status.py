@@ -30,6 +30,8 @@ _TABLES = {
 
 @dataclass(frozen=True)
 class Holding:
+    """What one table holds."""
+
     table: str
     rows: int
     # Its networks, studies or series.
@@ -42,6 +44,8 @@ class Holding:
 
 @dataclass(frozen=True)
 class Readiness:
+    """Whether an analysis can run on the file."""
+
     command: str
     summary: str
     # The imports to run first. Empty when the analysis can run.
@@ -52,6 +56,7 @@ class Readiness:
 
     @property
     def is_ready(self) -> bool:
+        """Whether it can run with its defaults."""
         return not self.lacks and not self.limit
 
     @property
@@ -62,6 +67,8 @@ class Readiness:
 
 @dataclass(frozen=True)
 class Status:
+    """The whole file at a glance."""
+
     path: Path
     size_bytes: int
     is_synthetic: bool
@@ -76,6 +83,7 @@ class Status:
 
 
 def file_status(database: Database) -> Status:
+    """Read the file's status in one visit."""
     with database.read() as session:
         runs = list_runs(session)
         [(imports, is_synthetic)] = session.rows("SELECT count(*), bool_or(is_synthetic) FROM store.imports")

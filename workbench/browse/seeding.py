@@ -13,6 +13,8 @@ from workbench.store.runs import Run, list_runs
 
 @dataclass(frozen=True)
 class Standing:
+    """How one policy fared under one cost."""
+
     cost: str
     policy: str
     mean_rank: float
@@ -24,6 +26,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A `seed` run's policies, side by side."""
+
     run: Run
     # Under each cost in turn, the best first.
     standings: list[Standing]
@@ -49,6 +53,7 @@ class Comparison:
         return Chart(" · ".join([title, *about]), "line", "step", "adopters", tuple(series))
 
     def seeds(self, chosen: Standing) -> Source:
+        """The people whom a policy chose, in their order of use, with their traits."""
         network, product = self.cases[0]
         return Source(
             f"""SELECT person_id, seeds.is_surveyed, people.* EXCLUDE (person_id)
@@ -68,11 +73,13 @@ class Comparison:
 
 
 def seed_runs(database: Database) -> list[Run]:
+    """The stored runs of `seed`."""
     with database.read() as session:
         return [run for run in list_runs(session) if run.command == "seed"]
 
 
 def comparison_of(database: Database, run: Run) -> Comparison:
+    """Read a `seed` run's standings and curves."""
     this_run = f"WHERE run_id = {run.run_id:d}"
     with database.read() as session:
         standings = session.rows(

@@ -113,6 +113,7 @@ class SharedDatabase(Database):
         return cls(database.path, database.result_tables, replace(database.limits, wait=_RETRY_SECONDS))
 
     def on_one_thread(self) -> "SharedDatabase":
+        """The same file, for queries that must take a single thread."""
         return replace(self, limits=replace(self.limits, threads=1))
 
     def stamp(self) -> object:

@@ -4,6 +4,7 @@ from workbench.errors import UsageError
 
 
 def field_pairs(option: str, entries: list[str] | None) -> dict[str, str]:
+    """The FIELD=TEXT pairs given to an option such as --map."""
     pairs: dict[str, str] = {}
     for entry in entries or ():
         # Several plain pairs may share one option. A comma in SQL or in a value stays.

@@ -14,6 +14,8 @@ from workbench.store.session import Session
 
 @dataclass(frozen=True)
 class Fit:
+    """A stored conjoint run's posterior."""
+
     # In text order.
     respondent_ids: pl.Series
     products: list[str]
@@ -36,10 +38,12 @@ class Fit:
 
 
 def fitted_studies(session: Session) -> list[str]:
+    """The studies that have a conjoint run."""
     return session.column("SELECT DISTINCT subject FROM store.runs WHERE analysis = 'conjoint' ORDER BY subject")
 
 
 def read_fit(session: Session, study: str) -> Fit | None:
+    """The study's newest fit, which becomes a parent of the run that reads it."""
     run = newest_parent(session, "conjoint", study)
     if run is None:
         return None

@@ -13,6 +13,7 @@ RELATIVE_DATE = re.compile(r"([-+]?\d{1,5})([dwmy])")
 
 
 def add_months(day: date, months: int) -> date:
+    """The same day so many months later, or that month's last if it is shorter."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
@@ -23,6 +24,7 @@ def end_of_complete_months(last_day: date) -> date:
 
 
 def resolve_date(when: When, last_day: date) -> date:
+    """The date itself, or a relative one counted from the end of the log's complete months."""
     relative = RELATIVE_DATE.fullmatch(when)
     if not relative:
         return date.fromisoformat(when)

@@ -18,6 +18,8 @@ _TIES_PER_TASK = 400_000
 
 
 class Influence:
+    """How much each person's chance of buying rests on each of their contacts' chances."""
+
     def __init__(self, reach: Any, self_reliance: Floats, scale: float = 1.0) -> None:
         # Times `scale`, this is Aᵀ: row i holds how much each person in i's audience leans on i.
         self.reach = reach
@@ -40,6 +42,7 @@ class Influence:
 
     @property
     def audiences(self) -> Rows:
+        """Those who lean on each person."""
         return Rows(self.reach.indptr, self.reach.indices)
 
     @cached_property

@@ -128,6 +128,7 @@ class Measures:
 def fill_graph(
     graph: rx.PyGraph[None, None] | rx.PyDiGraph[None, None], size: int, sources: Integers, targets: Integers
 ) -> None:
+    """Give an empty graph its people and ties."""
     graph.add_nodes_from([None] * size)
     # In pieces, because Python's tuples take ten times the memory of the graph.
     for start in range(0, len(sources), 500_000):

@@ -20,6 +20,7 @@ class Rows(NamedTuple):
 
     @property
     def lengths(self) -> Integers:
+        """The number of entries in each row."""
         return np.diff(self.starts)
 
     @property
@@ -28,6 +29,7 @@ class Rows(NamedTuple):
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.lengths)
 
     def row(self, number: int) -> Integers:
+        """One row's entries."""
         return self.others[self.starts[number] : self.starts[number + 1]]
 
     def sums(self, values: Floats | Integers) -> Floats:
@@ -64,6 +66,7 @@ class Ties:
 
     @property
     def size(self) -> int:
+        """The number of people."""
         return len(self.contacts.starts) - 1
 
     @cached_property

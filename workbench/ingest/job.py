@@ -37,6 +37,7 @@ class Job:
 
     @property
     def kind(self) -> Kind:
+        """The kind that is being imported."""
         return KINDS[self.request.kind]
 
     def note(self, message: str) -> None:

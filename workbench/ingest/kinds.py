@@ -14,6 +14,8 @@ def plain_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Field:
+    """A column that a kind understands."""
+
     name: str
     meaning: Meaning
     # Usual names, in the form of `plain_name`. The fallbacks count only where no usual name is there.
@@ -26,6 +28,7 @@ class Field:
 
     @property
     def names(self) -> list[str]:
+        """Its own name, and then the usual ones."""
         return [plain_name(self.name), *self.aliases.split()]
 
 

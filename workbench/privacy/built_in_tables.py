@@ -112,10 +112,12 @@ class BuiltInTable:
 
     @property
     def place(self) -> str:
+        """Its name in messages and in --keep."""
         return f"{self.schema}.{self.name}"
 
     @property
     def quoted(self) -> str:
+        """Its name, safe to put in SQL."""
         return f"{self.schema}.{identifier(self.name)}"
 
     @property

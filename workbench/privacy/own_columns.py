@@ -29,18 +29,22 @@ class OwnColumn:
 
     @property
     def place(self) -> str:
+        """Its name in messages, in --keep and in `declare`."""
         return f"{self.table}.{self.name}"
 
     @property
     def is_trait(self) -> bool:
+        """Whether it came with an import of people or items."""
         return self.kind in ("people", "items")
 
     @property
     def holds_ids(self) -> bool:
+        """Whether it is declared to hold or to mention people."""
         return self.role in (Role.PERSON_IDS, Role.MENTIONS)
 
     @property
     def is_text(self) -> bool:
+        """Whether it is text or a list."""
         return is_text(self.type) or self.type.endswith("]")
 
     @property

@@ -19,6 +19,8 @@ _GROUPS: tuple[Group, ...] = ("data", "latest", "own", "results", "store")
 
 @dataclass(frozen=True)
 class CatalogColumn:
+    """A column of a table, view or macro."""
+
     name: str
     # Empty for a table macro, whose types depend on its arguments.
     type: str
@@ -27,6 +29,8 @@ class CatalogColumn:
 
 @dataclass(frozen=True)
 class Entry:
+    """A table, view or macro that a query can name."""
+
     # As a user writes it, such as `people` or `latest.network_summary`.
     name: str
     # Safe to put in SQL.
@@ -40,6 +44,7 @@ class Entry:
 
     @property
     def is_built_in(self) -> bool:
+        """Whether it is workbench's, and not the analyst's."""
         return self.group != "own"
 
 
@@ -71,6 +76,7 @@ def describe(database: Database, name: str) -> Entry:
 
 
 def entries(session: Session) -> list[Entry]:
+    """All that a query can name, with its columns."""
     columns: dict[tuple[str, str], list[CatalogColumn]] = {}
     for schema, table, *details in session.rows(
         """SELECT schema_name, table_name, column_name, data_type, coalesce(comment, '') FROM duckdb_columns()

@@ -21,6 +21,8 @@ _PARAMETER = re.compile(r"\$?(?P<name>\w+):\s*(?P<help>.*?)\s*(\(default:\s*(?P<
 
 @dataclass(frozen=True)
 class QueryParameter:
+    """A `$name` in a named query."""
+
     name: str
     help: str
     default: str | None
@@ -28,6 +30,8 @@ class QueryParameter:
 
 @dataclass(frozen=True)
 class NamedQuery:
+    """A file of SQL that is run by its name."""
+
     name: str
     description: str
     parameters: tuple[QueryParameter, ...]
@@ -37,9 +41,11 @@ class NamedQuery:
 
     @property
     def defaults(self) -> dict[str, str]:
+        """The parameters that have a default, with it."""
         return {each.name: each.default for each in self.parameters if each.default is not None}
 
     def values(self, given: Mapping[str, object]) -> dict[str, object]:
+        """The given values, over the defaults."""
         return {**self.defaults, **{name.lower(): value for name, value in given.items()}}
 
 
@@ -54,6 +60,7 @@ def query_files() -> dict[str, Path]:
 
 
 def list_named_queries() -> list[NamedQuery]:
+    """Every named query. A file that cannot be read gets a note, and is left out."""
     found = []
     for path in query_files().values():
         try:
@@ -64,6 +71,7 @@ def list_named_queries() -> list[NamedQuery]:
 
 
 def find_named_query(name: str) -> NamedQuery:
+    """The query of this name, or an error that suggests others."""
     files = query_files()
     if name not in files:
         raise UsageError(f"{describe_unknown('named query', name, files, shown=5)} See `workbench query --list`.")
@@ -71,11 +79,13 @@ def find_named_query(name: str) -> NamedQuery:
 
 
 def read_named_query(path: Path) -> NamedQuery:
+    """The query in this file, named by its stem."""
     is_built_in = path.resolve().parent == bundled("queries").resolve()
     return parse_named_query(path.stem, read_sql(path), is_built_in=is_built_in)
 
 
 def parse_named_query(name: str, sql: str, *, is_built_in: bool = False) -> NamedQuery:
+    """Take the description and the parameters from the opening comments."""
     tokens = tokens_of(sql)
     used = [after.name for token, after in pairwise(tokens) if token.text == "$"]
     lines = (line.strip() for line in sql.splitlines() if line.strip())

@@ -91,6 +91,7 @@ def export_query(database: Database, sql: str | Query, path: Path, format: Forma
 
 
 def query_frame(database: Database, sql: str | Query) -> pl.DataFrame:
+    """A query's rows as a data frame."""
     import polars as pl
 
     with _running(database, sql) as rows:

@@ -16,6 +16,8 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class ParameterChange:
+    """An option that differs between two runs."""
+
     flag: str
     before: str
     after: str
@@ -23,6 +25,8 @@ class ParameterChange:
 
 @dataclass(frozen=True)
 class TableDiff:
+    """How one result table differs between two runs."""
+
     table: str
     # The columns by which rows were paired. `row` is their position.
     key: tuple[str, ...]
@@ -37,6 +41,8 @@ class TableDiff:
 
 @dataclass(frozen=True)
 class RunDiff:
+    """How two runs of one analysis differ."""
+
     before: Run
     after: Run
     parameters: tuple[ParameterChange, ...]
@@ -44,6 +50,7 @@ class RunDiff:
 
 
 def diff_runs(database: Database, first: str | int, second: str | int) -> RunDiff:
+    """Compare two runs, each named by its id or label."""
     with database.read() as session:
         before, after = find_run(session, first), find_run(session, second)
         if before.command != after.command:

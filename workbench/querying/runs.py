@@ -28,6 +28,7 @@ def list_runs(database: Database, analysis: str | None = None) -> list[Run]:
 
 
 def find_run(database: Database, reference: str | int) -> Run:
+    """The run with this id or label."""
     with database.read() as session:
         return stored.find_run(session, reference)
 
@@ -70,6 +71,7 @@ def filled_tables(session: Session, run: Run) -> dict[str, str]:
 
 
 def without_empty_columns(session: Session, select: str) -> str:
+    """The query without its columns that are null throughout, unless all are."""
     [counts] = session.rows(f"SELECT count(COLUMNS(*)) FROM ({select})")
     names = session.connection.sql(select).columns
     kept = [identifier(name) for name, count in zip(names, counts, strict=True) if count]

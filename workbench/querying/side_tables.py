@@ -42,6 +42,7 @@ def _columns(job: Job, table: Table) -> Iterator[str]:
 
 
 def expose(session: Session, files: Mapping[str, Path]) -> None:
+    """Make each Parquet file a temporary view, which may not hide one of the file's own."""
     taken = session.column("SELECT lower(name) FROM (SHOW TABLES)")
     for name, file in files.items():
         if name.lower() in taken:

@@ -6,6 +6,7 @@ from workbench.errors import DataError
 
 
 def read_sql(path: Path) -> str:
+    """The text of a file of SQL."""
     try:
         return decode_sql(path.read_bytes(), str(path))
     except FileNotFoundError:
@@ -13,6 +14,7 @@ def read_sql(path: Path) -> str:
 
 
 def decode_sql(content: bytes, place: str) -> str:
+    """UTF-8 as text with plain line ends. `place` names it in the error."""
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:

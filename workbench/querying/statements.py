@@ -37,6 +37,8 @@ _READING_WORDS = {"select", "from", "with", "values", "table", "pivot", "unpivot
 
 @dataclass(frozen=True)
 class Statement:
+    """One statement of a script, as DuckDB parsed it."""
+
     # Without its closing semicolon.
     sql: str
     type: str
@@ -64,6 +66,7 @@ class Statement:
 
     @property
     def gives_rows(self) -> bool:
+        """Whether there is a result to show."""
         return self.is_subquery or self.type in ("SELECT", "EXPLAIN", "PRAGMA", "CALL") or "returning" in self.words
 
 

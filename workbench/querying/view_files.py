@@ -19,6 +19,8 @@ _OPTIONAL_WORDS = ("or", "replace", "if", "not", "exists")
 
 @dataclass(frozen=True)
 class Draft:
+    """A view or macro from a file, which is not stored yet."""
+
     name: str
     is_macro: bool
     # Where it came from, for messages.
@@ -29,10 +31,12 @@ class Draft:
 
     @property
     def key(self) -> str:
+        """Its name as SQL compares it."""
         return self.name.lower()
 
     @property
     def header(self) -> tuple[str, dict[str, str]]:
+        """The description and the columns' comments, from its opening comments."""
         return header_of(self.source)[:2]
 
 

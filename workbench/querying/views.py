@@ -27,6 +27,8 @@ from workbench.words import listed
 
 @dataclass(frozen=True)
 class View:
+    """One of the analyst's views or macros."""
+
     name: str
     kind: Kind
     description: str
@@ -38,6 +40,8 @@ class View:
 
 @dataclass(frozen=True)
 class Added:
+    """What adding a file did to one view or macro."""
+
     name: str
     kind: Kind
     outcome: Literal["added", "replaced", "unchanged"]
@@ -66,6 +70,7 @@ def add_view(database: Database, name: str, select: str, *, replace: bool = Fals
 
 
 def list_views(database: Database) -> list[View]:
+    """The analyst's views and macros."""
     with database.read() as session:
         return [_view(session, each) for each in own_views(session)]
 

@@ -41,6 +41,7 @@ def direct_paths(stream: IO[Any]) -> list[Path]:
 
 
 def copy_rows(session: Session, sql: str, bindings: Bindings, format: str, stream: BinaryIO) -> int:
+    """Write a query's rows to the stream with DuckDB's COPY, and return their number."""
     if format == "parquet":
         sql = _with_exact_integers(session, sql, bindings)
     if format in ("csv", "tsv"):

@@ -16,6 +16,8 @@ TERMINAL_ROWS = 40
 
 
 class Format(StrEnum):
+    """How rows are written."""
+
     TABLE = "table"
     CSV = "csv"
     TSV = "tsv"
@@ -37,6 +39,7 @@ def format_of(path: Path) -> Format:
 
 
 def suffix_of(format: Format) -> str:
+    """The ending of a file's name in this format."""
     return {Format.MARKDOWN: ".md", Format.TABLE: ".txt"}.get(format, f".{format}")
 
 

@@ -22,11 +22,13 @@ PARTS = ("town", "thresholds", "purchases", "calls", "campaign", "contagion", "t
 
 
 def all_datasets(world: World) -> Iterator[Dataset]:
+    """Each part of the world, in the order of import."""
     for part in PARTS:
         yield from import_module(f"workbench.sample.{part}").datasets(world)
 
 
 def write_sample(database: Database, world: World) -> None:
+    """Import the world into a new file."""
     # Small blocks, written anew without the free ones, shrink a small file severalfold but slow a large one.
     is_small = world.scale <= 1
     with progress.task("Writing the sample"), _new_file(database) as patience:

@@ -15,6 +15,7 @@ _SPACING = (0.018, 0.026)
 
 
 def datasets(world: World) -> list[Dataset]:
+    """Calls along the town's ties."""
     random = world.random("calls")
     one, other = world.ties
     talks = random.integers(len(one), size=round(1.6 * world.size))

@@ -15,6 +15,7 @@ _UNPROMPTED, _PROMPTED = 0.005, 0.32
 
 
 def datasets(world: World) -> list[Dataset]:
+    """Each adopter's first purchase."""
     random = world.random("campaign")
     one, other = world.ties
     appeal = np.exp((44 - world.ages) / 60)

@@ -30,6 +30,7 @@ _TITLE_WORDS = (
 
 
 def datasets(world: World) -> list[Dataset]:
+    """Bike sales, films and songs, each with its searches."""
     return [*_bike_sales(world), *_films(world), *_songs(world)]
 
 

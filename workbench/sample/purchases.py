@@ -18,10 +18,12 @@ Purchases = tuple[Integers, Integers, Floats]
 
 
 def discoverers(world: World) -> Integers:
+    """The one in a hundred who buy future hits early."""
     return world.random("discoverers").choice(world.size, max(world.size // 100, 1), replace=False)
 
 
 def datasets(world: World, *, with_discoverers: bool = True) -> list[Dataset]:
+    """The items, and the purchases of them."""
     random = world.random("purchases")
     count = round(1000 * world.scale**0.5)
     born = random.uniform(0, DAYS - 10, count)

@@ -14,6 +14,7 @@ _LEVELS = {"platform": ["mobile", "web"], "privacy": ["basic", "encrypted"], "pr
 
 
 def datasets(world: World) -> list[Dataset]:
+    """The answers to a choice survey."""
     random = world.random("survey")
     count = round(RESPONDENTS_AT_SCALE_ONE * world.scale)
     people = np.sort(random.choice(world.size, count, replace=False))

@@ -8,6 +8,7 @@ _MEAN_RESISTANCE = {"bike_share": 3.3, "heat_pump": 4.6, "solar_panels": 3.9}
 
 
 def datasets(world: World) -> list[Dataset]:
+    """Everyone's threshold for each product."""
     random = world.random("thresholds")
     social_weight = random.lognormal(1.9, 0.3, world.size)
     products = []

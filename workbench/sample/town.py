@@ -6,6 +6,7 @@ from workbench.sample.world import Dataset, World
 
 
 def datasets(world: World) -> list[Dataset]:
+    """The people and their ties."""
     people = pl.DataFrame(
         {
             "person_id": world.person_ids,

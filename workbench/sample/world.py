@@ -23,6 +23,8 @@ class Dataset:
 
 @dataclass(frozen=True)
 class World:
+    """The people whom all parts of the sample share."""
+
     scale: float = 1
     seed: int = 0
 
@@ -32,18 +34,22 @@ class World:
 
     @property
     def size(self) -> int:
+        """The number of people."""
         return round(PEOPLE_AT_SCALE_ONE * self.scale)
 
     @cached_property
     def person_ids(self) -> pl.Series:
+        """Their ids, in order."""
         return numbered_ids("p", self.size)
 
     @cached_property
     def neighbourhoods(self) -> Integers:
+        """Each person's neighbourhood, from 0."""
         return np.arange(self.size) // NEIGHBOURHOOD_SIZE
 
     @cached_property
     def ages(self) -> Integers:
+        """Ages, which are alike within a neighbourhood."""
         random = self.random("ages")
         typical = random.normal(44, 7, self.neighbourhoods[-1] + 1)[self.neighbourhoods]
         return np.asarray(np.clip(random.normal(typical, 13), 18, 90), np.int64)

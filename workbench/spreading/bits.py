@@ -24,6 +24,7 @@ def uniform(key: int, index: int) -> float:
 
 @kernel
 def count_bits(word: np.uint64) -> np.int64:
+    """How many bits of the word are set."""
     # The compiler knows this idiom, and emits one instruction.
     word = word - ((word >> ONE) & np.uint64(0x5555555555555555))
     word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))

@@ -39,6 +39,7 @@ def complex_centrality(
 
 
 def per_set(ties: Ties, state: Words, sets: Rows, *, with_distances: bool = False) -> Integers:
+    """Each seed set's adopters or, `with_distances`, its distance sum, on all cores."""
     per_task = bitparallel_cascade.LANES * max(1, _TASK_WORK // (ties.size + len(ties.contacts.others)))
 
     def work(first: int) -> Integers:

@@ -28,6 +28,8 @@ _TRUST = 0.5
 
 
 class Forecast(NamedTuple):
+    """One forecast from many terms."""
+
     value: float
     # How far each term moved it, on the outcome's scale.
     moves: Floats

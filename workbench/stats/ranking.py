@@ -31,6 +31,7 @@ class Ranking:
 
     @property
     def adopters(self) -> float:
+        """How many of those ranked adopted."""
         return float(self.counts[1].sum())
 
     @property
@@ -40,10 +41,12 @@ class Ranking:
 
     @property
     def lifts(self) -> Floats:
+        """At each share, how many times as often as everyone the top adopts."""
         return self.captured / self.shares
 
     @property
     def rates(self) -> Floats:
+        """At each share, the top's rate of adoption."""
         return self.lifts * self.adopters / len(self.outcomes)
 
     @property

@@ -12,6 +12,7 @@ from workbench.version import VERSION
 
 @cache
 def files() -> dict[str, Path]:
+    """The file that defines each built-in view or macro."""
     return {path.stem: path for path in sorted((bundled("sql") / "views").glob("*.sql"))}
 
 

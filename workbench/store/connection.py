@@ -23,6 +23,8 @@ STORAGE_VERSION = "v1.5.0"
 
 @dataclass(frozen=True)
 class Limits:
+    """The seconds to wait for a lock, and the threads and memory that SQL may use."""
+
     wait: float = 30.0
     threads: int | None = None
     memory_limit: str | None = None

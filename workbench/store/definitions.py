@@ -19,6 +19,8 @@ _CREATE_MACRO = re.compile(r"CREATE\s+(OR\s+REPLACE\s+)?MACRO\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Definition:
+    """A built-in view or macro, with its comments."""
+
     schema: str
     name: str
     description: str
@@ -32,6 +34,7 @@ class Definition:
         return cls(schema or "main", name, *header_of(path.read_text(encoding="utf-8-sig")))
 
     def create(self, session: Session) -> None:
+        """Create or replace it in the file."""
         name = f"{identifier(self.schema)}.{identifier(self.name)}"
         if _CREATE_MACRO.match(self.body):
             session.execute(_CREATE_MACRO.sub("CREATE OR REPLACE MACRO", self.body, count=1))
@@ -56,6 +59,7 @@ def header_of(sql: str) -> tuple[str, dict[str, str], str]:
 
 
 def describe_macro(session: Session, kind: str, name: str, description: str, columns: dict[str, str]) -> None:
+    """Describe a macro, and its columns."""
     # A macro's columns cannot carry comments of their own.
     comment = "\n".join([description, *(f"{column}: {text}" for column, text in columns.items())])
     session.execute(f"COMMENT ON {kind} {name} IS {literal(comment)}")

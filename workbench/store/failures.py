@@ -14,15 +14,18 @@ _DAMAGE = re.compile("Corrupt database file|Could not read (enough|all) bytes|Fa
 
 
 def damaged(path: Path, sign: str) -> DataError:
+    """The error for a file that shows this sign of damage."""
     return DataError(f"{path} is damaged: {sign}. Copy it again, or restore it from a backup.")
 
 
 def is_damage(message: str) -> bool:
+    """Whether DuckDB's message means that the file is damaged."""
     return _DAMAGE.search(message) is not None
 
 
 @contextmanager
 def plain_errors(path: Path) -> Iterator[None]:
+    """Turn DuckDB's errors in the block into ours, which name the fix."""
     try:
         yield
     except duckdb.Error as error:

@@ -65,12 +65,15 @@ def _nodes(tree: Any, own_names: frozenset[str]) -> Iterator[tuple[dict[str, Any
 
 
 class Lineage:
+    """Which of the file's tables, views and macros read which."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.objects = stored_objects(session)
         self._reads: dict[StoredObject, list[StoredObject]] = {}
 
     def named_in(self, sql: str, home: str = "main") -> list[StoredObject]:
+        """The objects that the statement names. `home` is the schema that it stands in."""
         tables, functions = names_read(self._session, sql)
         return [
             each
@@ -81,12 +84,14 @@ class Lineage:
         ]
 
     def read_by(self, reader: StoredObject) -> list[StoredObject]:
+        """The objects that a view or macro reads directly."""
         if reader not in self._reads:
             found = [] if reader.kind == "table" else self.named_in(as_query(reader), reader.schema.lower())
             self._reads[reader] = [each for each in found if each != reader]
         return self._reads[reader]
 
     def closure(self, starts: Iterable[StoredObject], not_into: Sequence[str] = ()) -> list[StoredObject]:
+        """These objects and all that they read in turn, without looking behind the keys in `not_into`."""
         found = list(dict.fromkeys(starts))
         for each in found:
             if each.key not in not_into:
@@ -102,6 +107,7 @@ def _schemas(given: str | None, home: str, is_macro: bool) -> tuple[str, ...]:
 
 
 def as_query(reader: StoredObject) -> str:
+    """A view's or a macro's body, as a query that can be parsed."""
     if reader.kind == "view":
         return query_in(reader.sql)
     return reader.sql if reader.kind == "table macro" else f"SELECT {', '.join(reader.texts)}"
@@ -118,6 +124,7 @@ def results_revision(analysis: str) -> str:
 
 
 def analyses_among(objects: Sequence[StoredObject]) -> set[str]:
+    """The analyses whose results are among these objects."""
     return {each.name.partition("_")[0] for each in objects if each.schema in ("results", "latest")}
 
 

@@ -28,6 +28,7 @@ class Patience:
         self._has_spoken = False
 
     def wait_for(self, holder: str) -> None:
+        """Pause before another try, or raise LockedError once the time is up."""
         waited = time.monotonic() - self._started
         if waited >= self._seconds:
             raise LockedError(
@@ -41,6 +42,7 @@ class Patience:
 
 
 def queue_behind_writer(path: Path, patience: Patience) -> None:
+    """Wait until no writer has its turn, so that a stream of readers cannot starve one."""
     try:
         descriptor = os.open(_sidecar(path), os.O_RDONLY)
     except (FileNotFoundError, PermissionError):
@@ -53,6 +55,7 @@ def queue_behind_writer(path: Path, patience: Patience) -> None:
 
 @contextmanager
 def writers_turn(path: Path, patience: Patience) -> Iterator[None]:
+    """Hold the lock beside the file, which keeps other writers and new readers waiting."""
     sidecar = _sidecar(path)
     while True:
         descriptor = os.open(sidecar, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)

@@ -18,6 +18,7 @@ def _scripts() -> list[Path]:
 
 
 def not_ours(path: Path) -> DataError:
+    """The error for another program's DuckDB file."""
     return DataError(f"{path} is a DuckDB file, but not a workbench file. Name another with --db.")
 
 

@@ -25,6 +25,8 @@ WHERE NOT internal GROUP BY 1, 2, 3"""
 
 @dataclass(frozen=True)
 class StoredObject:
+    """A table, view or macro in the file."""
+
     schema: str
     name: str
     kind: Kind
@@ -36,6 +38,7 @@ class StoredObject:
 
     @property
     def sql(self) -> str:
+        """All its texts as one."""
         return ";\n".join(self.texts)
 
     @property
@@ -45,14 +48,17 @@ class StoredObject:
 
     @property
     def key(self) -> str:
+        """Its name as SQL compares it."""
         return self.full_name.lower()
 
     @property
     def quoted(self) -> str:
+        """Its name, safe to put in SQL."""
         return f"{identifier(self.schema)}.{identifier(self.name)}"
 
     @property
     def is_macro(self) -> bool:
+        """Whether it is a macro of either kind."""
         return self.kind.endswith("macro")
 
     @property
@@ -62,6 +68,7 @@ class StoredObject:
 
     @property
     def is_built_in(self) -> bool:
+        """Whether it is workbench's, and not the analyst's."""
         return self.schema.lower() in BUILT_IN_SCHEMAS or self.key in built_ins.files()
 
     @property
@@ -71,6 +78,7 @@ class StoredObject:
 
 
 def stored_objects(session: Session) -> list[StoredObject]:
+    """Every table, view and macro in the file."""
     rows = session.rows(f"{_RELATIONS} UNION ALL {_MACROS} ORDER BY 1, 2, 3")
     return [
         StoredObject(schema, name, kind, comment, tuple(texts), oid) for schema, name, kind, comment, texts, oid in rows
@@ -78,4 +86,5 @@ def stored_objects(session: Session) -> list[StoredObject]:
 
 
 def own_views(session: Session) -> list[StoredObject]:
+    """The analyst's views and macros."""
     return [each for each in stored_objects(session) if each.is_own_view]

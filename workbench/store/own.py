@@ -18,6 +18,8 @@ READS_FILES = "It reads another file, so it runs only with `workbench query --al
 
 
 class OwnChanges:
+    """Follows what an analyst's statements write."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.written: set[str] = set()
@@ -61,6 +63,7 @@ def changing_own(session: Session) -> Iterator[OwnChanges]:
 
 
 def keep_source(session: Session, stored: StoredObject, source: str) -> None:
+    """Keep a view's text as its author wrote it, beside DuckDB's rendering of it."""
     session.execute("DELETE FROM store.definitions WHERE name = ?", [stored.key])
     session.execute(
         "INSERT INTO store.definitions VALUES (?, false, ?, ?)", [stored.key, source, rendered(session, stored)]
@@ -68,6 +71,7 @@ def keep_source(session: Session, stored: StoredObject, source: str) -> None:
 
 
 def drop_own(session: Session, stored: StoredObject) -> None:
+    """Drop one of the analyst's objects, with its kept text."""
     session.execute(f"DROP {stored.sql_kind} {stored.quoted}")
     session.execute("DELETE FROM store.definitions WHERE name = ?", [stored.key])
 

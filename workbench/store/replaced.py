@@ -27,14 +27,17 @@ class Kept:
 
     @property
     def name(self) -> str:
+        """The name of the table that keeps the rows."""
         return f"{PREFIX}{self.import_id}_{'main.' if self.schema == 'main' else ''}{self.table.lower()}"
 
     @property
     def sql(self) -> str:
+        """That table, safe to put in SQL."""
         return f"store.{identifier(self.name)}"
 
     @property
     def origin(self) -> str:
+        """The table that they came from, safe to put in SQL."""
         return f"{self.schema}.{identifier(self.table)}"
 
 

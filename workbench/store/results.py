@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a result table."""
+
     name: str
     type: str
     help: str
@@ -29,22 +31,28 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """A table that an analysis declares."""
+
     name: str
     help: str
     columns: tuple[Column, ...]
 
     @property
     def names_people(self) -> bool:
+        """Whether a column holds person ids."""
         return any(column.names == "person" for column in self.columns)
 
 
 @dataclass(frozen=True)
 class ResultTable:
+    """An analysis's table as it is stored."""
+
     analysis: str
     table: Table
 
     @property
     def name(self) -> str:
+        """Its name in the schemas `results` and `latest`."""
         return f"{self.analysis}_{self.table.name}"
 
     def select(self, run_id: int) -> str:

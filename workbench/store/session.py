@@ -49,12 +49,15 @@ class Session:
         return Path(self.value("SELECT current_setting('temp_directory')"))
 
     def execute(self, sql: str, bindings: Bindings = None) -> None:
+        """Run statements that give no result."""
         self.connection.execute(sql, bindings)
 
     def rows(self, sql: str, bindings: Bindings = None) -> list[tuple[Any, ...]]:
+        """A query's rows."""
         return self.connection.execute(sql, bindings).fetchall()
 
     def column(self, sql: str, bindings: Bindings = None) -> list[Any]:
+        """A query's first column."""
         return [row[0] for row in self.rows(sql, bindings)]
 
     def value(self, sql: str, bindings: Bindings = None) -> Any:
@@ -63,6 +66,7 @@ class Session:
         return rows[0][0] if rows else None
 
     def frame(self, sql: str, bindings: Bindings = None) -> pl.DataFrame:
+        """A query's rows as a data frame."""
         import polars as pl
 
         return pl.DataFrame(self.connection.sql(sql, params=bindings))
@@ -78,6 +82,7 @@ class Session:
         self.connection.unregister(name)
 
     def counter(self, name: str) -> int:
+        """One of the file's counters, or 0 if it was never set."""
         return int(self.value("SELECT value FROM store.counters WHERE name = ?", [name]) or 0)
 
     def bump(self, name: str) -> int:

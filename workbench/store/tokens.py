@@ -14,6 +14,8 @@ _ODD_SPACES = re.compile("[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]")
 
 
 class Token(NamedTuple):
+    """A word, literal or sign in SQL."""
+
     start: int
     # As written, except that keywords and names are in lower case.
     text: str
@@ -75,5 +77,6 @@ def names_written(sql: str) -> set[Name]:
 
 
 def functions_called(sql: str) -> set[str]:
+    """The names that stand before an opening bracket."""
     tokens = tokens_of(sql)
     return {token.name for token, after in pairwise(tokens) if after.text == "("}

@@ -28,6 +28,7 @@ def trait_types(session: Session, entity: Entity) -> dict[str, str]:
 
 
 def rebuild_traits(session: Session, entity: Entity) -> None:
+    """Make the table with a column per trait anew, from each one's newest imported value."""
     columns = [
         f"(arg_max(given.value, given.import_id) FILTER (given.trait = {literal(trait)}))::{type_} "
         f"AS {identifier(trait)}"

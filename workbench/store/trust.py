@@ -21,12 +21,15 @@ _SQL_RUNNERS = {"query", "json_execute_serialized_sql"}
 
 @dataclass(frozen=True)
 class Hazard:
+    """An object in a file that would make it unsafe to query."""
+
     name: str
     problem: str
     drop_sql: str
 
 
 def hazards(session: Session) -> list[Hazard]:
+    """The file's objects that would make it unsafe to query."""
     rows = [*session.rows(_FUNCTIONS), *session.rows(_OTHERS)]
     taken = {(kind == "TYPE", name.lower()) for kind, _, _, name, is_internal, _ in rows if is_internal}
     found = []

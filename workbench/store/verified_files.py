@@ -26,10 +26,12 @@ def stamp(path: Path) -> object:
 
 
 def knows(fact: object) -> bool:
+    """Whether this fact about a file was remembered."""
     return _hash(fact) in _known()
 
 
 def remember(fact: object) -> None:
+    """Keep the fact's hash in the user's cache, if that can be written."""
     with suppress(OSError, RuntimeError):
         record = _record()
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -15,6 +15,8 @@ MOST_PERIODS = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `diffusion`."""
+
     item: tuple[str, ...] = option(
         "The items, which are pooled. Default: the most adopted.", (), suggestions="SELECT item_id FROM items"
     )

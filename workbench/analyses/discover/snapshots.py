@@ -14,8 +14,8 @@ from workbench.stats.arrays import Flags, Floats, Integers
 
 # Added to an item's age, so that one sale just before the cut-off is no rush.
 _SHRINKAGE_DAYS = 7
-# The columns of a snapshot's terms.
-SALES, DISCOVERERS, BUYERS, TRAITS = slice(0, 5), 5, slice(5, 7), slice(7, None)
+# The columns of a snapshot's terms, after the five about its sales.
+DISCOVERERS, BUYERS, TRAITS = 5, slice(5, 7), slice(7, None)
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,8 @@ class _Design:
 
 @dataclass(frozen=True, kw_only=True)
 class DesignOptions(_Outcome, _Design):
+    """The options of `experiment design`."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
         shares = self.shares
@@ -186,6 +188,8 @@ class _Named:
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureOptions(_Outcome, _Named):
+    """The options of `experiment measure`."""
+
     any_item: bool = option("The outcome is buying anything, whatever the design named.", False, group=_OUTCOME)
     start: When | None = option(
         "The day on which the campaign began, if the assignments do not say.", None, group="The comparison"

@@ -19,6 +19,8 @@ _CONTACTS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500)
 
 @dataclass(frozen=True)
 class Theory:
+    """What Goel and Goldstein's two theorems give."""
+
     mean_rate: float
     # One for each of GROUPS.
     rates: list[float | None]
@@ -29,6 +31,7 @@ class Theory:
 
 
 def read(session: Session, options: Options) -> Theory:
+    """Evaluate the theorems, by the macros that analysts can call too."""
     mean, degree = fmean(options.block_rates), options.within + options.between
     model = f"{options.block_rates}::DOUBLE[], {options.within!r}::DOUBLE, {options.between!r}::DOUBLE"
     by_count = session.column(f"SELECT rate_given_contacts({model}, m) FROM range({len(COUNTS)}) AS _ (m) ORDER BY m")

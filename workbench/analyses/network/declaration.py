@@ -8,6 +8,8 @@ from workbench.analyses.parameters import FINE_TUNING, option
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The options of `network`."""
+
     network: tuple[str, ...] = option(
         "The networks to describe. Default: all.", (), suggestions="SELECT network FROM networks"
     )

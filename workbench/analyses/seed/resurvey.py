@@ -19,6 +19,8 @@ SIGNALS = (0.1, 0.5, 0.9)
 
 @dataclass(frozen=True)
 class Estimates:
+    """What a simulated survey recovered, and how well."""
+
     partworths: Floats
     draws: Floats
     # Of each true partworth with its estimate across respondents, averaged through Fisher's z. 0 where none varies.

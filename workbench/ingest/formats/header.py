@@ -19,6 +19,8 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 @dataclass(frozen=True)
 class Record:
+    """One of a file's first rows."""
+
     # Counted from 1, with empty lines. A quoted line break makes later lines run ahead of the numbers.
     number: int
     line: int
@@ -26,6 +28,7 @@ class Record:
 
     @property
     def filled(self) -> int:
+        """How many of its cells are not blank."""
         return sum(bool(text.strip()) for text in self.cells)
 
 

@@ -26,6 +26,8 @@ _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 @dataclass(frozen=True)
 class Part:
+    """One input file, and where its converted rows go."""
+
     request: ImportRequest
     limits: Limits
     file: Path
@@ -39,6 +41,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Converted:
+    """How converting a part went."""
+
     rows: int = 0
     rejected: int = 0
     notes: tuple[str, ...] = ()

@@ -10,6 +10,8 @@ from workbench.store.quoting import literal
 
 @dataclass(frozen=True)
 class Reduction:
+    """One way to shrink a log to what the analyses read."""
+
     log: str
     file_name: str
     # The kind that the result is imported as.

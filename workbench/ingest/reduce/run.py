@@ -24,6 +24,8 @@ _MOST_NOTES = 10
 
 @dataclass(frozen=True)
 class Destination:
+    """Where the result and the bad rows are written."""
+
     result: Path
     rejected: Path
 

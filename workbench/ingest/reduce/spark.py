@@ -17,10 +17,13 @@ _ON_THIS_MACHINE = re.compile(r"local(\[.*\])?|spark://(localhost|127\.0\.0\.1):
 
 
 class SparkEngine:
+    """Shares the work out among Spark's executors."""
+
     def __init__(self, spark: Any) -> None:
         self._spark = spark
 
     def convert(self, parts: Sequence[Part]) -> list[Converted]:
+        """Convert each part in a task of its own."""
         return list(self._spark.sparkContext.parallelize(parts, len(parts)).map(convert).collect())
 
     def reduce(self, sql: str, rows: Path) -> str:

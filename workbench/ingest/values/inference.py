@@ -23,6 +23,8 @@ _PATTERNS = {
 
 @dataclass(frozen=True)
 class Typed:
+    """A column's type, and how to read its values."""
+
     type: str
     # SQL for the value as text that casts to the type.
     text: str
@@ -33,6 +35,7 @@ class Typed:
 
     @property
     def value(self) -> str:
+        """SQL for the value in its type."""
         return f"({self.text})::{self.type}"
 
 

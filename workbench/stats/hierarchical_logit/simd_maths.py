@@ -18,6 +18,7 @@ def exp(x: Any) -> Any:
 
 @kernel
 def log(x: Any) -> Any:
+    """ln x in each lane, from the series 2·(s + s³/3 + s⁵/5 + s⁷/7) with s = (m − 1)/(m + 1) of the mantissa m."""
     whole = binary_exponent(x * 1.4142135624)
     mantissa = x * power_of_two(0 - whole)
     s = (mantissa - 1) / (mantissa + 1)

@@ -8,6 +8,7 @@ from workbench.stats.kernel import kernel
 
 @kernel
 def cholesky(matrix: Floats) -> Floats:
+    """The lower triangular L with L·Lᵀ equal to the matrix."""
     root = np.zeros(matrix.shape)
     for k in range(len(matrix)):
         for j in range(k + 1):
@@ -20,6 +21,7 @@ def cholesky(matrix: Floats) -> Floats:
 
 @kernel
 def inverse(root: Floats) -> Floats:
+    """The inverse of a lower triangular matrix."""
     inverse = np.zeros(root.shape)
     for k in range(len(root)):
         inverse[k, k] = 1 / root[k, k]
@@ -31,6 +33,7 @@ def inverse(root: Floats) -> Floats:
 
 @kernel
 def times(left: Floats, right: Floats) -> Floats:
+    """The matrix product."""
     product = np.zeros((left.shape[0], right.shape[1]))
     for k in range(left.shape[0]):
         for i in range(left.shape[1]):
@@ -41,6 +44,7 @@ def times(left: Floats, right: Floats) -> Floats:
 
 @kernel
 def transposed(matrix: Floats) -> Floats:
+    """The transpose, as a contiguous copy."""
     flipped = np.empty((matrix.shape[1], matrix.shape[0]))
     for k in range(matrix.shape[0]):
         for j in range(matrix.shape[1]):

@@ -30,6 +30,8 @@ _LONGEST_TRACE = 20
 
 @dataclass(frozen=True)
 class Fit:
+    """The estimates at the maximum."""
+
     # The exponent, the mean aging and power of aging, and the logarithm of the fitness's shape.
     estimates: Floats
     # Robust to any dependence within an item. 0 for what was held fixed.

@@ -17,6 +17,8 @@ _CYCLE_PRIORS = np.array([20.0, 2.0, 5.0, 2.0])
 
 
 class Likelihood:
+    """Of a panel's choices, where each item follows one of several life cycles."""
+
     def __init__(self, panel: Panel, cycles: int) -> None:
         has_choices = panel.choices.any(axis=0)
         self.choices, self.on_offer = panel.choices[:, has_choices].astype(float), panel.on_offer[:, has_choices]
@@ -42,11 +44,13 @@ class Likelihood:
         self._derived: tuple[Floats, Floats] | None = None
 
     def log_shares(self, values: Floats) -> Floats:
+        """The logarithm of each life cycle's share of the items."""
         odds = np.append(0, values[self.shared + 3 :: 4])
         shares: Floats = odds - np.logaddexp.reduce(odds)
         return shares
 
     def value(self, values: Floats) -> float:
+        """The log likelihood, less the prior's penalty."""
         self._move_to(values)
         return float(np.logaddexp.reduce(self._joint).sum() - self._precision @ values**2 / 2)
 

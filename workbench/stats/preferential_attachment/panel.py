@@ -21,6 +21,7 @@ class Panel:
 
     @property
     def adopters(self) -> Integers:
+        """Each item's adopters in the end, with its first."""
         adopters: Integers = 1 + self.choices.sum(axis=1)
         return adopters
 
@@ -56,5 +57,6 @@ class Panel:
         return np.arange(1, self.choices.shape[1] + 1) - self.births[:, None]
 
     def before(self, step: int) -> "Panel":
+        """The panel as it stood when this step began."""
         is_born = self.births < step
         return Panel(self.choices[is_born, :step], self.births[is_born], self.step_days)
