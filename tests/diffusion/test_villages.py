@@ -84,6 +84,7 @@ def test_some_villages_are_fitted_without_the_people_of_the_others(load, frames)
         )
     )
     assert ours["estimate"].to_list() == pytest.approx(expected["estimate"].to_list())
+    assert file.result(1).run.warnings == []
 
 
 def test_two_people_who_did_not_adopt_keep_a_chance(load, frames):

@@ -13,12 +13,11 @@ from workbench.stats.arrays import Integers
 from workbench.store.session import Session
 
 # A network that shares nobody with the chosen ones maps another place, whose people are not known to be untied.
-_POPULATION = """(
-    WITH chosen AS (SELECT person_key FROM store.members WHERE {0}),
-    overlapping AS (SELECT network_key FROM store.members WHERE NOT {0} AND person_key IN (FROM chosen)),
-    elsewhere AS (SELECT person_key FROM store.members WHERE NOT {0} AND network_key NOT IN (FROM overlapping))
-    SELECT person_key FROM store.listed_people ANTI JOIN elsewhere USING (person_key) UNION ALL FROM chosen
-)"""
+_ELSEWHERE = """(SELECT person_key FROM store.members WHERE NOT {0} AND network_key NOT IN (
+    SELECT network_key FROM store.members
+    WHERE NOT {0} AND person_key IN (SELECT person_key FROM store.members WHERE {0})))"""
+_POPULATION = f"""(SELECT person_key FROM store.listed_people ANTI JOIN {_ELSEWHERE} USING (person_key)
+    UNION ALL SELECT person_key FROM store.members WHERE {{0}})"""
 
 
 def read_population(session: Session, networks: Sequence[str]) -> pl.DataFrame:
@@ -32,11 +31,12 @@ def read_population(session: Session, networks: Sequence[str]) -> pl.DataFrame:
 
 def most_adopted(session: Session, outcome: Outcome, networks: Sequence[str], until: date) -> pl.DataFrame:
     """The item_id, item_key, adopters in the population and `outsiders` of the chosen items, the most adopted first."""
-    population = _POPULATION.format(network_keys(session, networks))
+    population, elsewhere = (each.format(network_keys(session, networks)) for each in (_POPULATION, _ELSEWHERE))
     return session.frame(
         f"""SELECT item_id, item_key, count(*) FILTER (is_inside) AS adopters,
             count(*) FILTER (NOT is_inside) AS outsiders
-        FROM (SELECT item_key, person_key IN {population} AS is_inside FROM store.adoptions WHERE adopted_at < $until)
+        FROM (SELECT item_key, person_key IN {population} AS is_inside
+            FROM store.adoptions ANTI JOIN {elsewhere} USING (person_key) WHERE adopted_at < $until)
         SEMI JOIN store.chosen_items($items, $category) USING (item_key)
         JOIN store.items USING (item_key)
         GROUP BY ALL ORDER BY adopters DESC, item_id""",

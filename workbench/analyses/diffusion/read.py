@@ -87,13 +87,13 @@ def _require_adopters(ranked: pl.DataFrame, options: Options, networks: list[str
     if adopted and not missing:
         return
     what = repr(missing[0]) if missing else "any of these items"
+    where = f"the network {networks[0]!r}" if len(networks) == 1 else "these networks"
     if outsiders := (ranked.filter(item_id=missing[0]) if missing else ranked)["outsiders"].sum():
-        where = f"the network {networks[0]!r}" if len(networks) == 1 else "these networks"
         raise DataError(
             f"{words.people(int(outsiders))} adopted {what}, but none belongs to {where}. "
             "Check that the transactions and the edges use the same ids."
         )
-    raise DataError(f"Nobody adopted {what} before {until}. Choose another --item, or a later --until.")
+    raise DataError(f"Nobody adopted {what} before {until} in {where}. Choose another --item, or a later --until.")
 
 
 def _periods(asked: Period | None, span: Span, days: pl.Series, start: date | None, until: date, size: int) -> Periods:

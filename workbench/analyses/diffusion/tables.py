@@ -99,7 +99,9 @@ ITEMS = Table(
         Column("period", "VARCHAR", "The step of time."),
         Column("horizon", "INTEGER", "The periods that are forecast."),
         Column("adopters", "INTEGER", "Its adopters in the population."),
-        Column("outsiders", "INTEGER", "Its adopters outside the population, who are left out."),
+        Column(
+            "outsiders", "INTEGER", "Its adopters in neither the network nor an import of people, who are left out."
+        ),
         Column("person_periods", "BIGINT", "Its rows in the model."),
         Column("adoptions", "INTEGER", "The adoptions among those rows."),
         Column("p", "DOUBLE", "Bass's coefficient of innovation, per period."),

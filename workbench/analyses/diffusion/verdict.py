@@ -99,8 +99,8 @@ def warnings(history: History) -> list[str]:
 
 def _outsiders(count: int) -> str:
     return (
-        f"This leaves out {words.counted(count, 'adoption')} by people from a separate network, or in neither a "
-        "network nor an import of people."
+        f"This leaves out {words.counted(count, 'adoption')} by people in neither the network nor an import of people. "
+        "Nobody like them is known who did not adopt."
     )
 
 
