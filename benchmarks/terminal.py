@@ -48,10 +48,17 @@ class Terminal:
             self._read()
 
     def close(self) -> float:
-        """Returns the peak memory in MB."""
+        """Quit, say yes if asked, and return the peak memory in MB."""
+        self._output, self._since = b"", time.perf_counter()
         os.write(self._end, b"\x11")
         while not (ended := os.wait4(self._process.pid, os.WNOHANG))[0]:
             self._read()
+            if b"anyway?" in self._output:
+                self._output = b""
+                os.write(self._end, b"y")
+            if time.perf_counter() - self._since > 60:
+                self._process.kill()
+                raise SystemExit(f"{self._process.args} did not quit.")
         self._process.returncode = 0
         os.close(self._end)
         return ended[2].ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)

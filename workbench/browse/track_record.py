@@ -1,12 +1,14 @@
 """The track record in a few sentences."""
 
-from workbench.data.track_record import all_records
+from workbench.data.track_record import all_records, has_promises
 from workbench.store.database import Database
 
 
 def track_record_lines(database: Database) -> list[str]:
     """How each command's promises have turned out, and how many still wait for data."""
     with database.read() as session:
+        if not has_promises(session):
+            return []
         counts = {
             status: (runs, first)
             for status, runs, first in session.rows(

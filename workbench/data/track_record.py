@@ -13,11 +13,15 @@ _PROMISED_IN = {
 _UNITS = {"target": "adopters", "discover": "successes", "seed": "new adopters"}
 
 
+def has_promises(session: Session, analysis: str | None = None) -> bool:
+    """Whether this analysis, or any, has made one. The view takes a while, which a file without any can be spared."""
+    tables = [table for name, table in _PROMISED_IN.items() if analysis in (None, name)]
+    return any(session.rows(f"SELECT 1 FROM results.{table} LIMIT 1") for table in tables)
+
+
 def records(session: Session, command: str) -> dict[str | None, str]:
     """How a command has done: under None its newest scored list, or under each series its forecasts."""
-    table = _PROMISED_IN.get(command.split()[0])
-    # The view takes a while to plan, which a first run can be spared.
-    if table is None or not session.rows(f"SELECT 1 FROM results.{table} LIMIT 1"):
+    if not has_promises(session, command.split()[0]):
         return {}
     return _newest_list(session, command) if command in _UNITS else _forecasts(session, command)
 
