@@ -15,7 +15,9 @@ from workbench.stats.kernel import kernel
 # The ties that one call of a kernel may follow, about a second's worth.
 _CALL_WORK = 30_000_000
 _LEAST_SET_WORK = 2000
-_LEAST_THREAD_WORK, _MOST_THREADS = 200_000, 8
+_LEAST_THREAD_WORK = 200_000
+# The people on all copies of a board, at about 100 bytes each.
+_MOST_COPIED = 800_000
 _SCREENING_WORLDS = 4
 
 
@@ -78,7 +80,7 @@ class ThresholdObjective:
         gains = np.empty(len(sets))
         # Each further thread needs a copy of the board, which only a long look repays.
         affordable = int(len(sets) * self._work_per_set / (self._ties.size + _LEAST_THREAD_WORK))
-        threads = max(min(thread_count(), affordable, len(sets), _MOST_THREADS), 1)
+        threads = max(min(thread_count(), affordable, len(sets), 1 + _MOST_COPIED // self._ties.size), 1)
 
         def measure(thread: int) -> int:
             board = bitparallel_cascade.Board.over(self._board.base) if thread else self._board
