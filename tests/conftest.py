@@ -3,6 +3,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ settings.load_profile("seeded")
 def pytest_configure():
     # As the command does. BLAS's idle threads spin, and would take a core from the other test processes.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):
