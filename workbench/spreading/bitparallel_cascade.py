@@ -63,7 +63,7 @@ def _initial_state(needs: Integers, contacts: Integers, digits: int) -> Words:
 
 @kernel
 def spread(
-    starts: Integers, others: Integers, board: Board, seeds: Integers, seed_lanes: Words, work_limit: int
+    starts: Integers, others: Integers, board: Board, seeds: Integers, seed_lanes: Words, work_limit: int | np.int64
 ) -> tuple[int, int, int]:
     """Seed each person in their lanes, and spread until it stops or `work_limit` ties have been followed.
 
@@ -113,7 +113,7 @@ def spread(
 
 
 @kernel
-def settle(board: Board, touches: int, keep: bool) -> None:
+def settle(board: Board, touches: int, keep: bool | np.bool_) -> None:
     """After a spread, make its outcome the new base, or go back to the old one."""
     source, target = (board.state, board.base) if keep else (board.base, board.state)
     for person in board.touched[:touches]:
