@@ -33,7 +33,7 @@ def test_options_that_leave_nothing_to_fit(load, world, adopted, monkeypatch):
         "fewer than two whole years": {"item": "thing", "period": "year"},
         "Nobody adopted 'unsold'": {"item": ["thing", "unsold"]},
         "Nobody adopted 'thing' before 2019": {"item": "thing", "until": "2019-01-01"},
-        "30 people adopted 'far', but none belongs to the network": {"item": "far"},
+        "30 people adopted 'far', but none is in the network": {"item": "far"},
         "in the same month": {"item": "fad"},
         "runs past the data": {"item": "thing", "until": "2022-01-01"},
         "limit of 1,000": {"item": "thing", "period": "month", "from_": "1900-01-01"},

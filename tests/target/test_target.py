@@ -156,11 +156,14 @@ def test_each_item_gets_the_campaign_that_it_would_get_alone(shell, village):
 
 def test_a_network_never_weakens_the_baselines_that_it_is_judged_against(shell, village):
     village.load(shell)
-    sql = "SELECT baseline, lift, log_loss FROM latest.target_models WHERE model = 'baseline' AND baseline <> 'sort'"
+    sql = "SELECT baseline, lift, log_loss FROM latest.target_models WHERE model = 'baseline'"
     shell("target", "--traits", "age", "--without-network")
-    alone = shell.query(sql)
+    alone = {row["baseline"]: row for row in shell.query(sql)}
     shell("target", "--traits", "age")
-    assert shell.query(sql) == [pytest.approx(row) for row in alone]
+    beside = {row["baseline"]: row for row in shell.query(sql)}
+    # A network adds one more sort to choose from.
+    assert beside.pop("sort")["lift"] >= alone.pop("sort")["lift"]
+    assert beside == {name: pytest.approx(row) for name, row in alone.items()}
 
 
 def test_a_trait_with_thousands_of_levels_is_pooled_or_refused(shell, village):

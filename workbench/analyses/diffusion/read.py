@@ -90,8 +90,8 @@ def _require_adopters(ranked: pl.DataFrame, options: Options, networks: list[str
     where = f"the network {networks[0]!r}" if len(networks) == 1 else "these networks"
     if outsiders := (ranked.filter(item_id=missing[0]) if missing else ranked)["outsiders"].sum():
         raise DataError(
-            f"{words.people(int(outsiders))} adopted {what}, but none belongs to {where}. "
-            "Check that the transactions and the edges use the same ids."
+            f"{words.people(int(outsiders))} adopted {what}, but none is in {where} or in an import "
+            "of people. Check that the transactions and the edges use the same ids."
         )
     raise DataError(f"Nobody adopted {what} before {until} in {where}. Choose another --item, or a later --until.")
 
