@@ -95,6 +95,7 @@ DECIDED = [
     ),
     ("people", "person,age|a,30|b,-99|c,41", "It means no value", AGES, "a 30, b, c 41"),
     ("people", "person,age|a,30|b,-99|c,41", "It is a value", AGES, "a 30, b -99, c 41"),
+    ("people", "person,kids,age|a,-99,30|b,2,-999|c,1,41", "It means no value", AGES, "a 30, b, c 41"),
     ("searches", "Date,Clicks,CTR,Position|2024-01-01,3,3%,4.5", "Take volume from Clicks", VOLUMES, "3.0"),
     ("searches", "time,query,hits|2024-01-01 10:03:11,kite,250", "Each row is one search", VOLUMES, "1.0"),
 ]

@@ -3,7 +3,7 @@
 import re
 
 from workbench.errors import Fix
-from workbench.ingest.job import STAGED, Job
+from workbench.ingest.job import STAGED, Job, some
 from workbench.ingest.steps import Staged
 from workbench.words import counted
 
@@ -19,18 +19,23 @@ def suspected_code(job: Job, number: str) -> str | None:
 
 def settle_trait_codes(job: Job, staged: Staged) -> None:
     """Blank the codes that --missing names. Without that option, stop at what may be one."""
-    codes = job.request.missing_codes
-    for column, name, type_ in staged.columns:
-        if type_ not in ("BIGINT", "DOUBLE"):
-            continue
-        number = f"{column}::DOUBLE"
-        if codes:
-            blanking = f"UPDATE {STAGED} SET {column} = NULL WHERE list_contains({codes}, {number})"
+    numbers = {column: name for column, name, type_ in staged.columns if type_ in ("BIGINT", "DOUBLE")}
+    if not job.request.missing:
+        _refuse_codes(job, numbers)
+    elif codes := job.request.missing_codes:
+        for column, name in numbers.items():
+            blanking = f"UPDATE {STAGED} SET {column} = NULL WHERE list_contains({codes}, {column}::DOUBLE)"
             if count := job.session.value(blanking):
                 job.note(f"{name}: {counted(count, 'value')} taken as missing.")
-        elif not job.request.missing and (code := suspected_code(job, number)):
-            raise job.error(
-                f"{name} has the value {code}, which may be a code for a missing one. If so, add --missing {code}. "
-                "If not, add --missing none.",
-                fixes=[Fix("It means no value", missing=code), Fix("It is a value", missing="none")],
-            )
+
+
+def _refuse_codes(job: Job, numbers: dict[str, str]) -> None:
+    """Names every trait's code at once, since any --missing ends the check."""
+    found = {name: code for column, name in numbers.items() if (code := suspected_code(job, f"{column}::DOUBLE"))}
+    if found:
+        codes = ",".join(dict.fromkeys(found.values()))
+        places = some([f"{code} in {name}" for name, code in found.items()])
+        raise job.error(
+            f"{places} may stand for a missing value. If so, add --missing {codes}. If not, add --missing none.",
+            fixes=[Fix("It means no value", missing=codes), Fix("It is a value", missing="none")],
+        )
