@@ -14,6 +14,8 @@ FIGURES = "SELECT period || ' ' || value FROM outcomes"
 VOLUMES = "SELECT volume::VARCHAR FROM query_logs"
 AGES = "SELECT concat_ws(' ', person_id, age) FROM people"
 HEADER = "user,sku,date,amount"
+BY_CUSTOMER = "|".join(f"{name},x,2024-01-01,1|,y,2024-01-02,2" for name in "abc")
+OPENINGS = "film,date,revenue|Heat,2024-01-05,10|Up,2024-01-20,30"
 
 # The kind, the file with | between its lines, the fix to take, and what is then stored.
 DECIDED = [
@@ -97,6 +99,17 @@ DECIDED = [
     ("people", "person,age|a,30|b,-99|c,41", "It is a value", AGES, "a 30, b -99, c 41"),
     ("people", "person,kids,age|a,-99,30|b,2,-999|c,1,41", "It means no value", AGES, "a 30, b, c 41"),
     ("searches", "Date,Clicks,CTR,Position|2024-01-01,3,3%,4.5", "Take volume from Clicks", VOLUMES, "3.0"),
+    ("people", "id,client_id,age|a,k1,30|b,k2,40", "Take person_id from id", AGES, "a 30, b 40"),
+    (
+        "transactions",
+        f"order_id,{HEADER}|1,a,x,2024-01-01,1|1,,y,2024-01-01,2|1,,z,2024-01-01,3|2,,x,2024-01-02,4",
+        "An order has one customer",
+        SALES,
+        "a x 1.0, a y 2.0, a z 3.0",
+    ),
+    ("transactions", f"{HEADER}|{BY_CUSTOMER}", "The blanks are anonymous", SALES, "a x 1.0, b x 1.0, c x 1.0"),
+    ("outcomes", OPENINGS, "Take item_id from film", "SELECT item_id FROM outcomes", "Heat, Up"),
+    ("outcomes", OPENINGS, "They are one series", "SELECT coalesce(item_id, '-') FROM outcomes", "-, -"),
     ("searches", "time,query,hits|2024-01-01 10:03:11,kite,250", "Each row is one search", VOLUMES, "1.0"),
 ]
 
@@ -117,6 +130,7 @@ def test_a_stop_and_its_fix(load, kind, text, meaning, sql, expected):
         ("edges", 'from,to|a@x.test,"b@x.test; c@x.test"', "is a list"),
         ("edges", 'user,friend|1,"[2, 3]"|2,[]', "is a list"),
         ("items", 'item|Mug|Pen|"Mug, Pen"', "also stand alone"),
+        ("transactions", f"{HEADER}|a,x,2024-01-01,1|,y,,2|,z,,2|a,x,2024-01-02,1|,y,,2", "first row of each group"),
         ("people", '{"customer": {"id": 7, "tier": 1}}', "is an object"),
         ("outcomes", "time,value|2024-01-01 00:00,1|2024-01-01 12:00,1", "several times for one day"),
         ("outcomes", "period,value|2009-10,1|2010-11,2", "a year that runs into the next"),
@@ -133,6 +147,9 @@ def test_a_stop(tmp_path, kind, text, cause):
         ("transactions", f"{HEADER},type|a,x,2024-01-01,1,Film|a,y,2024-01-01,1,Series"),
         ("transactions", f"{HEADER},event type|a,x,2024-01-01,1,Payment|a,x,2024-01-02,-1,Refund"),
         ("transactions", f"{HEADER},timezone|a,x,2024-01-01 10:00:00+01:00,1,CET|a,y,2024-01-01 10:00:00Z,1,CET"),
+        ("transactions", f"{HEADER}|a,x,2024-01-01,1|{BY_CUSTOMER}|,x,2024-01-03,1"),
+        ("people", "id,person_id,client_id|1,a,k|2,b,k"),
+        ("outcomes", "date,country,value,note|2024-01-01,CH,1,a|2024-01-02,CH,2,b"),
         ("items", 'item|"Paris, Texas"|[REC]'),
         ("calls", "from,to,date,direction|a,b,2024-01-01,inbound|b,a,2024-01-01,outbound"),
         ("edges", "1 2 2|1 3 1|4 5 9|1 5 7"),
@@ -182,3 +199,10 @@ def test_followers_are_directed_and_a_second_header_names_each_tick_box(load):
     assert load.column("SELECT is_directed FROM networks") == [True]
     load("people", "Person ID,Member,Age,Uses,\n,,Years,Bus,Car\n1,yes,34,Bus,\n2,no,40,,Car\n")
     assert load.rows('SELECT "Age Years", "Uses Car" FROM people ORDER BY 1') == [(34, None), (40, "Car")]
+
+
+def test_declaring_one_missing_code_does_not_let_another_in(load):
+    people = "person,age,score,job\na,-99,-999,-99\nb,30,5,cook\nc,40,7,nurse\n"
+    assert "--missing -99,-999. If not, --missing -99,none" in load.fails("people", people, "--missing", "-99")
+    load("people", people, "--missing", "-99,none")
+    assert load.rows("SELECT age, score, job FROM people WHERE person_id = 'a'") == [(None, -999, None)]

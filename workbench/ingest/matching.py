@@ -84,6 +84,9 @@ def propose_fields(job: Job, table: Table) -> tuple[dict[str, int], dict[str, li
             # A name such as person_id is this product's own, and no other column can compete with it.
             own = [index for index in places if plain[index] == field.names[0] and "_" in field.name]
             places = own or places
+            # A list of people or items has its own `id`, and `client_id` or `sku` beside it may be another's.
+            if places and not own and field.is_required and "traits" in job.kind.stored_in:
+                places = sorted({*places, *(at for at, name in enumerate(plain) if name == "id" and at not in taken)})
             if places and is_fallback and field.name == "amount" and "quantity" in found:
                 price, quantity = (f'"{table.name(index)}"' for index in (places[0], found["quantity"]))
                 job.note(

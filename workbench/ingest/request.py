@@ -31,6 +31,7 @@ _KINDS_MEANT = {
 }
 _CHOICES = {"on_overlap": Overlap, "dated": Dated, "decimal": DecimalMark, "time_unit": TimeUnit, "layout": Layout}
 _CHOICES |= {"weeks": Weeks, "unpaid": Unpaid, "covers": Covers}
+_NEGATIONS = {"directed": "--undirected", "header": "--no-header", "quotes": "--no-quotes"}
 _ONLY_FOR = {
     "wide": ("edges", "outcomes", "searches", "table"),
     "weeks": ("transactions", "calls", "outcomes", "searches"),
@@ -73,7 +74,7 @@ class ImportRequest:
     wide: str | None = None
     unpaid: Unpaid | None = None
     currency: str | None = None
-    # Numbers with commas between, or `none`.
+    # Numbers with commas between. A last `none` says that there are no others.
     missing: str | None = None
     id_prefix: str | None = None
     id_map: Path | None = None
@@ -117,7 +118,7 @@ class ImportRequest:
             raise UsageError("--covers is for --on-overlap period. Add that, or leave it out.")
         if self.currency is not None and not re.fullmatch("[A-Za-z]{3}", self.currency):
             raise UsageError(f"--currency {self.currency!r} is not a code such as EUR.")
-        if self.missing is not None and not re.fullmatch(r"none|-?\d+(\.\d+)?(, ?-?\d+(\.\d+)?)*", self.missing):
+        if self.missing is not None and not re.fullmatch(r"(-?\d+(\.\d+)?, ?)*(none|-?\d+(\.\d+)?)", self.missing):
             raise UsageError(f"--missing {self.missing!r} is neither numbers such as -99,999 nor the word none.")
         if self.time_unit and not self.time_origin:
             raise UsageError("--time-unit needs --time-origin, the moment that the numbers count from.")
@@ -155,11 +156,6 @@ class ImportRequest:
                 values[name] = Path(value) if "Path" in types[name] else str(value)
         return cls(kind, tuple(map(Path, files)), **values)
 
-    @property
-    def missing_codes(self) -> list[float]:
-        """The numbers that stand for no value in a trait."""
-        return [float(code) for code in (self.missing or "none").split(",") if code != "none"]
-
     def options(self) -> dict[str, Any]:
         """The options that were given and that bear on what is stored."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -168,7 +164,7 @@ class ImportRequest:
         return {
             name: Path(str(value)).name if name in ("id_map", "design") else value
             for name, value in given.items()
-            if value or (value is False and name in ("directed", "header", "quotes"))
+            if value or (value is False and name in _NEGATIONS)
         }
 
     def recorded_options(self) -> dict[str, Any]:
@@ -189,6 +185,22 @@ class ImportRequest:
 def options_for(kind: str) -> list[str]:
     """The options that this kind takes, in the order of `OPTION_HELP`."""
     return [option for option in OPTION_HELP if kind in _ONLY_FOR.get(option, KINDS)]
+
+
+def option_words(options: Mapping[str, object]) -> list[str]:
+    """Options, under their Python names, as the command line spells them."""
+    words = []
+    for option, value in options.items():
+        flag = _flag(option)
+        if value is True:
+            words.append(flag)
+        elif value is False:
+            words += [_NEGATIONS[option]] if option in _NEGATIONS else []
+        elif isinstance(value, Mapping):
+            words += [word for name, text in value.items() for word in (flag, f"{name}={text}")]
+        else:
+            words += [word for each in (value if isinstance(value, tuple) else [value]) for word in (flag, str(each))]
+    return words
 
 
 def _flag(option: str) -> str:

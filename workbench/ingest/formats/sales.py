@@ -17,6 +17,8 @@ from workbench.words import listed
 
 _ORDER = "(order|invoice|receipt)(id|no|number)?"
 _CURRENCY = "(order|transaction)?currency(code)?|ccy"
+# How many rows show whether they are in groups, and the fewest groups that make a pattern.
+_ROWS_JUDGED, _FEWEST_GROUPS = 2000, 3
 
 
 def arrange_sales(job: Job, table: Table, *, keeps_amounts: bool = True) -> Table:
@@ -33,6 +35,7 @@ def arrange_sales(job: Job, table: Table, *, keeps_amounts: bool = True) -> Tabl
     if not unpaid:
         refuse_mixed_rows(job, table, found)
     doubts = [unpaid, _shared_guest_id(job, table, found), _repeated_lines(job, table, found)]
+    doubts.append(_grouped_rows(job, table, found, order))
     if keeps_amounts and "amount" in found:
         table, mixed = _with_currency(job, table, found["amount"], is_mapped=is_mapped)
         doubts.insert(0, mixed)
@@ -113,6 +116,46 @@ def _shared_guest_id(job: Job, table: Table, found: dict[str, int]) -> DataError
             *choice_of_columns("person_id", [table.name(email)]),
             Fix("Leave the guests out", where=f"{identifier(table.name(person))} <> '0'"),
         ],
+    )
+
+
+def _grouped_rows(job: Job, table: Table, found: dict[str, int], order: int | None) -> DataError | None:
+    """A report may name a customer on their first row alone, and their other rows would pass for anonymous.
+
+    The signs are blanks in a named customer's order, blanks without a date, and many blanks where no name repeats.
+    """
+    person = found.get("person_id")
+    if (
+        person is None
+        or "occurred_at" not in found
+        or person in table.computed
+        or is_mentioned(job, table.name(person))
+    ):
+        return None
+    [(named, distinct, blank, in_named_order, undated, is_first_named)] = job.session.rows(
+        f"""SELECT count(person), count(DISTINCT person), count(*) FILTER (person IS NULL),
+            count(*) FILTER (person IS NULL AND is_order_named), count(*) FILTER (person IS NULL AND time IS NULL),
+            arg_min_null(person, _row) IS NOT NULL
+        FROM (
+            SELECT *, count(person) OVER (PARTITION BY order_id) > 0 AND order_id IS NOT NULL AS is_order_named
+            FROM (
+                SELECT _row, {table.text(person)} AS person, {table.text(found["occurred_at"])} AS time,
+                    {"NULL" if order is None else table.text(order)} AS order_id
+                FROM ({table.sql(numbered=True)}) LIMIT {_ROWS_JUDGED}))"""
+    )
+    is_by_order = order is not None and in_named_order * 2 > blank
+    is_by_customer = is_first_named and blank >= named == distinct >= _FEWEST_GROUPS
+    if not (is_by_order or is_by_customer or undated >= max(_FEWEST_GROUPS, blank / 2)):
+        return None
+    name = table.name(person)
+    fix, fixes = "fill the blanks down and save the file", []
+    if order is not None and is_by_order and not undated:
+        filled = f"max({identifier(name)}) OVER (PARTITION BY {identifier(table.name(order))})"
+        fix, fixes = f"add --map 'person={filled}'", [Fix("An order has one customer", map={"person_id": filled})]
+    return DataError(
+        f"{shown(name)} seems to be written only on the first row of each group. If so, {fix}. If the blanks are "
+        f'anonymous sales, add --where "{in_shell(name)} IS NOT NULL".',
+        fixes=[*fixes, Fix("The blanks are anonymous", where=f"{identifier(name)} IS NOT NULL")],
     )
 
 

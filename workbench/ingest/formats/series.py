@@ -17,6 +17,11 @@ _TRENDS_COLUMN = re.compile(r"(.+?)\s*[:：]\s*[(（](.+)[)）]")
 _DATE = r"\d[-/. ]+\d|\d{4}[-/ ]?[QMW]\d|[a-z][- ]\d\d"
 _PERIOD_NAMES = (*LENGTHS.values(), r"\d{4}-(\d\d-\d\d|W\d\d)|\d\d?[/.]\d\d?[/.]\d{2,4}")
 _SINGLE_SEARCHES = Fix("Each row is one search", set={"volume": "1", "frequency": "event"})
+# Plain names of columns that say what a figure is about.
+_SUBJECT = re.compile(
+    "(product|article|brand|title|film|movie|song|game|book|store|shop|branch|region|country|state|city|location|geo)"
+    "(id|name|code|title)?|name|id"
+)
 _NUMBER = r"^[-<]?\s?[\d.,]+$"
 
 
@@ -51,6 +56,8 @@ def arrange_series(job: Job, table: Table) -> Table:
             return _named_by_file(job, table, others)
         # Among other terms, `interest` or `views` is one more.
         others = sorted([*others, found.pop(value)])
+    if value in found and not is_search:
+        _refuse_several_subjects(job, table, others)
     if time not in found or value in found or not others:
         return table
     if is_named and not picked and not (others := _volumes_beside_a_name(job, table, others)):
@@ -132,6 +139,22 @@ def _with_row_names(job: Job, table: Table, others: list[int]) -> Table:
     return replace(table, fields={**table.fields, "query" if job.kind.has_free_terms else "item_id": others[0]})
 
 
+def _refuse_several_subjects(job: Job, table: Table, others: list[int]) -> None:
+    """Films that each opened in another week have one row per period too, and are no single series."""
+    if not {"item_id", "series"}.isdisjoint(table.fields):
+        return
+    for index in others:
+        name, text = table.name(index), table.text(index)
+        if _SUBJECT.fullmatch(plain_name(name)) and job.session.value(
+            f"SELECT min({text}) <> max({text}) FROM ({table.sql()})"
+        ):
+            raise job.error(
+                f"{shown(name)} changes from row to row, so the figures may be about several things. If so, add "
+                f"--map 'item={name}'. If they are one series, add --map item=NULL.",
+                fixes=[*choice_of_columns("item_id", [name]), Fix("They are one series", map={"item_id": "NULL"})],
+            )
+
+
 def _named_by_file(job: Job, table: Table, others: list[int]) -> Table:
     """Volumes of one term. If a period comes twice, another column must tell the terms apart."""
     if others and "occurred_at" in table.fields:
@@ -143,6 +166,7 @@ def _named_by_file(job: Job, table: Table, others: list[int]) -> Table:
                 "under one term with --set query=TERM.",
                 fixes=choice_of_columns("query", [table.name(index) for index in others]),
             )
+    _refuse_several_subjects(job, table, others)
     return table.with_column(repr(job.name), literal(job.name), for_field="query")
 
 

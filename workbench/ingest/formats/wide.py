@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from workbench.errors import DataError, Fix, UsageError, describe_unknown
 from workbench.ingest.job import Job
 from workbench.ingest.matching import column_named
+from workbench.ingest.request import option_words
 from workbench.ingest.table import Table, cell
 from workbench.store.quoting import literal
 
@@ -99,13 +100,5 @@ def command(job: Job, *options: str) -> str:
     """The command that imports this file as it was asked to, with these options too."""
     request = job.request
     words = [next((str(path) for path in request.files if path.name == job.label), "-")] if request.files else []
-    for option, value in request.recorded_options().items():
-        flag = option.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{flag}" if value else "--undirected" if option == "directed" else f"--no-{flag}")
-        elif isinstance(value, dict):
-            words += [word for pair in value.items() for word in (f"--{flag}", "=".join(pair))]
-        else:
-            entries = value if isinstance(value, tuple) else [getattr(request, option)]
-            words += [word for entry in entries for word in (f"--{flag}", str(entry))]
+    words += option_words({option: getattr(request, option) for option in request.recorded_options()})
     return shlex.join(["workbench", "import", request.kind, *words, *options])

@@ -18,24 +18,25 @@ def suspected_code(job: Job, number: str) -> str | None:
 
 
 def settle_trait_codes(job: Job, staged: Staged) -> None:
-    """Blank the codes that --missing names. Without that option, stop at what may be one."""
+    """Blank the codes that --missing names, and stop at any further one unless its list ends in `none`."""
+    entries = [entry.strip() for entry in (job.request.missing or "").split(",") if entry]
+    codes = [entry for entry in entries if entry != "none"]
     numbers = {column: name for column, name, type_ in staged.columns if type_ in ("BIGINT", "DOUBLE")}
-    if not job.request.missing:
-        _refuse_codes(job, numbers)
-    elif codes := job.request.missing_codes:
-        for column, name in numbers.items():
-            blanking = f"UPDATE {STAGED} SET {column} = NULL WHERE list_contains({codes}, {column}::DOUBLE)"
-            if count := job.session.value(blanking):
-                job.note(f"{name}: {counted(count, 'value')} taken as missing.")
+    for column, name, _ in staged.columns if codes else ():
+        type_ = "DOUBLE" if column in numbers else "VARCHAR"
+        blanking = f"UPDATE {STAGED} SET {column} = NULL WHERE list_contains({codes}::{type_}[], {column}::{type_})"
+        if count := job.session.value(blanking):
+            job.note(f"{name}: {counted(count, 'value')} taken as missing.")
+    if "none" not in entries:
+        _refuse_codes(job, numbers, codes)
 
 
-def _refuse_codes(job: Job, numbers: dict[str, str]) -> None:
-    """Names every trait's code at once, since any --missing ends the check."""
+def _refuse_codes(job: Job, numbers: dict[str, str], declared: list[str]) -> None:
     found = {name: code for column, name in numbers.items() if (code := suspected_code(job, f"{column}::DOUBLE"))}
     if found:
-        codes = ",".join(dict.fromkeys(found.values()))
+        codes, no_more = ",".join(dict.fromkeys([*declared, *found.values()])), ",".join([*declared, "none"])
         places = some([f"{code} in {name}" for name, code in found.items()])
         raise job.error(
-            f"{places} may stand for a missing value. If so, add --missing {codes}. If not, add --missing none.",
-            fixes=[Fix("It means no value", missing=codes), Fix("It is a value", missing="none")],
+            f"{places} may stand for a missing value. If so, give --missing {codes}. If not, --missing {no_more}.",
+            fixes=[Fix("It means no value", missing=codes), Fix("It is a value", missing=no_more)],
         )

@@ -96,7 +96,7 @@ def _describe(job: Job, facts: Facts) -> None:
         job.note(f"{name} is {_direction(is_directed)}: {counts}.")
         if unhelpful:
             job.note(
-                f"{counted(unhelpful, 'edge')} with a weight of 0 or less still count as ties. --where drops them."
+                f"{counted(unhelpful, 'edge')} with a weight of 0 or less: stored, but nothing spreads along them."
             )
     if len(rows) == 1 and not rows[0][1] and job.request.directed is facts.is_directed is None:
         job.note("If a row means that its source names or follows its target, use --directed.")

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_type_hints
 from workbench.analyses.parameters import Parameter, option, parameters_of
 from workbench.ingest.kinds import KINDS
 from workbench.ingest.option_help import OPTION_HELP
-from workbench.ingest.request import ImportRequest, options_for
+from workbench.ingest.request import ImportRequest, option_words, options_for
 from workbench.tui.shell import as_typed
 
 # Starts the name of a parameter that holds one entry of --map.
@@ -77,17 +77,5 @@ def values_from(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def shell_words(kind: str, file: Path, options: Mapping[str, Any]) -> list[str]:
     """What follows `workbench import`."""
-    words = [kind, as_typed(file)]
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if value is True:
-            words.append(flag)
-        elif value is False:
-            words += {"directed": ["--undirected"], "header": ["--no-header"], "quotes": ["--no-quotes"]}.get(name, [])
-        elif isinstance(value, Mapping):
-            words += [word for field, text in value.items() for word in (flag, f"{field}={text}")]
-        elif isinstance(value, tuple):
-            words += [word for each in value for word in (flag, each)]
-        else:
-            words += [flag, as_typed(value) if isinstance(value, Path) else str(value)]
-    return words
+    typed = {name: as_typed(value) if isinstance(value, Path) else value for name, value in options.items()}
+    return [kind, as_typed(file), *option_words(typed)]
