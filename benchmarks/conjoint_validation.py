@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from benchmarks.conjoint_world import INTERACTIONS, simulate
+from benchmarks.conjoint_world import INTERACTIONS, Simulated, simulate
 from benchmarks.harness import SHARED, arguments
 from workbench.analyses.conjoint.declaration import Options
 from workbench.analyses.conjoint.design import build_design
@@ -34,8 +34,29 @@ WORLDS = {
 }
 
 
+def utilities(study: Simulated, product: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each simulated person's true resistance to a product, and their γ for it."""
+    brand, plan, colour, price = product.split("|")
+    truth = {name: rows["truth"].to_numpy() for (name,), rows in study.partworths.group_by("parameter")}
+    utility = (
+        truth[f"brand={brand}"] + truth[f"plan={plan}"] + truth[f"colour={colour}"] + float(price) * truth["price"]
+    )
+    utility = utility + (float(price) - 12.5) * truth.get(f"plan={plan}:price", 0)
+    return truth["none"] - utility, truth["signal"] + truth.get(f"colour={colour}:signal", 0)
+
+
+def true_thresholds(study: Simulated, product: str) -> np.ndarray:
+    resistance, weight = utilities(study, product)
+    return resistance / np.maximum(weight, 1e-12)
+
+
+def swayed_mean(study: Simulated, product: str) -> float:
+    """The mean clipped threshold of those whom friends sway."""
+    return true_thresholds(study, product)[utilities(study, product)[1] > 0].clip(0, 1).mean()
+
+
 def coverage(seed: int, world: dict) -> dict[str, list[bool]]:
-    """Whether each interval holds: of respondents' partworths, the population's means, and thresholds."""
+    """Whether each interval holds: of respondents' partworths, the population's means, thresholds and their means."""
     study = simulate(300, seed, **world)
     pairs = [":".join(pair) for pair in INTERACTIONS] if world.get("interacts") else None
     with TemporaryDirectory() as folder:
@@ -44,27 +65,26 @@ def coverage(seed: int, world: dict) -> dict[str, list[bool]]:
         import_files(database, ImportRequest("choices", (file,)))
         options = {"most_products": 5, "random_seed": seed, "interactions": pairs}
         run_analysis(database, find_analysis("conjoint"), options)
-        partworths, population, thresholds = (
-            query_frame(database, f"FROM latest.conjoint_{name}") for name in ("partworths", "population", "thresholds")
+        partworths, population, thresholds, products = (
+            query_frame(database, f"FROM latest.conjoint_{name}")
+            for name in ("partworths", "population", "thresholds", "products")
         )
     own = partworths.join(study.partworths, ["respondent_id", "parameter"])
     own = own.with_columns(held=(pl.col("truth") - pl.col("mean")).abs() <= 1.96 * pl.col("sd"))
     population = population.with_columns(
         held=pl.col("parameter").replace_strict(study.means).is_between("lower", "upper")
     )
-    truth = {(person, parameter): value for person, parameter, value in study.partworths.rows()}
-    held = []
-    for row in thresholds.drop_nulls("threshold").rows(named=True):
-        person, (brand, plan, colour, price) = row["respondent_id"], row["product"].split("|")
-        utility = sum(truth[person, name] for name in (f"brand={brand}", f"plan={plan}", f"colour={colour}"))
-        utility += float(price) * truth[person, "price"]
-        utility += (float(price) - 12.5) * truth.get((person, f"plan={plan}:price"), 0)
-        weight = truth[person, "signal"] + truth.get((person, f"colour={colour}:signal"), 0)
-        threshold = (truth[person, "none"] - utility) / max(weight, 1e-12)
-        held.append((row["lower"] or -np.inf) <= threshold <= (row["upper"] or np.inf))
+    true = {name: true_thresholds(study, name) for name in products["product"]}
+    held = [
+        (row["lower"] or -np.inf) <= true[row["product"]][int(row["respondent_id"]) - 1] <= (row["upper"] or np.inf)
+        for row in thresholds.drop_nulls("threshold").rows(named=True)
+    ]
+    everyone = simulate(50_000, 1000, tasks=1, **world)
+    means = pl.Series([swayed_mean(everyone, name) for name in products["product"]])
     is_special = pl.col("parameter").str.contains(":" if pairs else "^none$")
     special = "interactions" if pairs else "none"
     return {
+        "mean thresholds": means.is_between(products["lower"], products["upper"]).to_list(),
         "partworths": own["held"].to_list(),
         "population means": population["held"].to_list(),
         "thresholds": held,

@@ -83,7 +83,8 @@ def test_weights_count_in_shares(fit, small):
     unprompted = (utility >= own["none"]).mean(axis=1)[np.isin(ids, counted["respondent_id"].cast(int))]
     assert best["innovators"] == pytest.approx(np.average(unprompted, weights=weights), abs=0.01)
     curve = {(row["product"], row["friends"]): row["adopters"] for row in fit.shell.query("conjoint_adoption_curve")}
-    assert curve[best["product"], 0] == pytest.approx(np.average(counted["kind"] == "innovator", weights=weights))
+    assert curve[best["product"], 0] == pytest.approx(np.average(unprompted, weights=weights))
+    assert curve[best["product"], 1] == pytest.approx(1 - best["never"], abs=0.01)
 
     fit.shell.load("people", "people", "id,raked,gap\n" + "".join(f"{n},{n},{n if n > 1 else ''}\n" for n in ids))
     fit(*compete, "--weights", "raked")

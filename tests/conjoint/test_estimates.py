@@ -57,13 +57,17 @@ def test_thresholds_follow_from_the_partworths(fit, small):
     assert f"leaves out {without} respondents" in verdict
     best = fit.table("products").row(0, named=True)
     counted = thresholds.filter(product=best["product"]).drop_nulls("threshold")
-    assert best["mean_threshold"] == pytest.approx(counted["threshold"].clip(0, 1).mean())
     draws = fit.table("draws").filter(pl.col("respondent_id").is_in(counted["respondent_id"].implode()))
     own = {name: np.array(rows["draws"].to_list()) for (name,), rows in draws.group_by("parameter")}
     brand, plan, colour, price = best["product"].split("|")
     utility = own[f"brand={brand}"] + own[f"plan={plan}"] + own[f"colour={colour}"] + own["price"] * float(price)
     is_susceptible = (utility < own["none"]) & (own["none"] <= utility + own["signal"])
     assert best["susceptible"] == pytest.approx(is_susceptible.mean(), abs=0.01)
+    ratios = (own["none"] - utility) / own["signal"].clip(1e-12)
+    assert best["mean_threshold"] == pytest.approx(ratios.clip(0, 1).mean(), abs=0.01)
+    # Knowing every respondent exactly would still leave the luck of who was asked.
+    sampling = 1.96 * np.sqrt(best["innovators"] * (1 - best["innovators"]) / counted.height)
+    assert best["innovators_upper"] - best["innovators_lower"] > 2 * sampling
 
 
 def test_constraints_hold_in_every_draw_even_against_the_answers(fit, small):

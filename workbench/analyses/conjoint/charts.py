@@ -1,17 +1,22 @@
 """Charts of partworths and thresholds."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
 from workbench.analyses.charts import Chart, Series
+from workbench.stats.arrays import Floats
 from workbench.words import amount, whole_percent
 
+# From a product and some signals to the share who adopt at each.
+Curve = Callable[[str, Floats], Floats]
 _MOST_DOTS = 600
 _MOST_PRODUCTS = 4
 _IN_WORDS = {"signal": "friends' adoption", "none": "choosing none"}
 
 
-def draw_charts(tables: dict[str, pl.DataFrame], *, has_thresholds: bool) -> list[Chart]:
+def draw_charts(tables: dict[str, pl.DataFrame], curve: Curve, *, has_thresholds: bool) -> list[Chart]:
     """What was asked for first, then what sways choices, and where there are thresholds, how they are spread."""
     charts = [_shares(tables["shares"])] if "shares" in tables else []
     if "willingness_to_pay" in tables and tables["willingness_to_pay"].height:
@@ -21,11 +26,11 @@ def draw_charts(tables: dict[str, pl.DataFrame], *, has_thresholds: bool) -> lis
         charts.append(_easiest(products))
     charts += [_importance(tables["importance"]), _partworths(tables["population"])]
     if "mean_threshold" in products.columns:
-        ranked = products["product"]
+        ranked = products.drop_nulls("mean_threshold")["product"]
         names = {ranked[-1]: "the hardest", ranked[len(ranked) // 2]: "a middling one", ranked[0]: "the easiest"}
-        own = tables["thresholds"].filter(pl.col("product").is_in(list(names)))
+        own = tables["thresholds"].filter(product=ranked[len(ranked) // 2])
         own = own.join(tables["respondents"].select("respondent_id", "weight"), "respondent_id", maintain_order="left")
-        charts += [_distributions(own, names), _stripe(own.filter(pl.col("product") == ranked[len(ranked) // 2]))]
+        charts += [_distributions(curve, names), _stripe(own)]
     return charts
 
 
@@ -79,14 +84,9 @@ def _partworths(population: pl.DataFrame) -> Chart:
     return Chart(title, "bar", "", "appeal of a level, or of one more unit (mean partworth)", (means,), baseline=0)
 
 
-def _distributions(thresholds: pl.DataFrame, names: dict[str, str]) -> Chart:
-    signals, series = np.linspace(0, 1, 51), []
-    for name in reversed(names):
-        own = thresholds.filter(pl.col("product") == name).drop_nans("threshold").sort("threshold")
-        below = np.append(0, own["weight"].cum_sum() / own["weight"].sum())
-        series.append(
-            Series(names[name], signals, below[np.searchsorted(own["threshold"].to_numpy(), signals, side="right")])
-        )
+def _distributions(curve: Curve, names: dict[str, str]) -> Chart:
+    signals = np.linspace(0, 1, 51)
+    series = [Series(names[name], signals, curve(name, signals)) for name in reversed(names)]
     halfway = [whole_percent(each.y[len(signals) // 2]) for each in series]
     title = f"Once half of their friends have, {halfway[0]} would adopt the easiest product"
     title += f", and {halfway[-1]} the hardest" * (len(series) > 1)

@@ -1,5 +1,7 @@
 """Fits a study twice, without a task and then with all, and gathers the result."""
 
+from functools import partial
+
 import polars as pl
 
 from workbench.analyses.conjoint import market, summaries, verdict
@@ -12,7 +14,7 @@ from workbench.analyses.conjoint.priors import build_model
 from workbench.analyses.conjoint.products import build_catalogue
 from workbench.analyses.conjoint.read import Study
 from workbench.analyses.conjoint.repeats import find_repeats
-from workbench.analyses.conjoint.thresholds import threshold_tables
+from workbench.analyses.conjoint.thresholds import adoption_curve, threshold_tables
 from workbench.analyses.declaration import Result
 from workbench.stats.arrays import random_stream
 from workbench.stats.hierarchical_logit.sampler import Effort, sample_posterior
@@ -33,21 +35,24 @@ def compute(study: Study, options: Options) -> Result:
     effort = Effort(most_draws=options.draws, is_fixed=True) if options.draws else Effort()
     posterior = sample_posterior(design.answers, model, effort, random_stream(options.random_seed, "conjoint"), terms)
 
+    resampled = summaries.resampled_weights(
+        design, posterior, random_stream(options.random_seed, "conjoint", "weights")
+    )
     tables: dict[str, pl.DataFrame] = {
         "population": summaries.population(design, posterior),
-        "importance": summaries.importance(design, posterior),
+        "importance": summaries.importance(design, posterior, resampled),
         "respondents": summaries.respondents(design, posterior, repeats),
         "holdout": holdout,
         "model": summaries.stored_model(design, model, catalogue),
         **summaries.partworth_tables(design, posterior),
-        **threshold_tables(design, catalogue.listed, posterior),
+        **threshold_tables(design, catalogue.listed, posterior, resampled),
     }
     if covariates:
         tables["covariates"] = summaries.covariate_effects(design, covariates, posterior)
     if price is not None:
         tables["willingness_to_pay"] = market.willingness_to_pay(design, price, posterior)
     if catalogue.competing:
-        tables["shares"] = market.shares(design, catalogue.competing, posterior)
+        tables["shares"] = market.shares(design, catalogue.competing, posterior, resampled)
     first, *further = verdict.answers(study.name, design, tables, options)
     unsettled = verdict.not_converged(design, posterior)
     said = verdict.verdict(study.name, first, holdout, unsettled)
@@ -58,12 +63,13 @@ def compute(study: Study, options: Options) -> Result:
         *verdict.gains(design, holdout, options),
         *verdict.soundness(design, posterior, repeats, covariates),
     ]
+    curve = partial(adoption_curve, design, catalogue.listed, posterior)
     asked = {"shares": options.compete, "willingness_to_pay": options.price, "holdout": options.holdout}
     return Result(
         said.answer,
         [*verdict.findings(holdout), *(each.finding for each in (first, *further) if each.finding)],
         tables,
-        draw_charts(tables, has_thresholds=not verdict.lacks_social_effect(design, tables)),
+        draw_charts(tables, curve, has_thresholds=not verdict.lacks_social_effect(design, tables)),
         subject=study.name,
         advice=said.advice,
         notes=notes,

@@ -54,7 +54,7 @@ def willingness_to_pay(design: Design, price: int, posterior: Posterior) -> pl.D
     )
 
 
-def shares(design: Design, products: Products, posterior: Posterior) -> pl.DataFrame:
+def shares(design: Design, products: Products, posterior: Posterior, resampled: Floats) -> pl.DataFrame:
     """Each respondent's logit probabilities in each draw, averaged over respondents by their weights."""
     rows, names = products.signal_weights * products.signals[:, None] - products.weights, products.names
     signals = products.signals if design.has_signal else np.full(len(names), np.nan)
@@ -64,17 +64,17 @@ def shares(design: Design, products: Products, posterior: Posterior) -> pl.DataF
     def in_draw(number: int) -> Floats:
         utilities = rows @ posterior.draws[number].T
         odds = np.exp(utilities - utilities.max(axis=0))
-        mean: Floats = (odds / odds.sum(axis=0)) @ design.weights
-        return mean
+        means: Floats = [design.weights, resampled[number]] @ (odds / odds.sum(axis=0)).T
+        return means
 
-    draws = np.array(map_tasks(in_draw, range(len(posterior.draws))))
+    among_respondents, draws = np.stack(map_tasks(in_draw, range(len(posterior.draws))), axis=1)
     descriptions = [*products.descriptions, "none"][: len(names)]
     table = pl.DataFrame(
         {
             "product": names,
             "description": descriptions,
             "signal": signals,
-            "share": draws.mean(axis=0),
+            "share": among_respondents.mean(axis=0),
             **interval(draws),
         }
     )

@@ -10,10 +10,10 @@ from workbench.analyses.conjoint.design import Design, build_design
 from workbench.analyses.conjoint.priors import build_model
 from workbench.analyses.conjoint.products import build_catalogue
 from workbench.analyses.conjoint.read import Study
+from workbench.analyses.conjoint.summaries import resampled_weights
 from workbench.analyses.conjoint.thresholds import threshold_tables
 from workbench.stats.arrays import Floats, random_stream
 from workbench.stats.hierarchical_logit.sampler import Effort, sample_posterior
-from workbench.stats.intervals import normal_margin
 
 # The mean and standard deviation over people of γ, and of resistance to an average product.
 _SIGNAL_WEIGHT, _RESISTANCE = (4.0, 1.5), (2.0, 1.5)
@@ -47,14 +47,12 @@ def simulated_precision(
     posterior = sample_posterior(design.answers, build_model(design, _OPTIONS), _EFFORT, random, label="Simulating")
 
     products = build_catalogue(design, _OPTIONS).listed
-    tables = threshold_tables(design, products, posterior)
+    tables = threshold_tables(design, products, posterior, resampled_weights(design, posterior, random))
     true = (truth @ products.weights.T / (truth @ products.signal_weights.T).clip(1e-9)).clip(0, 1)
     own = tables["thresholds"].with_columns(true=true.ravel()).drop_nans("threshold").fill_nan(None)
     widths = own["upper"].fill_null(1).clip(0, 1) - own["lower"].fill_null(0).clip(0, 1)
-    fitting = (tables["products"]["upper"] - tables["products"]["lower"]).to_numpy().mean() / 2
-    sampling = normal_margin() * np.sqrt(true.var(axis=0).mean() / len(true))
     figures = {
-        "mean_margin": np.hypot(fitting, sampling),
+        "mean_margin": (tables["products"]["upper"] - tables["products"]["lower"]).to_numpy().mean() / 2,
         "person_margin": np.median(widths.to_numpy()) / 2,
         "person_error": (own["threshold"].clip(0, 1) - own["true"]).abs().to_numpy().mean(),
     }

@@ -23,6 +23,15 @@ def interval(draws: Floats) -> dict[str, Floats]:
     return dict(zip(("lower", "upper"), percentile_interval(draws), strict=True))
 
 
+def resampled_weights(design: Design, posterior: Posterior, random: np.random.Generator) -> Floats:
+    """Draws × respondents: their weights in each draw, so that an interval allows for who happened to be asked.
+
+    Rubin, "The Bayesian Bootstrap". Each row sums to 1.
+    """
+    weights = design.weights * random.standard_exponential(posterior.draws.shape[:2])
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
 def population(design: Design, posterior: Posterior) -> pl.DataFrame:
     """Each parameter's mean and spread over people, with the diagnostics of both."""
     return pl.DataFrame(
@@ -55,7 +64,7 @@ def partworth_tables(design: Design, posterior: Posterior) -> dict[str, pl.DataF
     }
 
 
-def importance(design: Design, posterior: Posterior) -> pl.DataFrame:
+def importance(design: Design, posterior: Posterior, resampled: Floats) -> pl.DataFrame:
     """Each attribute's range of utility over the sum of all attributes' ranges, per respondent and draw."""
     draws = np.ascontiguousarray(np.moveaxis(evenly(posterior.draws, 200), 2, 0))
     ranges = {}
@@ -75,10 +84,9 @@ def importance(design: Design, posterior: Posterior) -> pl.DataFrame:
             np.ptp(design.answers.design[~design.is_none, design.width])
         )
     total = sum(ranges.values())
-    shares = np.column_stack([(values / total) @ design.weights for values in ranges.values()])
-    table = pl.DataFrame(
-        {"attribute": list(ranges), "importance": round_for_ranking(shares.mean(axis=0)), **interval(shares)}
-    )
+    shares = np.array([values / total for values in ranges.values()])
+    means, spread = shares.mean(axis=1) @ design.weights, np.einsum("adn,dn->da", shares, evenly(resampled, 200))
+    table = pl.DataFrame({"attribute": list(ranges), "importance": round_for_ranking(means), **interval(spread)})
     return table.sort("importance", descending=True, maintain_order=True)
 
 

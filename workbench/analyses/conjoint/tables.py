@@ -80,7 +80,7 @@ TABLES = (
         "The products, the easiest to adopt first. Shares are expected ones, among those who have a threshold.",
         (
             _PRODUCT,
-            _number("mean_threshold", "The mean of thresholds clipped to between 0 and 1.", is_share=True),
+            _number("mean_threshold", "The expected mean of thresholds clipped to between 0 and 1.", is_share=True),
             _number("lower", "The low end of the mean threshold's 95% interval."),
             _number("upper", "The high end."),
             _number("innovators", "The share who adopt with no signal.", is_share=True),
@@ -88,6 +88,8 @@ TABLES = (
             _number("never", "The share who do not adopt even when all have.", is_share=True),
             _number("mean_utility", "The mean utility with no signal, less that of none if the study has it."),
             _DESCRIPTION,
+            _number("innovators_lower", "The low end of the innovators' 95% interval.", is_share=True),
+            _number("innovators_upper", "The high end.", is_share=True),
         ),
     ),
     Table(

@@ -7,16 +7,19 @@ import polars as pl
 
 from workbench.analyses.conjoint.design import Design
 from workbench.analyses.conjoint.products import Products
+from workbench.analyses.conjoint.summaries import interval
 from workbench.parallel import map_tasks
 from workbench.stats.arrays import Floats, round_for_ranking
 from workbench.stats.hierarchical_logit.sampler import Posterior
-from workbench.stats.intervals import LEVEL, percentile_interval
+from workbench.stats.intervals import LEVEL
 
 KINDS = ("innovator", "susceptible", "never", "no_threshold")
 _VALUES_AT_ONCE = 1_000_000
 
 
-def threshold_tables(design: Design, products: Products, posterior: Posterior) -> dict[str, pl.DataFrame]:
+def threshold_tables(
+    design: Design, products: Products, posterior: Posterior, resampled: Floats
+) -> dict[str, pl.DataFrame]:
     """The tables `products` and `thresholds`: τ = R / γ at the posterior means (Tanase, Algesheimer and Mariani)."""
     resistance = posterior.means @ products.weights.T
     utility = round_for_ranking(-design.weights @ resistance)
@@ -32,7 +35,8 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
     counts = design.weights[:, None] * (weight > 0)
     has_any = counts.sum(axis=0) > 0
     counts /= np.where(has_any, counts.sum(axis=0), 1)
-    lower, upper, mean_draws, (innovators, never) = _uncertainty(posterior.draws, products, counts)
+    # Point estimates are drawn towards the middle, so a product's figures are means over the draws.
+    lower, upper, (mean, innovators, never), spread = _uncertainty(posterior.draws, products, counts, resampled)
     people, items = np.divmod(np.arange(resistance.size), len(products.names))
     thresholds = pl.DataFrame(
         {
@@ -47,22 +51,41 @@ def threshold_tables(design: Design, products: Products, posterior: Posterior) -
         }
     )
     if has_any.any():
-        mean = (counts * np.nan_to_num(values).clip(0, 1)).sum(axis=0)
-        # The draws' spread, around the mean of the point estimates.
-        low, high = percentile_interval(mean_draws - mean_draws.mean(axis=0) + mean)
-        # Point estimates are drawn towards the middle, so counting them would miss many at both ends.
-        shares = {"innovators": innovators, "susceptible": (1 - innovators - never).clip(0), "never": never}
-        columns = {"mean_threshold": round_for_ranking(mean), **shares, "lower": low.clip(0), "upper": high.clip(0, 1)}
+        columns = {
+            "mean_threshold": round_for_ranking(mean),
+            "innovators": innovators,
+            "susceptible": (1 - innovators - never).clip(0),
+            "never": never,
+            **interval(spread[0]),
+            **{f"innovators_{end}": bounds for end, bounds in interval(spread[1]).items()},
+        }
         means = pl.DataFrame({"product": products.names, **columns}).filter(has_any)
         summary = summary.join(means, "product", how="left", maintain_order="left")
         summary = summary.sort("mean_threshold", nulls_last=True, maintain_order=True)
     return {"thresholds": thresholds, "products": summary}
 
 
-def _uncertainty(draws: Floats, products: Products, counts: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each threshold's interval, draws of each product's mean, and its expected shares at or under 0 and over 1.
+def adoption_curve(design: Design, products: Products, posterior: Posterior, name: str, signals: Floats) -> Floats:
+    """The expected share who adopt a product at each signal, among those who have a threshold for it."""
+    place = products.names.index(name)
+    counts = design.weights * (posterior.means @ products.signal_weights[place] > 0)
+    values = _ratios(posterior.draws @ products.weights[place], posterior.draws @ products.signal_weights[place])
+    steps, weights = np.searchsorted(signals, values.ravel()), np.tile(counts, len(values))
+    return np.asarray(np.bincount(steps, weights, len(signals) + 1).cumsum()[:-1] / weights.sum())
 
-    In a draw with γ ≤ 0, a threshold is ±∞.
+
+def _ratios(resistance: Floats, weight: Floats) -> Floats:
+    """In a draw with γ ≤ 0, a threshold is ±∞."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(resistance / weight.clip(0))
+
+
+def _uncertainty(
+    draws: Floats, products: Products, counts: Floats, resampled: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each threshold's bounds, and for each product the means of the clipped threshold, of τ ≤ 0 and of τ > 1.
+
+    The means come twice: as expected under `counts`, and as draws under the resampled weights.
     """
     count, people, _ = draws.shape
     tail = max(math.floor((count + 1) * (1 - LEVEL) / 2) - 1, 0)
@@ -72,14 +95,16 @@ def _uncertainty(draws: Floats, products: Products, counts: Floats) -> tuple[Flo
         signal_weights = signal_weights[:1]
 
     def summarise(first: int) -> tuple[Floats, Floats, Floats, Floats]:
-        own = np.ascontiguousarray(draws[:, first : first + size].transpose(1, 2, 0))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            values = weights @ own / (signal_weights @ own).clip(0)
-        sums = np.einsum("np,npd->pd", counts[first : first + size], values.clip(0, 1))
-        chances = [is_beyond.mean(axis=2) for is_beyond in (values <= 0, values > 1)]
-        ends = np.einsum("np,enp->ep", counts[first : first + size], chances)
+        rows = slice(first, first + size)
+        own = np.ascontiguousarray(draws[:, rows].transpose(1, 2, 0))
+        values = _ratios(weights @ own, signal_weights @ own)
+        measures = values.clip(0, 1), values <= 0, values > 1
+        expected = np.einsum("np,mnp->mp", counts[rows], [each.mean(axis=2, dtype=float) for each in measures])
+        shares = (counts[rows, :, None] > 0) * resampled.T[rows, None].astype(np.float32)
+        sums = np.array([np.einsum("npd,npd->dp", shares, each) for each in measures[:2]], float)
         values.sort(axis=2)
-        return values[:, :, tail].astype(float), values[:, :, -1 - tail].astype(float), sums, ends
+        return values[:, :, tail].astype(float), values[:, :, -1 - tail].astype(float), expected, sums
 
-    lower, upper, sums, ends = zip(*map_tasks(summarise, range(0, people, size)), strict=True)
-    return np.concatenate(lower), np.concatenate(upper), np.sum(sums, axis=0).T, np.sum(ends, axis=0)
+    lower, upper, expected, sums = zip(*map_tasks(summarise, range(0, people, size)), strict=True)
+    spread = np.sum(sums, axis=0) / np.maximum(resampled @ (counts > 0), 1e-300)
+    return np.concatenate(lower), np.concatenate(upper), np.sum(expected, axis=0), spread

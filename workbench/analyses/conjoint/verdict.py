@@ -128,11 +128,13 @@ def answers(study: str, design: Design, tables: Tables, options: Options) -> Ite
         )
     else:
         best = tables["products"].row(0, named=True)
+        share = Estimate.of(best, "innovators", "credible interval", prefix="innovators_")
         yield Answer(
-            f"In {study}, {words.named(best['description'])} is easiest to adopt: {best['innovators']:.0%} would "
-            f"on their own, another {best['susceptible']:.0%} once friends have.",
+            f"In {study}, {words.named(best['description'])} is easiest to adopt: "
+            f"{share.spelled(whole_percent, ' would on their own', is_first=True)}, "
+            f"another {best['susceptible']:.0%} once friends have.",
             "Pick a product, then plan whom to approach.",
-            Estimate(best["innovators"]).finding("innovators", "predicted"),
+            share.finding("innovators", "predicted"),
         )
 
 
