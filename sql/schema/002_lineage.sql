@@ -120,6 +120,8 @@ SET parameters = json_merge_patch(
             AND (analysis = 'spread' OR (parameters ->> 'model') = 'cascade'
                 OR ((parameters ->> 'model') = 'bass' AND (parameters ->> 'p') IS NOT NULL))
             THEN '{"assign": null, "surveyed": null}'
+        WHEN (parameters ->> 'threshold') IS NOT NULL OR (parameters ->> 'threshold_count') IS NOT NULL
+            THEN '{"assign": null}'
         ELSE '{}'
     END::JSON
 )

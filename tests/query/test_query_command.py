@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench
-from workbench.querying.query import checked_read
+from workbench.querying.statements import checked_read
 from workbench.store.connection import detached
 from workbench.store.quoting import identifier, literal
 

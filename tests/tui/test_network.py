@@ -85,7 +85,9 @@ def test_making_a_plan_for_a_school_and_seeing_why_it_works(shell, shared, start
     terminal.see(f"3 seeds: {len(cascade(graph, kept, 0.4))} adopters", "against plan #1")
     terminal.burst("q")
     terminal.see("are not stored")
-    terminal.burst("escape", "G", "P", "f", "s")
+    terminal.burst("escape", "W", *"no plan", "enter")
+    terminal.see("Drop them?")
+    terminal.burst("n", "G", "P", "f", "s")
     terminal.see("Stored as run 2")
     assert not pane(terminal).unsaved
     saved = {row["person_id"] for row in shell.query("FROM latest.seed_plan WHERE role = 'seed'")}

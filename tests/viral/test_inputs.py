@@ -131,3 +131,12 @@ def test_people_known_only_from_calls_are_not_in_the_market(shell):
     shell.load("transactions", "sales", "person,item,time\nloner,tea,2024-01-01\n")
     shell("viral", "--intrinsic", 0.1)
     assert [row["person_id"] for row in shell.query("FROM latest.viral_people ORDER BY 1")] == ["a", "b", "loner"]
+
+
+def test_distrust_carries_no_influence(shell):
+    shell.load("edges", "trust", "source,target,weight\nann,bo,1\ncy,bo,-1\ndi,bo,0\n", "--directed")
+    assert "carry nothing" in shell("viral", "--intrinsic", 0.1).err
+    # Bo's own purchase, and half of Ann's.
+    assert shell.query("SELECT network_effect FROM latest.viral_people WHERE person_id = 'bo'") == [
+        {"network_effect": approx(1.5)}
+    ]

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import BinaryIO, Generic, TypeVar
+from typing import IO, BinaryIO, Generic, TypeVar
 
 from workbench.browse.shared_connection import CancelledError
 from workbench.errors import DataError, WorkbenchError
@@ -23,6 +23,18 @@ Outcome = TypeVar("Outcome")
 # How long an interrupted child may take to tidy up.
 _GRACE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1
+
+
+def start_child(module: str, errors: IO[bytes] | int) -> "subprocess.Popen[bytes]":
+    """Run one of our modules in a new process, with pipes for its input and output."""
+    return subprocess.Popen(
+        # With -P, no file in the user's folder can stand in for a module.
+        [sys.executable, "-P", "-m", module],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+    )
 
 
 class Job(Generic[Outcome]):
@@ -35,14 +47,7 @@ class Job(Generic[Outcome]):
         self.is_cancelled = False
         self._work = pickle.dumps(work)
         self._errors = TemporaryFile()  # noqa: SIM115
-        self._child = subprocess.Popen(
-            # With -P, no file in the user's folder can stand in for a module.
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        )
+        self._child = start_child(__name__, self._errors)
 
     def wait(self) -> Outcome:
         """What the work returned. Meanwhile `task`, `share` and `notes` follow its progress."""

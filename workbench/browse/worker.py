@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from workbench.browse.background import start_child
 from workbench.browse.shared_connection import CancellableTask, CancelledError
 from workbench.errors import DataError, WorkbenchError
 from workbench.progress import Listener, listening
@@ -35,7 +36,7 @@ class Worker:
             with self._guard:
                 if task.is_cancelled:
                     raise CancelledError
-                child = self._child = self._child or _start()
+                child = self._child = self._child or start_child(__name__, subprocess.DEVNULL)
                 self._in_hand = task
             answer = _exchange(child, work)
             with self._guard:
@@ -95,16 +96,6 @@ def _exchange(child: "subprocess.Popen[bytes]", work: Callable[[], object]) -> t
         child.stdin.flush()
         return pickle.load(child.stdout)  # type: ignore[no-any-return]
     return None
-
-
-def _start() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-    )
 
 
 def _serve() -> None:

@@ -99,14 +99,13 @@ def outcome_sql(outcome: Outcome, start: date, until: date, *, is_spending: bool
 
     In a `trial` that people joined on different days, each counts from their own.
     """
-    chosen = outcome.during(start, until).split(", ", 2)[2]
     value = "sum(CASE WHEN is_return THEN -abs(amount) ELSE amount END)" if is_spending else "1"
     early = f"""ANTI JOIN (
         SELECT person_key AS joiner, starts_at FROM store.assignments JOIN store.people USING (person_id)
         WHERE experiment = {literal(trial or "")} AND starts_at > DATE '{start}'
     ) ON joiner = person_key AND occurred_at < starts_at"""
     return f"""SELECT person_key, {value} AS value FROM store.transactions
-        SEMI JOIN store.chosen_items({chosen}) USING (item_key) {early if trial else ""}
+        SEMI JOIN store.chosen_items({outcome.arguments}) USING (item_key) {early if trial else ""}
         WHERE occurred_at >= DATE '{start}' AND occurred_at < DATE '{until}' AND ({is_spending} OR NOT is_return)
         GROUP BY person_key"""
 

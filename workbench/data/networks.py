@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from workbench import words
 from workbench.data.choosing import choose_one
 from workbench.errors import DataError
 from workbench.graph.ties import Ties
@@ -77,21 +78,24 @@ def read_network(
     name: str,
     *,
     with_weights: bool = False,
-    only_positive: bool = False,
     people: pl.DataFrame | None = None,
     in_reverse: bool = False,
 ) -> Network:
     """A network's ties, among its members or among `people`, who must include them.
 
-    With weights or `only_positive`, ties of weight 0 or less are left out. In reverse, each person's contacts are those
-    whom they can influence, which saves a model that needs only those from holding the ties both ways.
+    Ties of weight 0 or less are left out, with a warning. In reverse, each person's contacts are those whom they can
+    influence, which saves a model that needs only those from holding the ties both ways.
     """
     key = network_key(session, name)
+    if idle := session.value(f"SELECT count(*) FROM store.edges WHERE network_key = {key:d} AND weight <= 0"):
+        session.inputs.warnings.append(
+            f"In {name}, ties of weight 0 or less carry nothing, and are left out ({words.counted(idle, 'edge')})."
+        )
     is_directed = session.value(f"SELECT is_directed FROM store.networks WHERE network_key = {key:d}")
     people = read_members(session, key) if people is None else people
     columns = session.connection.sql(
         f"""SELECT person_key, contact_key {", weight" * with_weights} FROM store.contacts
-        WHERE network_key = {key:d} {"AND weight > 0" * (with_weights or only_positive)}"""
+        WHERE network_key = {key:d} AND weight > 0"""
     ).fetchnumpy()
     arrays = {column: np.asarray(values) for column, values in columns.items()}
     owners, others = (arrays[end] for end in ("person_key", "contact_key")[:: -1 if in_reverse else 1])

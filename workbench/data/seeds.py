@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 
-from workbench import words
-from workbench.data.networks import Network, network_key, read_network
+from workbench.data.networks import Network, read_network
 from workbench.data.people import read_people_view
 from workbench.data.runs import named_parent, newest_parent
 from workbench.data.traits import choose_traits, read_traits
@@ -19,15 +18,10 @@ _RETURNED_SHARE = 0.1
 
 
 def read_carrying_ties(session: Session, name: str, *, with_chances: bool = False) -> Network:
-    """A network without its ties of weight 0 or less. With chances, each tie's weight must be one."""
-    key = network_key(session, name)
-    if idle := session.value(f"SELECT count(*) FROM store.edges WHERE network_key = {key:d} AND weight <= 0"):
-        session.inputs.warnings.append(
-            f"In {name}, ties of weight 0 or less carry nothing, and are left out ({words.counted(idle, 'edge')})."
-        )
+    """The network of a campaign. With chances, each tie's weight must be one."""
     if with_chances:
         _require_chances(session, name)
-    return read_network(session, name, with_weights=with_chances, only_positive=True)
+    return read_network(session, name, with_weights=with_chances)
 
 
 def _require_chances(session: Session, name: str) -> None:

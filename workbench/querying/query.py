@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import duckdb
 
 from workbench.errors import DataError, UsageError, describe_unknown
-from workbench.querying.statements import Statement, checked_read, checked_statements, explained
+from workbench.querying.statements import Statement, checked_statements, explained
 from workbench.render.copying import direct_paths
 from workbench.render.formats import TERMINAL_ROWS, Format, format_of, write_rows
 from workbench.store.connection import CATALOG, Reach
@@ -25,7 +25,6 @@ from workbench.store.session import Session
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["Query", "checked_read", "explained", "export_query", "is_name", "print_query", "query_frame"]
 
 _RESULT = '"the result"'
 

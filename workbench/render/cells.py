@@ -81,13 +81,15 @@ def _rounded(values: Sequence[float | None]) -> list[Cell]:
     sizes = sorted(abs(value) for value in values if value and math.isfinite(value))
     typical = sizes[len(sizes) // 2] if sizes else 1
     decimals = min(max(_SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(typical)), 1), _MOST_DECIMALS)
-    while decimals and all(_is_exact(size, decimals - 1) for size in sizes):
-        decimals -= 1
+    decimals = needed_decimals(sizes, decimals)
     return [None if value is None else _spelled(value, decimals) for value in values]
 
 
-def _is_exact(size: float, decimals: int) -> bool:
-    return math.isclose(round(size, decimals), size, rel_tol=1e-12)
+def needed_decimals(values: Sequence[float], most: int) -> int:
+    """`most`, less the last decimals that are zero in every value."""
+    while most and all(math.isclose(round(value, most - 1), value, rel_tol=1e-12) for value in values):
+        most -= 1
+    return most
 
 
 def _spelled(value: float, decimals: int) -> str:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 from statistics import median_high
 
+from workbench.render.cells import needed_decimals
 from workbench.render.report import Excerpt
 from workbench.store.results import Table
 from workbench.words import with_minus
@@ -90,6 +91,4 @@ def _decimals(sizes: list[float], digits: int) -> int:
     typical, least = median_high(sizes), min(sizes)
     decimals, wanted = (max(digits - 1 - math.floor(math.log10(size)), 0) for size in (typical, least))
     decimals += decimals < min(wanted, 3) and least < typical / 10
-    while decimals and all(math.isclose(round(size, decimals - 1), size, rel_tol=1e-12) for size in sizes):
-        decimals -= 1
-    return decimals
+    return needed_decimals(sizes, decimals)

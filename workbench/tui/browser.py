@@ -44,9 +44,11 @@ class Browser(Pane, Generic[Entry]):
         self.chosen: str | None = None
 
     def display_entry(self, entry: Entry) -> None:
+        """Show an entry on the right."""
         raise NotImplementedError
 
     def enter_entry(self) -> None:
+        """Give the focus to what is shown on the right."""
         raise NotImplementedError
 
     def fill(self, groups: Iterable[tuple[str, Sequence[tuple[str, Content, Entry]]]]) -> None:

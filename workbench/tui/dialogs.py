@@ -37,6 +37,7 @@ class Dialog(ModalScreen[Answer | None], Part):
             yield Hints()
 
     def body(self) -> ComposeResult:
+        """What the frame holds."""
         raise NotImplementedError
 
 

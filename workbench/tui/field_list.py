@@ -81,10 +81,9 @@ class FieldList(VerticalScroll, can_focus=False):
         """What is typed in each field, whether it counts or not."""
         return {field.parameter.name: field.text for field in self.fields if field.text is not None}
 
-    @property
-    def current(self) -> Field | None:
-        """The field with the focus."""
-        return next((field for field in self.fields if field.has_focus_within), None)
+    def explain(self, place: Static) -> None:
+        """Put the help of the field with the focus in `place`."""
+        place.update(next((field.explanation() for field in self.fields if field.has_focus_within), ""), layout=False)
 
     def keep_to(self, names: Collection[str]) -> None:
         """Hide every field but these."""

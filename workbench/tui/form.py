@@ -78,7 +78,7 @@ class Form(Vertical, Part):
             self._suggest()
 
     def on_descendant_focus(self) -> None:
-        self._explain()
+        self.lines.explain(self._help)
 
     def action_copy(self) -> None:
         self._check()
@@ -115,7 +115,7 @@ class Form(Vertical, Part):
         for field in self.fields:
             field.offer(values.get(field.parameter.name, field.offered))
         self.screen.refresh_bindings()
-        self._explain()
+        self.lines.explain(self._help)
 
     def _counting(self) -> set[str]:
         """The value of a hidden field must not bring other fields out."""
@@ -139,12 +139,9 @@ class Form(Vertical, Part):
             self.problem = str(error)
         colour = "$text-error" if any(problems) else "$text-warning"
         self._command.update(plain(self.problem, colour) if self.problem else prompted(self.command))
-        self._explain()
+        self.lines.explain(self._help)
 
     def _shell_command(self, values: dict[str, Any]) -> str:
         analysis = self.analysis
         label = ["--label", values.pop("label")] if "label" in values else []
         return command_for(self.bench.database, analysis.command_line(analysis.to_json(analysis.parse(values))), label)
-
-    def _explain(self) -> None:
-        self._help.update(self.lines.current.explanation() if self.lines.current else "", layout=False)

@@ -47,6 +47,7 @@ class RunView(Vertical, Part):
         self.load(partial(tables_of, self.bench.database, run), lambda found: self.table.offer(*found), self.table.say)
 
     def enter(self) -> None:
+        """Give the focus to the table."""
         self.remove_class("-charted")
         self.screen.set_focus(self.table.grid)
 

@@ -27,6 +27,8 @@ _NO_SEEDS = "This run drew respondents onto the network at random, so it names n
 
 
 class Seeding(Browser[Standing]):
+    """Follows the newest run of `seed`, until a setting is changed."""
+
     HELP = (
         "The policies under each cost, ranked by adopters per unit spent: 1 is best. Choose one to see its adoption "
         "curve and its seeds. Changing a setting runs `seed` again and stores the run, unless a fresh one is stored."

@@ -22,6 +22,8 @@ _DEFAULT = "(the default)"
 
 
 class Settings(Static, Part):
+    """Calls `follow` with the run that has the new settings, once there is one."""
+
     def __init__(self, follow: Callable[[Run], None]) -> None:
         super().__init__()
         self.stored: list[Run] = []
@@ -31,6 +33,7 @@ class Settings(Static, Part):
         self._job: Job[Any] | None = None
 
     def show(self, run: Run, costs: Iterable[str]) -> None:
+        """Show the settings of this run."""
         self._shown, values = run, run.parameters
         size = next((name for name in ("budget", "count") if values.get(name) is not None), "seed_share")
         settings = {
@@ -44,6 +47,7 @@ class Settings(Static, Part):
         )
 
     def ask(self, name: str) -> None:
+        """Ask for a new value of one option of `seed`."""
         analysis = registry.find_analysis("seed")
         parameter = next(each for each in analysis.parameters if each.name == name)
         assert self._shown
@@ -63,7 +67,9 @@ class Settings(Static, Part):
             given = {**self._shown.parameters, "thresholds": self._shown.subject}
             self.load(partial(parameter_values, self.bench.database, analysis, given), offer)
         else:
-            self.app.push_screen(Prompt(parameter.flag, parameter.help, str(self._shown.parameters[name])), typed)
+            self.app.push_screen(
+                Prompt(parameter.flag, parameter.help, parameter.spell(self._shown.parameters[name])), typed
+            )
 
     def _recompute(self, name: str, text: str | None) -> None:
         assert self._shown

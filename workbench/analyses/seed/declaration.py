@@ -189,7 +189,7 @@ class Options(ModelOptions, _Own):
                 + ["--survey"] * self.survey
                 + ["--surveyed"] * (self.surveyed < 1)
             )
-            asked += ["--assign random"] * (self.assign == "random")
+            asked += ["--assign"] * (self.assign is not None)
             if asked:
                 raise UsageError(f"{asked[0]} needs a study. Name one with --thresholds.")
         if self.diffusion_run is not None and len(self.product) > 1:

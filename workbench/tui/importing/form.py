@@ -109,7 +109,7 @@ class ImportForm(Vertical, Part):
         self.report()
 
     def on_descendant_focus(self) -> None:
-        self._explain()
+        self.lines.explain(self._help)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "fix" or bool(self._fixes())
@@ -157,7 +157,7 @@ class ImportForm(Vertical, Part):
         self._report.border_subtitle = line("ctrl+f ", "bold $text-accent") + line(offer, "bold") if fixes else ""
         if title == "Imported":
             self._report.border_subtitle = line("3 ", "bold $text-accent") + line("Choose an analysis")
-        self._explain()
+        self.lines.explain(self._help)
         self.refresh_bindings()
 
     @property
@@ -278,6 +278,3 @@ class ImportForm(Vertical, Part):
         names = (f"{column} → {filled[column]}" if column in filled else column for column in preview.columns)
         self.grid.reset([Column(name, "VARCHAR") for name in names])
         self.grid.add_page(0, preview.rows)
-
-    def _explain(self) -> None:
-        self._help.update(self.lines.current.explanation() if self.lines.current else "", layout=False)

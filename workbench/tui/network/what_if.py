@@ -25,6 +25,7 @@ from workbench.render.network_text import SEED_MARK
 from workbench.stats.arrays import Integers
 from workbench.store.runs import Run
 from workbench.tui.chrome import LEADING
+from workbench.tui.dialogs import Confirm
 from workbench.tui.network.explorer import Explorer
 from workbench.tui.network.picture import Chosen
 from workbench.tui.network.rows import Rows
@@ -39,6 +40,8 @@ _PAUSE_SECONDS = 0.3
 
 
 class Network(Explorer):
+    """The map, with a draft of a plan on it that is scored after every change."""
+
     HELP = (
         "Each disc is a community, sized by its people and filled by the colouring. Zoom in to its people, and then to "
         "one person's contacts. `w` opens a plan from `seed`: every change to its seeds is scored at once, in the "
@@ -102,6 +105,22 @@ class Network(Explorer):
 
     def open_plan(self, plan: Plan | None) -> None:
         """Start on this plan, on the map of its network, or else close the one in hand."""
+        self._unless_kept(partial(self._open_plan, plan))
+
+    def show_network(self, name: str) -> None:
+        if self.plan and name not in self.plan.networks:
+            self._unless_kept(partial(super().show_network, name))
+        else:
+            super().show_network(name)
+
+    def _unless_kept(self, leave: Callable[[], None]) -> None:
+        """Leave the plan in hand, after asking if that would lose changes."""
+        if self.unsaved:
+            self.app.push_screen(Confirm("Plan", f"{self.unsaved} Drop them?"), lambda yes: leave() if yes else None)
+        else:
+            leave()
+
+    def _open_plan(self, plan: Plan | None) -> None:
         self.plan, self.drafts, self._cursor = plan, [plan.draft] if plan else [], 0
         self.outcome, self.worth, self._cascade, self._stamp = None, {}, None, self.bench.database.stamp()
         self.set_class(plan is not None, "-planning")
@@ -122,7 +141,7 @@ class Network(Explorer):
         assert self.network
         before, self._stamp = self._stamp, self.bench.database.stamp()
         if self.plan and self.network.name not in self.plan.networks:
-            self.open_plan(None)
+            self._open_plan(None)
         elif self.plan and (is_new or before != self._stamp):
             self._own = _CASCADE if is_new else self._own
             self._rescore()
@@ -373,7 +392,7 @@ class Network(Explorer):
                 self.drafts.pop()
             self._rescore()
         else:
-            self.open_plan(None)
+            self._open_plan(None)
 
     async def _weigh(self) -> None:
         outcome = self.outcome
