@@ -174,7 +174,7 @@ def _with_network(result: CampaignResult) -> list[Sentence]:
     answer = (
         f"{opening}: the {top} buy {social:.2f} times as often as average, against {alone:.2f} from "
         f"{BASELINES[strongest]}, a gain of {gain}.",
-        f"{opening}: the {top} gain {gain} times the average rate over {BASELINES[strongest]}.",
+        f"{opening}: it raises the lift of the {top} by {gain} over {BASELINES[strongest]}.",
     )
     if not result.helps:
         weaker = summary["helps_over"]
@@ -195,7 +195,7 @@ def _without_network(result: CampaignResult, inputs: Inputs) -> list[Sentence]:
         ours, theirs = _list_lift(result).value, result.at_share("lift", baseline="sort")["lift"]
         rival, lead = result.summary["rival"], estimate(gain, is_first=True)
         full = f"its {top} buy {ours:.2f} times as often as average, against {theirs:.2f}, a gain of {lead}"
-        return [(f"{opening} {rival}: {full}.", f"{opening} a plain sort: its {top} gain {lead}."), rider]
+        return [(f"{opening} {rival}: {full}.", f"{opening} a plain sort: its {top} gain {lead} in lift."), rider]
     if baseline == "constant":
         return [f"Nothing that is known of people predicts who buys {subject(result)} better than chance.", rider]
     lift = _list_lift(result)

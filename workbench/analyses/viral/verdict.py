@@ -34,7 +34,7 @@ def verdict(tables: Tables, options: Options, network: str, self_reliance: float
         against = f"{'against' if is_ahead else 'little or no more than the'} {amount(rival['lift'])} "
         against += f"for {_RIVALS[rival['plan']]}"
     answer = (
-        f"By the model, marketing to {words.people(viral['people'])} {where}, chosen counting influence, adds "
+        f"By the model, counting influence picks {words.people(viral['people'])} {where} and adds "
         f"{amount(viral['lift'])} in profit, {against}."
     )
     if fit and not fit.is_contagious:
