@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from workbench.analyses.charts import Chart, Unit
 from workbench.render.chart_axes import Scale
 from workbench.render.chart_points import Plot, Trace, bar_label, shortened, to_plot
-from workbench.render.network_text import network_lines
+from workbench.render.network_text import DOTS, network_lines
 from workbench.words import printable
 
 # A piece of text, and the number of the series that colours it.
@@ -23,8 +23,6 @@ _BASELINE_MARKS = "·-:"
 # Long labels are cut to leave the bars this many columns.
 _LEAST_BAR = 18
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-# The bit of each dot in a Braille cell, by row and column.
-_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 
 
 def chart_lines(chart: Chart, width: int, height: int = 16, *, in_colour: bool, most_bars: int = 21) -> list[Line]:
@@ -131,7 +129,7 @@ def _canvas(
     for trace, _, number in layers:
         bounds = [*spots(trace, 2), *spots(trace, 3)] if trace in _banded(plot) else []
         cells |= {
-            (y // 4, x // 2): (chr(0x2800 | _DOTS[y % 4][x % 2]), number) for x, y in _dots(bounds, is_joined=False)
+            (y // 4, x // 2): (chr(0x2800 | DOTS[y % 4][x % 2]), number) for x, y in _dots(bounds, is_joined=False)
         }
     for trace, mark, number in reversed(layers):
         is_line = trace.style != "points" and len(trace.points) > 1
@@ -139,7 +137,7 @@ def _canvas(
         for x, y in _dots(spots(trace, 1), is_joined=is_line):
             shown, owner = cells.get((y // 4, x // 2), ("", None))
             before = ord(shown) if owner == number else 0x2800
-            cells[y // 4, x // 2] = (chr(before | _DOTS[y % 4][x % 2]) if in_dots else mark, number)
+            cells[y // 4, x // 2] = (chr(before | DOTS[y % 4][x % 2]) if in_dots else mark, number)
         if len(layers) > 1:
             keys.insert(0, (f"{'⣿' if in_dots else mark} {trace.name}", number))
     return cells, list(dict.fromkeys(keys))

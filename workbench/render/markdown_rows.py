@@ -8,8 +8,14 @@ from workbench.render.cells import Cell, headings_of, text_batches
 from workbench.store.session import Bindings, Session
 from workbench.words import printable
 
+# What opens a tag, a link, emphasis, code, a formula, an entity or a cell, and what makes a bare link.
 # An underscore inside a word starts no emphasis.
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = re.compile(r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+
+
+def without_markup(text: str) -> str:
+    """Escaped, so that Markdown shows it as it is within a line."""
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def write_markdown(session: Session, sql: str, bindings: Bindings, stream: BinaryIO) -> int:
@@ -25,5 +31,5 @@ def write_markdown(session: Session, sql: str, bindings: Bindings, stream: Binar
 
 
 def _line(cells: Iterable[Cell]) -> str:
-    texts = (_MARKUP.sub(r"\\\g<0>", printable(cell or "", keep="\n")).replace("\n", "<br>") for cell in cells)
+    texts = (without_markup(printable(cell or "", keep="\n")).replace("\n", "<br>") for cell in cells)
     return f"| {' | '.join(texts)} |\n"

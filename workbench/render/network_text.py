@@ -23,7 +23,7 @@ EMPTY, FAINT, NEAR, CHOSEN, SEED = -1, -2, -3, -4, -5
 SEED_MARK, EMPTY_MARK = "★", "○"
 _MARKS = {"categories": "●■△◆×+", "ordered": "░▒▓█", "adoption": "●◆■"}
 # The bit of each dot in a Braille cell, by row and column.
-_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
+DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 _BLANK = "\u2800"
 # Ties among people may cross this share of the cells. Everyone is named where there are this few.
 _CROSSED, _MOST_NAMED = 0.45, 41
@@ -97,7 +97,7 @@ class _Canvas:
     def dot(self, x: int, y: int, ink: int) -> None:
         """A dot of another ink takes the cell over."""
         bits, owner = self.dots.get((x // 2, y // 4), (0, ink))
-        self.dots[x // 2, y // 4] = (bits if owner == ink else 0) | _DOTS[y % 4][x % 2], ink
+        self.dots[x // 2, y // 4] = (bits if owner == ink else 0) | DOTS[y % 4][x % 2], ink
 
     def line(self, points: tuple[complex, ...], ink: int, every: int) -> None:
         """Through these points, with one dot in `every` drawn."""
@@ -189,7 +189,7 @@ def _disc_cells(
     bits: Counter[Cell] = Counter()
     inks: dict[Cell, list[int]] = {}
     for count, (x, y, distance) in enumerate(inside):
-        cell, dot, place = (x // 2, y // 4), _DOTS[y % 4][x % 2], bisect_right(limits, count)
+        cell, dot, place = (x // 2, y // 4), DOTS[y % 4][x % 2], bisect_right(limits, count)
         is_filled = place < len(parts)
         is_drawn = is_solid or distance > disc.radius - 1 or (is_filled and dot & patterns[place])
         bits[cell] += dot if is_drawn else 0

@@ -13,6 +13,7 @@ from workbench.analyses.charts import Chart
 from workbench.render.cells import Cell
 from workbench.render.chart_points import shortened
 from workbench.render.chart_svg import chart_svg
+from workbench.render.markdown_rows import without_markup
 from workbench.render.report import Excerpt, Report
 from workbench.render.report_numbers import NumberFormat, number_formats
 from workbench.words import printable
@@ -25,11 +26,8 @@ _INTERVALS = (
 )
 # A command or an option that one of our sentences quotes.
 _CODE = re.compile(r"`((?:workbench |--)[^`\n]*)`")
-# What opens a tag, a link, emphasis, code, a formula, an entity or a cell, and what makes a bare link or a list.
-_MARKDOWN = re.compile(
-    r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
-    r"|^[-+=](?!\d)|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
-)
+# What makes a list or a heading at the start of a line.
+_BLOCK_START = re.compile(r"^[-+=](?!\d)|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
 
 
 class _Column(NamedTuple):
@@ -63,13 +61,17 @@ def markdown_page(report: Report, figures_folder: str) -> tuple[str, dict[str, s
         return Markup(quote(f"{figures_folder}/{name}.svg"))
 
     def escaped(value: object) -> str:
-        return value if isinstance(value, Markup) else _MARKDOWN.sub(r"\\\g<0>", _one_line(value).strip())
+        return value if isinstance(value, Markup) else _escaped(_one_line(value).strip())
 
     def prose(text: str) -> Markup:
         parts = enumerate(_CODE.split(_one_line(text).strip()))
-        return Markup("".join(f"`{part}`" if at % 2 else _MARKDOWN.sub(r"\\\g<0>", part) for at, part in parts))
+        return Markup("".join(f"`{part}`" if at % 2 else _escaped(part) for at, part in parts))
 
     return _render("report.md", report, figure, prose, finalize=escaped), figures
+
+
+def _escaped(text: str) -> str:
+    return _BLOCK_START.sub(r"\\\g<0>", without_markup(text))
 
 
 def _one_line(value: object) -> str:
