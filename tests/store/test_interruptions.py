@@ -219,6 +219,19 @@ def test_ctrl_c_ends_a_command_and_leaves_nothing(small, command):
     assert small.query(STATE) == before
 
 
+@pytest.mark.parametrize("failure", ["ImportError('initialization failed')", "OSError('cannot be read')"])
+def test_ctrl_c_that_a_library_reports_as_its_own_failure_is_still_ctrl_c(small, failure):
+    Path("library").mkdir()
+    Path("library/polars.py").write_text(
+        "import contextlib, signal\n"
+        "with contextlib.suppress(KeyboardInterrupt): signal.raise_signal(signal.SIGINT)\n"
+        f"raise {failure}"
+    )
+    process = start("network", env={**os.environ, "PYTHONPATH": str(small.folder / "library")})
+    assert process.communicate(timeout=20)[1].strip() == b""
+    assert process.returncode == 130
+
+
 def test_a_command_waits_names_the_holder_and_exits_3(small):
     holder = start("query", f"INSERT INTO mine VALUES (1); {ENDLESS}", "--write", "--threads", "1")
     until(lambda: is_writing() and Path("workbench.duckdb.lock").stat().st_size, holder)

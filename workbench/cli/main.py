@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from workbench.cli.help import Group
-from workbench.cli.terminal import StatusLine, enforce_interrupts, say_error
+from workbench.cli.terminal import StatusLine, enforce_interrupts, plain_interrupts, say_error
 from workbench.errors import ExitCode, WorkbenchError
 from workbench.progress import listening
 from workbench.version import VERSION
@@ -103,7 +103,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _run(arguments: list[str] | None) -> None:
     try:
-        with listening(StatusLine()):
+        with plain_interrupts(), listening(StatusLine()):
             app(arguments, prog_name="workbench")
     except WorkbenchError as error:
         say_error(str(error))
@@ -117,8 +117,5 @@ def _run(arguments: list[str] | None) -> None:
     except MemoryError:
         say_error("There is not enough memory. Use less data, or a larger machine.")
         sys.exit(ExitCode.BAD_DATA)
-    except (KeyboardInterrupt, RuntimeError) as error:
-        # DuckDB reports Ctrl-C as a RuntimeError.
-        if isinstance(error, RuntimeError) and "interrupted" not in str(error):
-            raise
+    except KeyboardInterrupt:
         sys.exit(ExitCode.INTERRUPTED)

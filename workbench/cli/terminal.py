@@ -82,6 +82,33 @@ def enforce_interrupts() -> None:
     Thread(target=watch, daemon=True).start()
 
 
+@contextmanager
+def plain_interrupts() -> Iterator[None]:
+    """Any failure after Ctrl-C becomes KeyboardInterrupt.
+
+    Libraries report it as errors of their own: DuckDB in a query, and any compiled module while it loads.
+    """
+    is_interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal is_interrupted
+        is_interrupted = True
+        raise KeyboardInterrupt
+
+    # A shell's background job ignores Ctrl-C, and must go on doing so.
+    handler = signal.getsignal(signal.SIGINT)
+    if handler != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except Exception:
+        if is_interrupted:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def _can_redraw() -> bool:
     return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
