@@ -83,8 +83,8 @@ def importance(design: Design, posterior: Posterior, resampled: Floats) -> pl.Da
         ranges["signal"] = np.abs(draws[design.width]) * float(
             np.ptp(design.answers.design[~design.is_none, design.width])
         )
-    total = sum(ranges.values())
-    shares = np.array([values / total for values in ranges.values()])
+    shares = np.array(list(ranges.values()))
+    shares /= shares.sum(axis=0)
     means, spread = shares.mean(axis=1) @ design.weights, np.einsum("adn,dn->da", shares, evenly(resampled, 200))
     table = pl.DataFrame({"attribute": list(ranges), "importance": round_for_ranking(means), **interval(spread)})
     return table.sort("importance", descending=True, maintain_order=True)

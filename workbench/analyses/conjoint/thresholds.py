@@ -69,7 +69,9 @@ def adoption_curve(design: Design, products: Products, posterior: Posterior, nam
     """The expected share who adopt a product at each signal, among those who have a threshold for it."""
     place = products.names.index(name)
     counts = design.weights * (posterior.means @ products.signal_weights[place] > 0)
-    values = _ratios(posterior.draws @ products.weights[place], posterior.draws @ products.signal_weights[place])
+    # In the draws' own precision, which spares a copy of them all.
+    rows = np.array([products.weights[place], products.signal_weights[place]], posterior.draws.dtype)
+    values = _ratios(posterior.draws @ rows[0], posterior.draws @ rows[1])
     steps, weights = np.searchsorted(signals, values.ravel()), np.tile(counts, len(values))
     return np.asarray(np.bincount(steps, weights, len(signals) + 1).cumsum()[:-1] / weights.sum())
 
