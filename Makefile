@@ -11,8 +11,11 @@ BENCHMARKS ?= query importing tui network_view seeding seeding_opim seeding_larg
 
 .PHONY: demo test lint crash-test docs sample bench
 
+# The demo never overwrites a file, so a repeat takes the next free name.
 demo: $(READY)
-	$(BIN)/workbench demo
+	@file=workbench.duckdb; n=1; \
+	while [ -e $$file ]; do n=$$((n + 1)); file=workbench-$$n.duckdb; done; \
+	$(BIN)/workbench demo --db $$file
 
 test: $(READY) $(OLD_DUCKDB)
 	WORKBENCH_OLD_PYTHON=$(abspath $(OLD_DUCKDB)) $(BIN)/python -m pytest --numprocesses auto --dist worksteal
